@@ -1,0 +1,11 @@
+package dev.coppice;
+
+/** What carries a runtime's virtual threads. */
+public enum SchedulerType {
+    /** {@link #COPPICE} where the application has opened {@code java.lang}, otherwise {@link #JDK}. */
+    AUTO,
+    /** Coppice's work-stealing scheduler. It needs {@code --add-opens java.base/java.lang=ALL-UNNAMED}. */
+    COPPICE,
+    /** The JDK's carrier pool, which the whole JVM shares. It needs no flag. */
+    JDK
+}

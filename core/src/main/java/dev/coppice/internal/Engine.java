@@ -1,0 +1,257 @@
+package dev.coppice.internal;
+
+import dev.coppice.Batch;
+import dev.coppice.CancellationToken;
+import dev.coppice.CheckedConsumer;
+import dev.coppice.CheckedFunction;
+import dev.coppice.Interval;
+import dev.coppice.Limit;
+import dev.coppice.RestartPolicy;
+import dev.coppice.Scope;
+import dev.coppice.ShutdownReport;
+import dev.coppice.Task;
+import dev.coppice.TaskRuntime;
+import dev.coppice.channel.Channel;
+import dev.coppice.channel.Overflow;
+import dev.coppice.internal.channel.BoundedChannel;
+import dev.coppice.internal.pool.Bound;
+import dev.coppice.internal.pool.FairLimit;
+import dev.coppice.internal.pool.LimitedBatch;
+import dev.coppice.internal.pool.Limits;
+import dev.coppice.internal.pool.RootExecutor;
+import dev.coppice.internal.pool.ThreadPool;
+import dev.coppice.internal.scheduler.Scheduler;
+import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.timer.WheelTimers;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.History;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.Race;
+import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.tree.TaskSpec;
+import dev.coppice.internal.tree.Ticker;
+import dev.coppice.internal.watchdog.Diagnosis;
+import dev.coppice.internal.watchdog.SchedulerView;
+import dev.coppice.internal.watchdog.WatchSettings;
+import dev.coppice.internal.watchdog.Watchdog;
+import dev.coppice.snapshot.ChannelSnapshot;
+import dev.coppice.snapshot.LimitSnapshot;
+import dev.coppice.snapshot.RuntimeSnapshot;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link TaskRuntime}: it owns the parts and routes each call to one of them. */
+public final class Engine implements TaskRuntime {
+
+    private final Forest forest;
+    private final ThreadPool blocking;
+    private final ThreadPool compute;
+    private final Limits limits;
+    private final Map<String, BoundedChannel<?>> channels = new ConcurrentHashMap<>();
+    private final List<Bound> otherBounds = new CopyOnWriteArrayList<>();
+    private final List<Consumer<String>> channelListeners = new CopyOnWriteArrayList<>();
+    private final Supervisor supervisor;
+    private final Watchdog watchdog;
+    private final Diagnosis diagnosis;
+    private final SchedulerView schedulerView;
+    private final Shutdown shutdown;
+
+    Engine(EngineBuilder settings) {
+        blocking = new ThreadPool(settings.blocking);
+        compute = new ThreadPool(settings.compute);
+        forest = new Forest(
+                Scheduler.create(settings.type, settings.workers, settings.maxSpares),
+                settings.timers != null ? settings.timers : new WheelTimers(),
+                settings.maxLive,
+                new History(settings.slowThreshold, settings.traceId),
+                blocking,
+                compute,
+                settings.propagator);
+        limits = new Limits(settings.limits.values().stream().map(limit -> limit.apply(forest)).toList());
+        supervisor = new Supervisor(forest);
+        WatchSettings watch = new WatchSettings(settings.stallThreshold, settings.maxSpares, settings.findingWindow);
+        watchdog = new Watchdog(forest, watch, this::bounds);
+        diagnosis = new Diagnosis(forest, watchdog, watch, this::bounds);
+        schedulerView = new SchedulerView(forest, watchdog);
+        shutdown = new Shutdown(forest, supervisor, this::stopThreads);
+    }
+
+    /** Gets at the internals of a runtime that {@link TaskRuntime#builder} built. */
+    public static Engine of(TaskRuntime runtime) {
+        if (runtime instanceof Engine engine) {
+            return engine;
+        }
+        throw new IllegalArgumentException(
+                "Coppice needs a TaskRuntime from TaskRuntime.builder(), not a " + runtime.getClass().getName() + ".");
+    }
+
+    @Override
+    public <T extends @Nullable Object, X extends Throwable> T scope(String name, CheckedFunction<Scope, T, X> body)
+            throws X {
+        return ScopeNode.run(forest, name, Nanos.FOREVER, body);
+    }
+
+    @Override
+    public <T extends @Nullable Object, X extends Throwable> T scope(
+            String name, Duration timeout, CheckedFunction<Scope, T, X> body) throws X {
+        return ScopeNode.run(forest, name, Nanos.of(timeout), body);
+    }
+
+    @Override
+    public TaskSpec root(String name) {
+        return new TaskSpec(forest, null, name);
+    }
+
+    @Override
+    public FairLimit limit(String name) {
+        return limits.get(name);
+    }
+
+    @Override
+    public Batch batch(Limit limit) {
+        return new LimitedBatch(forest, (FairLimit) limit, 0, false);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T race(String name, List<? extends Callable<T>> contenders) {
+        return Race.run(forest, name, Duration.ZERO, contenders);
+    }
+
+    @Override
+    public <T extends @Nullable Object> T hedge(String name, Duration delay, int maxAttempts, Callable<T> call) {
+        if (maxAttempts < 1) {
+            throw new IllegalArgumentException("The hedge '" + name + "' needs at least 1 attempt.");
+        }
+        return Race.run(forest, name, delay, Collections.nCopies(maxAttempts, call));
+    }
+
+    @Override
+    public Interval interval(Duration period, Interval.MissedTicks missedTicks, Duration jitter) {
+        return new Ticker(forest.timers, period, missedTicks, jitter);
+    }
+
+    @Override
+    public <T> Channel<T> channel(String name, int capacity, Overflow overflow) {
+        BoundedChannel<T> channel = new BoundedChannel<>(name, capacity, overflow, self -> channels.remove(name, self));
+        if (channels.putIfAbsent(name, channel) != null) {
+            throw new IllegalArgumentException("There already is a channel named '" + name + "'. Close it first.");
+        }
+        channelListeners.forEach(listener -> listener.accept(name));
+        return channel;
+    }
+
+    @Override
+    public Task<@Nullable Void> supervise(
+            String name, RestartPolicy policy, CheckedConsumer<CancellationToken, ? extends Exception> loop) {
+        return supervisor.start(name, policy, loop);
+    }
+
+    @Override
+    public CancellationToken shutdownToken() {
+        return shutdown.token();
+    }
+
+    @Override
+    public RootExecutor newExecutor() {
+        return new RootExecutor(forest, forest.virtualThreads, () -> JobName.currentOr("executor"));
+    }
+
+    @Override
+    public RootExecutor newBlockingExecutor() {
+        return new RootExecutor(forest, blocking, () -> JobName.currentOr("blocking-executor"));
+    }
+
+    @Override
+    public RootExecutor newComputeExecutor() {
+        return new RootExecutor(forest, compute, () -> JobName.currentOr("compute-executor"));
+    }
+
+    public Summary summary() {
+        return new Summary(shutdown.state(), schedulerView.saturation(),
+                Stream.concat(diagnosis.findings().stream(), supervisor.findings().stream()).toList());
+    }
+
+    @Override
+    public RuntimeSnapshot snapshot() {
+        Map<String, LimitSnapshot> limitsByName = new TreeMap<>();
+        limits.all().forEach(limit -> limitsByName.put(limit.name(), limit.snapshot()));
+        Map<String, ChannelSnapshot> channelsByName = new TreeMap<>();
+        channels.forEach((name, channel) -> channelsByName.put(name, channel.snapshot()));
+        Summary summary = summary();
+        return new RuntimeSnapshot(
+                summary.state(),
+                summary.findings(),
+                summary.saturation(),
+                schedulerView.snapshot(),
+                forest.counts(),
+                blocking.snapshot(),
+                compute.snapshot(),
+                Collections.unmodifiableMap(limitsByName),
+                Collections.unmodifiableMap(channelsByName),
+                watchdog.recentStalls());
+    }
+
+    @Override
+    public ShutdownReport shutdown(Duration budget) {
+        for (Node node = Strand.currentNode(); node != null; node = node.parent()) {
+            if (node.forest() == forest && forest.roots().contains(node)) {
+                throw new IllegalStateException(node.path() + " cannot shut down its own runtime: it would wait for "
+                        + "itself. Call shutdown from a thread outside the runtime's trees.");
+            }
+        }
+        long nanos = Nanos.of(budget);
+        shutdown.begin(nanos, nanos / 5, 0);
+        return shutdown.finish();
+    }
+
+    @Override
+    public void close() {
+        shutdown(Duration.ofSeconds(25));
+    }
+
+    private void stopThreads() {
+        watchdog.close();
+        blocking.close();
+        compute.close();
+        forest.close();
+    }
+
+    /** The pools, the limits, the named channels, and whatever was {@linkplain #watch added}. */
+    public List<Bound> bounds() {
+        List<Bound> all = new ArrayList<>(List.of(blocking, compute));
+        all.addAll(limits.all());
+        all.addAll(channels.values());
+        all.addAll(otherBounds);
+        return all;
+    }
+
+    /** Includes a bound of an integration in the findings and the saturation. */
+    public void watch(Bound bound) {
+        otherBounds.add(bound);
+    }
+
+    /** Tells {@code listener} the name of each channel, present and future, at least once. */
+    public void onChannel(Consumer<String> listener) {
+        channelListeners.add(listener);
+        channels.keySet().forEach(listener);
+    }
+
+    public Forest forest() {
+        return forest;
+    }
+
+    public Shutdown shutdownSequence() {
+        return shutdown;
+    }
+}

@@ -1,0 +1,197 @@
+package dev.coppice.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.CancellationToken;
+import dev.coppice.ShutdownReport;
+import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Log;
+import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.tree.Token;
+import dev.coppice.internal.tree.Wait;
+import dev.coppice.snapshot.RuntimeSnapshot;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Drain, cancel, report: three phases within one budget of real time. A thread of its own keeps the first two on time,
+ * because whoever began the shutdown may meanwhile be waiting for something else, such as a web server.
+ */
+public final class Shutdown {
+
+    private static final long POLL_NANOS = 1_000_000;
+    private static final int REPORTED = 100;
+
+    private final Forest forest;
+    private final Supervisor supervisor;
+    private final Runnable stopThreads;
+    private final Token token;
+    private final AtomicReference<RuntimeSnapshot.State> state = new AtomicReference<>(RuntimeSnapshot.State.RUNNING);
+    private final Object finishing = new Object();
+    private volatile @Nullable Plan plan;
+    /** Whether the token has fired, and its callbacks have been started. */
+    private volatile boolean asked;
+
+    // Guarded by this.
+    private long finished;
+    private long cancelled;
+
+    // Guarded by finishing.
+    private @Nullable ShutdownReport report;
+
+    Shutdown(Forest forest, Supervisor supervisor, Runnable stopThreads) {
+        this.forest = forest;
+        this.token = new Token(forest, false);
+        this.supervisor = supervisor;
+        this.stopThreads = stopThreads;
+    }
+
+    /** Starts the clock, unless it is running, and returns at once. Work is asked to finish after {@code delay}. */
+    public synchronized void begin(long budget, long cleanup, long delay) {
+        if (plan != null) {
+            return;
+        }
+        Plan started = new Plan(System.nanoTime(), budget, budget - cleanup, forest.countEndingRoots());
+        plan = started;
+        state.set(RuntimeSnapshot.State.DRAINING);
+        if (delay == 0) {
+            token.fire();
+        }
+        Thread.ofPlatform().daemon().name("coppice-shutdown").inheritInheritableThreadLocals(false).start(() -> {
+            await(() -> isOver() || token.isCancelled(), delay);
+            token.fire();
+            asked = true;
+            supervisor.stopAll(started::drainLeft, (ended, nanos) -> await(ended, nanos));
+            await(this::isOver, started.drainLeft());
+            cancel(started);
+        });
+    }
+
+    /** Asks work to finish now, whatever is left of the delay. */
+    public void endDelay() {
+        token.fire();
+    }
+
+    private synchronized void cancel(Plan started) {
+        if (state.compareAndSet(RuntimeSnapshot.State.DRAINING, RuntimeSnapshot.State.CANCELLING)) {
+            finished = started.rootsEnded.sum();
+            cancelled = forest.cancelAll();
+        }
+    }
+
+    /** Waits until no tree is left or the budget is spent, and says which. New roots may still follow. */
+    public boolean awaitQuiet() {
+        return await(() -> callbacksAreOver() && forest.rootCount() == 0, remaining());
+    }
+
+    /** A callback of the token may still open a scope, so the runtime stays open for it. */
+    private boolean callbacksAreOver() {
+        return asked && forest.background.isIdle();
+    }
+
+    /** Waits for what is left, reports, and stops the runtime's threads. */
+    public ShutdownReport finish() {
+        Plan started = requireNonNull(plan);
+        synchronized (finishing) {
+            if (report == null) {
+                await(() -> callbacksAreOver() && forest.tryClose(), started.drainLeft());
+                cancel(started);
+                boolean empty = await(forest::tryClose, remaining());
+                token.fire();
+                forest.unjoined.logOlderThan(0);
+                await(forest.background::isIdle, remaining());
+                report = report(started, empty ? List.of() : stuck());
+                state.set(RuntimeSnapshot.State.TERMINATED);
+                stopThreads.run();
+                log(report);
+            }
+            return report;
+        }
+    }
+
+    private synchronized ShutdownReport report(Plan started, List<ShutdownReport.Stuck> stuck) {
+        return new ShutdownReport(Duration.ofNanos(started.elapsed()), finished, cancelled, stuck);
+    }
+
+    private List<ShutdownReport.Stuck> stuck() {
+        List<ShutdownReport.Stuck> stuck = new ArrayList<>();
+        forest.walk(node -> {
+            boolean onlyWaitsForOthers = node.activity() instanceof Wait wait && wait.kind().equals("child");
+            if (node.isInnermost() && !onlyWaitsForOthers && node.strand() instanceof Strand strand) {
+                stuck.add(new ShutdownReport.Stuck(node.path(), List.of(strand.thread().getStackTrace())));
+            }
+            return stuck.size() < REPORTED;
+        });
+        return stuck;
+    }
+
+    private static void log(ShutdownReport report) {
+        StringBuilder message = new StringBuilder("Coppice shut down in " + Nanos.format(report.elapsed().toNanos())
+                + ": " + report.finished() + " finished, " + report.cancelled() + " cancelled, "
+                + report.stuck().size() + " would not stop.");
+        for (ShutdownReport.Stuck stuck : report.stuck()) {
+            message.append(System.lineSeparator()).append("Would not stop: ").append(stuck.path())
+                    .append(Log.format(stuck.stack()));
+        }
+        if (report.isClean()) {
+            Log.info(message.toString());
+        } else {
+            Log.warn(message.toString(), null);
+        }
+    }
+
+    /** Polls, which keeps every trace of shutdown off the path by which tasks end. */
+    private static boolean await(BooleanSupplier condition, long nanos) {
+        long start = System.nanoTime();
+        boolean interrupted = false;
+        boolean met = condition.getAsBoolean();
+        while (!met && System.nanoTime() - start < nanos) {
+            interrupted |= Thread.interrupted();
+            LockSupport.parkNanos(POLL_NANOS);
+            met = condition.getAsBoolean();
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return met;
+    }
+
+    private boolean isOver() {
+        return state.get() != RuntimeSnapshot.State.DRAINING;
+    }
+
+    public boolean hasBegun() {
+        return plan != null;
+    }
+
+    /** What is left of the budget, in nanoseconds. */
+    public long remaining() {
+        Plan started = plan;
+        return started == null ? Nanos.FOREVER : Math.max(0, started.budget - started.elapsed());
+    }
+
+    RuntimeSnapshot.State state() {
+        return requireNonNull(state.get());
+    }
+
+    CancellationToken token() {
+        return token;
+    }
+
+    private record Plan(long start, long budget, long drain, LongAdder rootsEnded) {
+        long elapsed() {
+            return System.nanoTime() - start;
+        }
+
+        long drainLeft() {
+            return Math.max(0, drain - elapsed());
+        }
+    }
+}

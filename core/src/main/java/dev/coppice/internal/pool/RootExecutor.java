@@ -1,0 +1,243 @@
+package dev.coppice.internal.pool;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Launcher;
+import dev.coppice.internal.tree.TaskFuture;
+import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.tree.TaskSpec;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@link ExecutorService} whose jobs are root tasks. A job joins {@link #live} and then reads the shutdown flags.
+ */
+public final class RootExecutor implements ExecutorService {
+
+    private final Forest forest;
+    private final Launcher launcher;
+    private final Supplier<String> names;
+    private final Set<Job<?>> live = ConcurrentHashMap.newKeySet();
+    private final CountDownLatch terminated = new CountDownLatch(1);
+    private volatile boolean shutdown;
+    private volatile boolean stopped;
+
+    /** Makes an executor that asks {@code names}, on the submitting thread, what to call each job. */
+    public RootExecutor(Forest forest, Launcher launcher, Supplier<String> names) {
+        this.forest = forest;
+        this.launcher = launcher;
+        this.names = names;
+    }
+
+    @Override
+    public void execute(Runnable command) {
+        start(new Job<>(Executors.callable(command), command), false);
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task) {
+        Job<T> job = new Job<>(requireNonNull(task), null);
+        start(job, true);
+        return job;
+    }
+
+    @Override
+    public <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
+        return submit(Executors.callable(task, result));
+    }
+
+    @Override
+    public Future<?> submit(Runnable task) {
+        return submit(Executors.callable(task));
+    }
+
+    private <T extends @Nullable Object> void start(Job<T> job, boolean hasFuture) {
+        live.add(job);
+        if (shutdown) {
+            job.leave();
+            throw new RejectedExecutionException("This executor has been shut down.");
+        }
+        TaskSpec spec = new TaskSpec(forest, null, names.get());
+        TaskNode<T> task;
+        try {
+            task = (hasFuture ? spec.observed() : spec).spawnOn(launcher, job.body);
+        } catch (RuntimeException | Error refusal) {
+            job.leave();
+            throw refusal;
+        }
+        job.node = task;
+        job.follow(task, true, job::leave);
+        if (stopped) {
+            task.cancel();
+        }
+    }
+
+    @Override
+    public <T extends @Nullable Object> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks)
+            throws InterruptedException {
+        return invokeAll(tasks, Nanos.FOREVER, TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public <T extends @Nullable Object> List<Future<T>> invokeAll(
+            Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit) throws InterruptedException {
+        long start = System.nanoTime();
+        List<CompletableFuture<T>> futures = new ArrayList<>();
+        try {
+            List.copyOf(tasks).forEach(task -> futures.add(submit(task)));
+            CountDownLatch pending = new CountDownLatch(futures.size());
+            whenEachCompletes(futures, (_, _) -> pending.countDown());
+            pending.await(left(timeout, unit, start), TimeUnit.NANOSECONDS);
+            return new ArrayList<>(futures);
+        } finally {
+            futures.forEach(future -> future.cancel(true));
+        }
+    }
+
+    @Override
+    public <T extends @Nullable Object> T invokeAny(Collection<? extends Callable<T>> tasks)
+            throws InterruptedException, ExecutionException {
+        try {
+            return invokeAny(tasks, Nanos.FOREVER, TimeUnit.NANOSECONDS);
+        } catch (TimeoutException afterCenturies) {
+            throw new ExecutionException(afterCenturies);
+        }
+    }
+
+    @Override
+    public <T extends @Nullable Object> T invokeAny(
+            Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        long start = System.nanoTime();
+        List<Callable<T>> bodies = List.copyOf(tasks);
+        if (bodies.isEmpty()) {
+            throw new IllegalArgumentException("invokeAny needs at least one task.");
+        }
+        CompletableFuture<T> first = new CompletableFuture<>();
+        AtomicInteger hopes = new AtomicInteger(bodies.size());
+        List<CompletableFuture<T>> futures = new ArrayList<>();
+        try {
+            bodies.forEach(body -> futures.add(submit(body)));
+            whenEachCompletes(futures, (value, failure) -> {
+                if (failure == null) {
+                    first.complete(value);
+                } else if (hopes.decrementAndGet() == 0) {
+                    first.completeExceptionally(
+                            failure instanceof CancellationException ? new CompletionException(failure) : failure);
+                }
+            });
+            return first.get(left(timeout, unit, start), TimeUnit.NANOSECONDS);
+        } finally {
+            futures.forEach(future -> future.cancel(true));
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callbacks cannot fail.
+    private static <T extends @Nullable Object> void whenEachCompletes(
+            List<CompletableFuture<T>> futures, BiConsumer<T, @Nullable Throwable> callback) {
+        futures.forEach(future -> future.whenComplete(callback));
+    }
+
+    private static long left(long timeout, TimeUnit unit, long start) {
+        return Math.max(0, unit.toNanos(timeout)) - (System.nanoTime() - start);
+    }
+
+    @Override
+    public void shutdown() {
+        shutdown = true;
+        checkTerminated();
+    }
+
+    @Override
+    public List<Runnable> shutdownNow() {
+        stopped = true;
+        shutdown();
+        List<Runnable> neverStarted = new ArrayList<>();
+        for (Job<?> job : live) {
+            TaskNode<?> task = job.node;
+            if (task != null && task.cancelIfQueued()) {
+                job.deliverCancellation();
+                neverStarted.add(job.command != null ? job.command : new FutureTask<>(job.body));
+            }
+        }
+        live.stream().map(job -> job.node).filter(Objects::nonNull).forEach(TaskNode::cancel);
+        return neverStarted;
+    }
+
+    private void checkTerminated() {
+        if (shutdown && live.isEmpty()) {
+            terminated.countDown();
+        }
+    }
+
+    @Override
+    public boolean isShutdown() {
+        return shutdown;
+    }
+
+    @Override
+    public boolean isTerminated() {
+        return terminated.getCount() == 0;
+    }
+
+    @Override
+    public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
+        return terminated.await(timeout, unit);
+    }
+
+    private final class Job<T extends @Nullable Object> extends TaskFuture<T> {
+        final Callable<T> body;
+        final @Nullable Runnable command;
+        volatile @Nullable TaskNode<T> node;
+
+        Job(Callable<T> body, @Nullable Runnable command) {
+            this.body = body;
+            this.command = command;
+        }
+
+        void leave() {
+            if (isCancelled() && !stopped && command instanceof Future<?> wrapped) {
+                wrapped.cancel(false); // The runtime dropped it, and somebody may be waiting for it.
+            }
+            node = null;
+            live.remove(this);
+            checkTerminated();
+        }
+
+        @Override
+        public boolean cancel(boolean mayInterruptIfRunning) {
+            if (mayInterruptIfRunning) {
+                return super.cancel(true);
+            }
+            TaskNode<T> task = node;
+            boolean cancelled = cancelWithoutTask();
+            if (task != null) {
+                task.cancelIfQueued();
+            }
+            return cancelled;
+        }
+    }
+}

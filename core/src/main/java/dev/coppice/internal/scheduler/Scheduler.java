@@ -1,0 +1,47 @@
+package dev.coppice.internal.scheduler;
+
+import dev.coppice.SchedulerType;
+import java.util.function.BooleanSupplier;
+
+/** Carries a runtime's virtual threads. */
+public interface Scheduler extends AutoCloseable {
+
+    /** Builds the scheduler that {@code type} asks for, or the best one available for {@code AUTO}. */
+    static Scheduler create(SchedulerType type, int workers, int maxSpares) {
+        String obstacle = JdkInternals.obstacle();
+        if (type == SchedulerType.JDK) {
+            return new JdkScheduler("coppice.scheduler.type is jdk");
+        }
+        if (obstacle == null) {
+            String reason = type == SchedulerType.AUTO ? "java.lang is open" : "coppice.scheduler.type is coppice";
+            return new StealingScheduler(workers, maxSpares, reason);
+        }
+        if (type == SchedulerType.AUTO) {
+            return new JdkScheduler(obstacle + "; for the coppice scheduler, add " + JdkInternals.FLAG);
+        }
+        throw new SchedulerUnavailableException("coppice.scheduler.type is coppice, but " + obstacle + ".");
+    }
+
+    /** {@code COPPICE} or {@code JDK}. */
+    SchedulerType type();
+
+    /** Why this type was chosen. */
+    String reason();
+
+    /** Makes an unstarted virtual thread. */
+    Thread newThread(Runnable body);
+
+    /** Called now and then by a virtual thread that keeps coming back, so that work from outside gets its turn. */
+    void admitOutsideWork();
+
+    /** Gives tasks a few microseconds to end, if that is likely to cost less than parking; says whether they did. */
+    default boolean awaitBriefly(BooleanSupplier done) {
+        return false;
+    }
+
+    Carriers carriers();
+
+    /** Stops the workers. Virtual threads that are still alive go on, on the JDK's scheduler. */
+    @Override
+    void close();
+}

@@ -1,0 +1,182 @@
+package dev.coppice.internal.tree;
+
+import dev.coppice.CancelCause;
+import dev.coppice.ContextPropagator;
+import dev.coppice.internal.scheduler.Scheduler;
+import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.timer.WheelTimers;
+import dev.coppice.snapshot.TaskCounts;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** All the trees of one runtime, and what their nodes share. */
+public final class Forest {
+
+    private static final int UNJOINED_ROOTS = 1024;
+
+    public final Scheduler scheduler;
+    public final Timers timers;
+    public final Census census;
+    public final History history;
+    public final Courier courier = new Courier();
+    public final Background background = new Background();
+    public final UnjoinedFailures unjoined = new UnjoinedFailures(UNJOINED_ROOTS);
+    public final LongAdder forcedYields = new LongAdder();
+    public final Launcher virtualThreads = this::startVirtualThread;
+    final Launcher blocking;
+    final Launcher compute;
+    final @Nullable ContextPropagator propagator;
+
+    private final Children roots = new Children();
+    private final AtomicInteger abandoned = new AtomicInteger();
+    private final Refusals lateRoots = new Refusals();
+    private volatile @Nullable LongAdder rootsEnded;
+    private volatile boolean cancelling;
+
+    public Forest(
+            Scheduler scheduler,
+            Timers timers,
+            int maxLive,
+            History history,
+            Launcher blocking,
+            Launcher compute,
+            @Nullable ContextPropagator propagator) {
+        this.scheduler = scheduler;
+        this.timers = timers;
+        this.census = new Census(maxLive);
+        this.history = history;
+        this.blocking = blocking;
+        this.compute = compute;
+        this.propagator = propagator;
+    }
+
+    private void startVirtualThread(TaskNode<?> task, Strand spawner) {
+        Thread thread = scheduler.newThread(task);
+        thread.setName(task.name());
+        thread.start();
+    }
+
+    /** Links a root, or throws. Pairs with {@link #cancelAll}, which sets its flag and then reads the list. */
+    void addRoot(Node root, Children.Link link) {
+        if (cancelling || !roots.add(link)) {
+            throw lateRoots.refuse(
+                    "shutdown", "The runtime has shut down, or its time to drain is over", root.name(),
+                    "coppice.shutdown.timeout", "Start work earlier, or raise coppice.shutdown.timeout.");
+        }
+        if (cancelling) {
+            root.cancel(Mark.of(CancelCause.SHUTDOWN, root));
+        }
+    }
+
+    void removeRoot(Children.Link link) {
+        LongAdder counter = rootsEnded;
+        if (counter != null) {
+            counter.increment();
+        }
+        roots.remove(link);
+    }
+
+    boolean addAbandoned(Children.Link link) {
+        boolean added = roots.add(link);
+        if (added) {
+            abandoned.incrementAndGet();
+        }
+        return added;
+    }
+
+    void removeAbandoned(Children.Link link) {
+        abandoned.decrementAndGet();
+        roots.remove(link);
+    }
+
+    /** Runs something that takes a lock: here, unless that would make every timer wait for it. */
+    void offTimerThread(Runnable action) {
+        if (WheelTimers.onTimerThread()) {
+            courier.execute(action);
+        } else {
+            action.run();
+        }
+    }
+
+    /** The live roots, oldest first. */
+    public List<Node> roots() {
+        List<Node> live = new ArrayList<>();
+        roots.forEach(live::add);
+        return live.reversed();
+    }
+
+    /** Visits every live node, until {@code visitor} answers false. */
+    public void walk(Predicate<Node> visitor) {
+        for (Node root : roots()) {
+            if (!Walk.from(root, visitor)) {
+                return;
+            }
+        }
+    }
+
+    /** Finds the innermost node of each of the given threads, by thread id. */
+    public Map<Long, Node> nodesOn(Set<Long> threads) {
+        Map<Long, Node> found = new HashMap<>();
+        if (!threads.isEmpty()) {
+            walk(node -> {
+                if (node.strand instanceof Strand strand && threads.contains(strand.thread.threadId())) {
+                    found.put(strand.thread.threadId(), Objects.requireNonNullElse(strand.node, node));
+                }
+                return found.size() < threads.size();
+            });
+        }
+        return found;
+    }
+
+    public int rootCount() {
+        return roots.size();
+    }
+
+    public TaskCounts counts() {
+        return census.counts(abandoned.get());
+    }
+
+    /** From now on, counts the roots that end. */
+    public LongAdder countEndingRoots() {
+        LongAdder counter = new LongAdder();
+        rootsEnded = counter;
+        return counter;
+    }
+
+    /** Lets go of the tree that the caller is in, so that a shutdown which it starts does not wait for itself. */
+    public void disownCallersTree() {
+        for (Node node = Strand.currentNode(); node != null; node = node.parent) {
+            if (node.parent == null || node.parent.forest != this) {
+                roots.disown(node);
+            }
+        }
+    }
+
+    /** Refuses new roots, cancels the live ones, and says how many those were. */
+    public int cancelAll() {
+        cancelling = true;
+        List<Node> live = roots();
+        live.forEach(root -> root.cancel(Mark.of(CancelCause.SHUTDOWN, root)));
+        return live.size();
+    }
+
+    /** Refuses new roots if there is none left, and says whether that is so. */
+    public boolean tryClose() {
+        return roots.tryClose();
+    }
+
+    /** Stops the threads. Tasks that are still alive go on, on the JDK's scheduler. */
+    public void close() {
+        scheduler.close();
+        timers.close();
+        courier.close();
+    }
+}

@@ -1,0 +1,80 @@
+package dev.coppice.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.Action;
+import dev.coppice.Body;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@code onCancel} block. The canceller and the leaving thread race for {@link #claimed}, so it runs at most once.
+ */
+public final class Hook {
+
+    final @Nullable Hook outer;
+    private final Node node;
+    private final Action<? extends Exception> action;
+    private final AtomicBoolean claimed = new AtomicBoolean();
+    private final Signal ended = new Signal();
+
+    private Hook(Node node, Action<? extends Exception> action) {
+        this.node = node;
+        this.action = action;
+        this.outer = node.hooks;
+    }
+
+    /** Runs {@code body}, and {@code action} beside it if the caller's node is or becomes cancelled. */
+    public static <T extends @Nullable Object, X extends Throwable> T around(
+            Action<? extends Exception> action, Body<T, X> body) throws X {
+        Strand strand = Strand.current();
+        Node node = strand.node;
+        if (node == null) {
+            return body.call();
+        }
+        Hook hook = new Hook(node, requireNonNull(action, "hook"));
+        node.hooks = hook; // Pairs with Node.cancel(), which sets the mark and then reads the hooks.
+        try {
+            if (node.isCancelled()) {
+                hook.fire();
+            }
+            return body.call();
+        } finally {
+            hook.leave(strand);
+        }
+    }
+
+    void fire() {
+        if (claimed.compareAndSet(false, true)) {
+            node.forest.background.run("An onCancel hook of " + node.path(), () -> {
+                try {
+                    action.run();
+                } finally {
+                    ended.fire();
+                }
+            });
+        }
+    }
+
+    private void leave(Strand strand) {
+        node.hooks = outer;
+        if (node.isCancelled()) {
+            fire(); // The body may have noticed the mark first, and left its socket or process behind.
+        } else if (claimed.compareAndSet(false, true)) {
+            return;
+        }
+        FirmWait wait = new FirmWait(strand) {
+            @Override
+            protected boolean isReady() {
+                return ended.hasFired();
+            }
+
+            @Override
+            public String kind() {
+                return "hook";
+            }
+        };
+        ended.listen(wait);
+        wait.awaitFirmly();
+    }
+}

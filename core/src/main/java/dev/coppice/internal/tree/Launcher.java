@@ -1,0 +1,22 @@
+package dev.coppice.internal.tree;
+
+/** Gets a task onto a thread, which calls its {@link TaskNode#run}. */
+@FunctionalInterface
+public interface Launcher {
+
+    /** Starts or queues {@code task}. If this throws, it has done neither. */
+    void launch(TaskNode<?> task, Strand spawner);
+
+    /** A task's place in a pool. */
+    interface Seat extends Activity {
+
+        /** What the task holds while it runs. */
+        Object pool();
+
+        /** Whether the task has to wait until a thread that is in use becomes free. */
+        boolean isQueued();
+
+        /** The task has ended, perhaps without starting. This may take a lock. */
+        void leave();
+    }
+}

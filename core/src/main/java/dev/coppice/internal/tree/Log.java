@@ -1,0 +1,40 @@
+package dev.coppice.internal.tree;
+
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the runtime's few messages go. The default is the JDK's logger, whose usual back end drops its handlers as soon
+ * as the JVM begins to exit; so Spring Boot puts its own in, or a shutdown would go unreported.
+ */
+public final class Log {
+
+    private static volatile Sink sink = (level, message, cause) ->
+            System.getLogger("dev.coppice").log(level, message, cause);
+
+    private Log() {}
+
+    public static void use(Sink replacement) {
+        sink = replacement;
+    }
+
+    public static void info(String message) {
+        sink.log(System.Logger.Level.INFO, message, null);
+    }
+
+    public static void warn(String message, @Nullable Throwable cause) {
+        sink.log(System.Logger.Level.WARNING, message, cause);
+    }
+
+    /** Lays a stack out as an exception would. */
+    public static String format(List<StackTraceElement> stack) {
+        return stack.stream().map(frame -> System.lineSeparator() + "\tat " + frame).collect(Collectors.joining());
+    }
+
+    /** A logging back end. */
+    @FunctionalInterface
+    public interface Sink {
+        void log(System.Logger.Level level, String message, @Nullable Throwable cause);
+    }
+}

@@ -1,0 +1,221 @@
+package dev.coppice.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.timer.Nanos;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scope or a task.
+ *
+ * <ol>
+ *   <li>{@link #verdict} changes once: to a {@link Mark} at the first failure or cancellation, or to {@link #SEALED}
+ *       when the node ends without one.
+ *   <li>Whoever sets a mark carries it to the children, and reads them after setting it. A new child is linked first
+ *       and reads its parent's mark afterwards. So no child escapes.
+ *   <li>A node ends after its children, except for an abandoned task, which has by then become a root.
+ * </ol>
+ */
+public abstract sealed class Node permits ScopeNode, TaskNode {
+
+    private static final Object SEALED = new Object();
+    private static final int PATH_DEPTH = 16;
+    private static final AtomicReferenceFieldUpdater<Node, @Nullable Object> VERDICT =
+            AtomicReferenceFieldUpdater.newUpdater(Node.class, Object.class, "verdict");
+
+    final Forest forest;
+    final @Nullable Node parent;
+    final long startedAt;
+    private String name;
+
+    /** The nearest deadline: this node's own, or one above it. Set before the node is linked. */
+    @Nullable Deadline deadline;
+    /** The thread that runs this node. Published by linking a scope, or by starting a task. */
+    @Nullable Strand strand;
+    /** The scope that this node's own thread has opened inside it. */
+    volatile @Nullable ScopeNode inner;
+    /** The innermost {@code onCancel} block that this node's thread is in. */
+    volatile @Nullable Hook hooks;
+    /** On a root: what was unfinished at a timeout beneath it. The root reads it after that node has ended. */
+    @Nullable List<String> timedOut;
+    private volatile @Nullable Object verdict;
+
+    Node(Forest forest, @Nullable Node parent, String name) {
+        this.forest = forest;
+        this.parent = parent;
+        this.name = requireNonNull(name, "name");
+        this.startedAt = forest.timers.now();
+    }
+
+    public final String name() {
+        return name;
+    }
+
+    /** For a request, whose route is known only once it has begun. Other threads may see the old name for a while. */
+    public final void rename(String newName) {
+        name = newName;
+    }
+
+    public final @Nullable Node parent() {
+        return parent;
+    }
+
+    public final @Nullable Strand strand() {
+        return strand;
+    }
+
+    public final Forest forest() {
+        return forest;
+    }
+
+    public final long age() {
+        return forest.timers.now() - startedAt;
+    }
+
+    /** Nanoseconds until the nearest deadline, or {@link Nanos#FOREVER}. */
+    public final long remaining() {
+        return deadline == null ? Nanos.FOREVER : deadline.remaining();
+    }
+
+    /** The names from the root down to here; of a very deep tree, the last few. */
+    public final String path() {
+        Deque<String> names = new ArrayDeque<>();
+        Node node = this;
+        for (; node != null && names.size() < PATH_DEPTH; node = node.parent) {
+            names.addFirst(node.name);
+        }
+        return (node == null ? "" : "... > ") + String.join(" > ", names);
+    }
+
+    public final @Nullable Mark mark() {
+        return verdict instanceof Mark mark ? mark : null;
+    }
+
+    public final boolean isCancelled() {
+        return verdict instanceof Mark;
+    }
+
+    /** Whether this is where its thread is, rather than a scope further in. */
+    public final boolean isInnermost() {
+        return inner == null;
+    }
+
+    /** What this node waits for, if Coppice knows. */
+    public @Nullable Activity activity() {
+        Strand own = strand;
+        return own == null || !isInnermost() ? null : own.activity;
+    }
+
+    /** Marks this node and its subtree, breadth first, unless its outcome is already fixed. */
+    public final boolean cancel(Mark mark) {
+        if (!tryMark(mark)) {
+            return false;
+        }
+        Deque<Node> marked = new ArrayDeque<>();
+        Consumer<Node> spread = child -> {
+            if (!child.isShield() && child.tryMark(mark)) {
+                marked.add(child);
+            }
+        };
+        for (Node node = this; node != null; node = marked.poll()) {
+            node.forEachChild(spread);
+            node.onMarked();
+        }
+        return true;
+    }
+
+    final boolean tryMark(Mark mark) {
+        return VERDICT.compareAndSet(this, null, mark);
+    }
+
+    /** Fixes the outcome of a node that has ended, and returns the mark if one came first. */
+    final @Nullable Mark seal() {
+        return VERDICT.compareAndSet(this, null, SEALED) ? null : mark();
+    }
+
+    /** Lets the mark take effect on this node's thread. It does not block. */
+    void onMarked() {
+        for (Hook hook = hooks; hook != null; hook = hook.outer) {
+            hook.fire();
+        }
+        Strand own = strand;
+        if (own != null && own.node == this) {
+            own.wake(forest);
+        }
+    }
+
+    /**
+     * Takes over a mark that is still on its way down from an ancestor. It goes from the top, so that no scope in
+     * between can end unmarked and pass for a success.
+     */
+    final void catchUp() {
+        Node node = this;
+        while (verdict == null && !node.isShield() && node.parent != null) {
+            Mark above = node.parent.mark();
+            if (above == null) {
+                node = node.parent;
+            } else if (node.cancel(above) || node.isCancelled()) {
+                node = this;
+            } else {
+                return;
+            }
+        }
+    }
+
+    public void forEachChild(Consumer<Node> action) {
+        ScopeNode scope = inner;
+        if (scope != null) {
+            action.accept(scope);
+        }
+    }
+
+    public boolean isShield() {
+        return false;
+    }
+
+    /** Gives the node its deadline. Call {@link #armDeadline} once it is linked. */
+    final void setTimeout(long timeout) {
+        Deadline inherited = parent == null || isShield() ? null : parent.deadline;
+        deadline = timeout == Nanos.FOREVER ? inherited : new Deadline(this, timeout, inherited);
+    }
+
+    final @Nullable Deadline ownDeadline() {
+        return deadline != null && deadline.owner == this ? deadline : null;
+    }
+
+    final void armDeadline() {
+        Deadline own = ownDeadline();
+        if (own != null) {
+            own.arm();
+        }
+    }
+
+    final void disarmDeadline() {
+        Deadline own = ownDeadline();
+        if (own != null) {
+            own.disarm();
+        }
+    }
+
+    public final TaskCancelledException cancellation(Mark mark) {
+        return new TaskCancelledException(path() + " was cancelled because " + mark.reason() + ".", mark.cause());
+    }
+
+    public final DeadlineExceededException deadlineExceeded(Mark mark) {
+        String message = path() + " ran past its timeout of " + Nanos.format(requireNonNull(deadline).timeout) + "."
+                + (mark.unfinished().isEmpty() ? "" : " Unfinished: " + String.join("; ", mark.unfinished()) + ".");
+        return new DeadlineExceededException(message, mark.unfinished());
+    }
+
+    @Override
+    public final String toString() {
+        return path();
+    }
+}

@@ -1,0 +1,269 @@
+package dev.coppice.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.Body;
+import dev.coppice.CancelCause;
+import dev.coppice.CheckedFunction;
+import dev.coppice.Scope;
+import dev.coppice.TaskCancelledException;
+import dev.coppice.TaskSet;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** A scope or a shield: a node whose body runs on the thread that opened it, and which waits for its tasks. */
+public final class ScopeNode extends Node implements Scope {
+
+    private static final AtomicReferenceFieldUpdater<ScopeNode, @Nullable Aftermath> AFTERMATH =
+            AtomicReferenceFieldUpdater.newUpdater(ScopeNode.class, Aftermath.class, "aftermath");
+
+    private final boolean shield;
+    private final @Nullable Hold holds;
+    private final Children children = new Children();
+    /** Set for a root, and for a scope inside another runtime's tree: its own runtime must know of it too. */
+    private Children.@Nullable Link rootLink;
+    private volatile @Nullable Wait closing;
+    private volatile boolean cutShort;
+    private volatile @Nullable Aftermath aftermath;
+    private boolean request;
+
+    private ScopeNode(Forest forest, Strand strand, String name, boolean shield) {
+        super(forest, strand.node, name);
+        this.strand = strand;
+        this.shield = shield;
+        this.holds = strand.holds;
+    }
+
+    public static <T extends @Nullable Object, X extends Throwable> T run(
+            Forest forest, String name, long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
+        return new ScopeNode(forest, Strand.current(), name, false).execute(timeout, body);
+    }
+
+    public static <T extends @Nullable Object, X extends Throwable> T shield(long timeout, Body<T, X> body) throws X {
+        Strand strand = Strand.current();
+        Node current = strand.node;
+        if (current == null) {
+            return body.call();
+        }
+        return new ScopeNode(current.forest, strand, "shield", true).<T, X>execute(timeout, _ -> body.call());
+    }
+
+    private <T extends @Nullable Object, X extends Throwable> T execute(
+            long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
+        Strand own = requireNonNull(strand);
+        boolean interruptOwed = enter(own, timeout);
+        T result;
+        try {
+            Mark early = mark();
+            if (early != null) {
+                throw cancellation(early);
+            }
+            result = body.apply(this);
+        } catch (Throwable thrown) {
+            report(thrown, own.outranksCancellation(thrown));
+            throw Bodies.<RuntimeException>rethrow(requireNonNull(leave(own, thrown, interruptOwed)));
+        }
+        Throwable instead = leave(own, null, interruptOwed);
+        if (instead != null) {
+            throw Bodies.<RuntimeException>rethrow(instead);
+        }
+        return result;
+    }
+
+    /** Links the scope, and says whether a shield is holding back somebody else's interrupt. */
+    private boolean enter(Strand own, long timeout) {
+        setTimeout(timeout);
+        if (!shield && (parent == null || parent.forest != forest)) {
+            rootLink = new Children.Link(this);
+            forest.addRoot(this, rootLink);
+        }
+        boolean interruptOwed = false;
+        if (shield) {
+            own.holdInterrupts();
+            interruptOwed = own.interruptOwed;
+            own.interruptOwed = false;
+            own.node = this;
+            own.allowInterrupts();
+        } else {
+            own.node = this;
+        }
+        if (parent != null) {
+            parent.inner = this;
+            Mark above = parent.mark();
+            if (above != null && !shield) {
+                cancel(above);
+            }
+        }
+        armDeadline();
+        return interruptOwed;
+    }
+
+    /** Waits for the children, unlinks the scope, and returns what it has to throw. */
+    private @Nullable Throwable leave(Strand own, @Nullable Throwable thrown, boolean interruptOwed) {
+        while (!children.tryClose()) {
+            if (!forest.scheduler.awaitBriefly(() -> children.size() == 0)) {
+                awaitChildren(own);
+            }
+        }
+        Mark mark = seal();
+        disarmDeadline();
+        if (parent != null) {
+            parent.inner = null;
+        }
+        if (mark == null && !interruptOwed) {
+            own.node = parent;
+            own.interruptIfCancelled();
+        } else {
+            own.holdInterrupts();
+            own.interruptOwed |= interruptOwed
+                    || (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this);
+            own.node = parent;
+            own.allowInterrupts();
+        }
+        Throwable outcome = mark == null ? null : outcome(own, mark, thrown);
+        if (shield && outcome != null) {
+            own.noteEscaped(outcome);
+        } else if (parent == null) {
+            own.escaped = null;
+        }
+        Aftermath late = aftermath;
+        if (late != null) {
+            late.unjoined().logOlderThan(0);
+        }
+        forest.history.noteEnd(this, outcome == null ? null : mark);
+        if (rootLink != null) {
+            forest.removeRoot(rootLink);
+        }
+        return outcome;
+    }
+
+    private void awaitChildren(Strand own) {
+        FirmWait wait = new FirmWait(own) {
+            @Override
+            protected boolean isReady() {
+                return children.size() == 0;
+            }
+
+            @Override
+            public boolean isOver() {
+                return children.showsNone(); // The last child leaves the list a moment before it leaves the count.
+            }
+
+            @Override
+            public String kind() {
+                return "child";
+            }
+        };
+        closing = wait; // Pairs with unlink(), which lowers the count and then reads this.
+        wait.awaitFirmly();
+        closing = null;
+    }
+
+    private @Nullable Throwable outcome(Strand own, Mark mark, @Nullable Throwable thrown) {
+        Aftermath late = aftermath;
+        Throwable outcome = mark.origin() == this ? mark.failure() : null;
+        if (outcome == null && late != null && late.failure() != null) {
+            outcome = late.failure();
+            own.noteEscaped(requireNonNull(outcome));
+        }
+        if (outcome == null) {
+            if (thrown == null && !cutShort) {
+                return null;
+            }
+            if (mark.isTimeoutOf(this)) {
+                outcome = deadlineExceeded(mark);
+            } else {
+                outcome = thrown instanceof TaskCancelledException ? thrown : cancellation(mark);
+            }
+        }
+        if (late != null) {
+            late.suppressInto(outcome);
+        }
+        return outcome;
+    }
+
+    /** Takes an exception of the body or of a required child. It fails the scope, unless something else came first. */
+    void report(Throwable thrown, boolean outranksCancellation) {
+        cutShort = true;
+        if (isCancelled() || !cancel(Mark.failed(this, thrown))) {
+            aftermath().add(thrown, outranksCancellation);
+        }
+    }
+
+    /** Takes what a cancelled child threw as it unwound. */
+    void suppress(Throwable thrown) {
+        aftermath().add(thrown, false);
+    }
+
+    void noteCutShort() {
+        cutShort = true;
+    }
+
+    /** Remembers an optional child's failure, to log it if nobody has joined it when the scope ends. */
+    void watchForJoin(TaskNode<?> failed) {
+        aftermath().unjoined().add(failed);
+    }
+
+    private Aftermath aftermath() {
+        Aftermath late = aftermath;
+        if (late != null) {
+            return late;
+        }
+        AFTERMATH.compareAndSet(this, null, new Aftermath());
+        return requireNonNull(aftermath);
+    }
+
+    boolean link(Children.Link link) {
+        return children.add(link);
+    }
+
+    void unlink(Children.Link link) {
+        if (children.remove(link)) {
+            Wait wait = closing;
+            if (wait != null) {
+                wait.run();
+            }
+        }
+    }
+
+    /** What a task inherits: its spawner's holds or, if that has none, those that the scope was opened under. */
+    @Nullable Hold holdsFor(Strand spawner) {
+        return spawner.holds != null ? spawner.holds : holds;
+    }
+
+    @Override
+    public void forEachChild(Consumer<Node> action) {
+        super.forEachChild(action);
+        children.forEach(action);
+    }
+
+    @Override
+    public boolean isShield() {
+        return shield;
+    }
+
+    /** Says that this is an HTTP request, whose deadline moves to {@code reprieve} whenever that is later. */
+    public void serveRequest(LongSupplier reprieve) {
+        request = true;
+        Deadline own = ownDeadline();
+        if (own != null) {
+            own.reprieve = reprieve;
+        }
+    }
+
+    public boolean isRequest() {
+        return request;
+    }
+
+    @Override
+    public TaskSpec task(String name) {
+        return new TaskSpec(forest, this, name);
+    }
+
+    @Override
+    public <T extends @Nullable Object> TaskSet<T> taskSet() {
+        return new TaskGroup<>(this, false);
+    }
+}

@@ -1,0 +1,399 @@
+package dev.coppice.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.CancelCause;
+import dev.coppice.ContextPropagator;
+import dev.coppice.Task;
+import dev.coppice.internal.timer.Nanos;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task, from its spawn to its outcome.
+ *
+ * <ol>
+ *   <li>Whoever moves {@link #phase} from {@code NEW} decides whether the body runs: its thread, or a canceller.
+ *   <li>A task is <i>settled</i> (its scope and joiners learn the outcome) once and <i>released</i> (its permit and
+ *       its place in the count return) once. Only for an abandoned task are those apart: the canceller settles it.
+ *   <li>Its scope learns of a failure before its permit returns, so that a batch starts nothing after a failure. Its
+ *       permit returns before joiners wake, and they wake before the scope can end.
+ * </ol>
+ */
+public final class TaskNode<T extends @Nullable Object> extends Node implements Task<T>, Runnable {
+
+    private static final int NEW = 0;
+    private static final int RUNNING = 1;
+    private static final int ABANDONED = 2;
+    private static final int ENDED = 3;
+    @SuppressWarnings("rawtypes")
+    private static final AtomicIntegerFieldUpdater<TaskNode> PHASE =
+            AtomicIntegerFieldUpdater.newUpdater(TaskNode.class, "phase");
+
+    private final Signal done = new Signal();
+    private final Children.Link link = new Children.Link(this);
+    private final boolean optional;
+    private final boolean abandonOnCancel;
+    private final boolean service;
+    private volatile boolean observed;
+    private volatile int phase;
+    private volatile Launcher.@Nullable Seat seat;
+
+    // Dropped as soon as they have served, so that a finished task holds on to its outcome alone.
+    private @Nullable Callable<T> body;
+    private ContextPropagator.@Nullable Snapshot context;
+    private @Nullable Hold holds;
+    private @Nullable Runnable lease;
+    private Children.@Nullable Link abandonedLink;
+
+    // Published by done; a failure also by the mark that it leaves on the scope.
+    private @Nullable T result;
+    private @Nullable Throwable failure;
+
+    TaskNode(TaskSpec spec, @Nullable Callable<T> body, Strand spawner) {
+        super(spec.forest, spec.scope, spec.name);
+        this.optional = spec.optional;
+        this.abandonOnCancel = spec.abandonOnCancel;
+        this.service = spec.service;
+        if (body == null) {
+            return;
+        }
+        if (spec.observed) {
+            this.observed = true;
+        }
+        this.body = body;
+        this.context = service || forest.propagator == null ? null : forest.propagator.capture();
+        Hold inherited = spec.scope == null ? null : spec.scope.holdsFor(spawner);
+        Hold permit = spec.permitOf == null ? null : new Hold(spec.permitOf, inherited);
+        this.holds = permit == null ? inherited : permit;
+        this.lease = permit == null ? spec.lease : permit.releasedWith(requireNonNull(spec.lease));
+        setTimeout(spec.timeout);
+    }
+
+    /** An optional task that was not admitted. It is in no tree, and exists for its joiner. */
+    static <T extends @Nullable Object> TaskNode<T> refused(TaskSpec spec, Strand spawner, Throwable refusal) {
+        TaskNode<T> task = new TaskNode<>(spec, null, spawner);
+        task.phase = ENDED;
+        task.failure = refusal;
+        task.tryMark(Mark.failed(task, refusal));
+        task.done.fire();
+        return task;
+    }
+
+    /** Counts the task and links it into its tree, or throws and does neither. */
+    void enlist() {
+        forest.census.admit(this);
+        try {
+            if (!(parent instanceof ScopeNode scope)) {
+                forest.addRoot(this, link);
+            } else if (!scope.link(link)) {
+                throw new IllegalStateException("Cannot spawn '" + name() + "': the scope " + scope.path()
+                        + " has ended. Spawn inside its body, or use spawnRoot for work that outlives it.");
+            } else if (scope.mark() instanceof Mark above) {
+                cancel(above);
+            }
+        } catch (RuntimeException refusal) {
+            forest.census.countRefused();
+            throw refusal;
+        }
+        armDeadline();
+    }
+
+    /** Ends a task that its launcher did not take. Unless the refusal is for the joiner, the spawner throws it. */
+    void neverStarted(Throwable refusal, boolean toJoiner) {
+        if (PHASE.compareAndSet(this, NEW, ENDED)) {
+            observed = true;
+            tryMark(toJoiner ? Mark.failed(this, refusal) : Mark.of(CancelCause.REQUESTED, this));
+            conclude(null, false);
+            release(null);
+            publish();
+        }
+    }
+
+    @Override
+    public void run() {
+        Strand own = Thread.currentThread().isVirtual() ? Strand.forNewThread(parent == null) : Strand.current();
+        Callable<T> work = body;
+        strand = own;
+        own.node = this;
+        if (work == null || !PHASE.compareAndSet(this, NEW, RUNNING)) {
+            leaveThread(own, true);
+            return;
+        }
+        body = null;
+        own.holds = holds;
+        Launcher.Seat taken = seat;
+        Hold thread = taken == null ? null : own.hold(taken.pool());
+        Throwable thrown = null;
+        T value = null;
+        try {
+            value = isCancelled() ? null : call(work);
+        } catch (Throwable t) {
+            thrown = t;
+        }
+        if (thread != null) {
+            thread.release();
+        }
+        finish(own, value, thrown);
+    }
+
+    @SuppressWarnings("try")
+    private @Nullable T call(Callable<T> work) throws Exception {
+        ContextPropagator.Snapshot captured = context;
+        context = null;
+        try (AutoCloseable restored = captured == null ? null : captured.restore()) {
+            try {
+                return work.call();
+            } finally {
+                forest.history.noteEnd(this, mark()); // While its trace is still current.
+            }
+        }
+    }
+
+    private void finish(Strand own, @Nullable T value, @Nullable Throwable thrown) {
+        if (thrown != null) {
+            tryMark(Mark.failed(this, thrown));
+        }
+        Mark mark = seal();
+        boolean outranks = thrown != null && own.outranksCancellation(thrown);
+        leaveThread(own, mark != null);
+        boolean abandoned = PHASE.getAndSet(this, ENDED) == ABANDONED;
+        if (abandoned) {
+            if (outranks) {
+                forest.background.warn(path() + " failed after it was abandoned.", thrown);
+            }
+            release(Task.State.CANCELLED);
+            forest.removeAbandoned(requireNonNull(abandonedLink));
+            return;
+        }
+        result = mark == null ? value : null;
+        release(conclude(thrown, outranks));
+        publish();
+    }
+
+    private void leaveThread(Strand own, boolean mayBeInterrupted) {
+        if (mayBeInterrupted) {
+            own.holdInterrupts();
+            own.interruptOwed = false; // The thread is the task's or the pool's: nobody is waiting to see the flag.
+        }
+        own.node = null;
+        own.holds = null;
+        own.escaped = null;
+        strand = null;
+        if (mayBeInterrupted) {
+            own.allowInterrupts();
+        }
+    }
+
+    /** Works out the outcome, and tells the scope. */
+    private Task.State conclude(@Nullable Throwable thrown, boolean outranks) {
+        disarmDeadline();
+        Mark mark = mark();
+        if (mark == null) {
+            return Task.State.SUCCEEDED;
+        }
+        failure = TaskOutcome.failureOf(this, mark, thrown, outranks);
+        return TaskOutcome.tellOwner(this, mark, thrown, outranks);
+    }
+
+    /** Gives back all that the task had. The outcome is null if it was refused. */
+    private void release(Task.@Nullable State outcome) {
+        if (lease instanceof Runnable leased) {
+            leased.run();
+        }
+        if (seat instanceof Launcher.Seat taken) {
+            taken.leave();
+            seat = null;
+        }
+        body = null;
+        context = null;
+        holds = null;
+        lease = null;
+        if (outcome == null) {
+            forest.census.countRefused();
+        } else {
+            forest.census.countEnded(this, outcome);
+        }
+    }
+
+    private void publish() {
+        done.fire();
+        if (parent instanceof ScopeNode scope) {
+            scope.unlink(link);
+        } else {
+            forest.removeRoot(link);
+        }
+    }
+
+    @Override
+    void onMarked() {
+        if (PHASE.compareAndSet(this, NEW, ENDED)) {
+            forest.offTimerThread(() -> {
+                release(conclude(null, false));
+                publish();
+            });
+            return;
+        }
+        super.onMarked();
+        if (abandonOnCancel) {
+            abandon();
+        }
+    }
+
+    private void abandon() {
+        Children.Link asRoot = new Children.Link(this);
+        if (!forest.addAbandoned(asRoot)) {
+            return;
+        }
+        abandonedLink = asRoot;
+        if (PHASE.compareAndSet(this, RUNNING, ABANDONED)) {
+            forest.offTimerThread(() -> {
+                conclude(null, false);
+                publish();
+            });
+        } else {
+            forest.removeAbandoned(asRoot);
+        }
+    }
+
+    /** For a pool: gives the task its seat, and says whether it still wants it. */
+    public boolean take(Launcher.Seat offered) {
+        seat = offered; // Pairs with release(), which runs after the phase has changed and then reads the seat.
+        return phase == NEW;
+    }
+
+    /** Whether the task would have to wait for something that its spawner, or one further up, is holding. */
+    public boolean inherits(Object resource) {
+        return Hold.includes(holds, resource);
+    }
+
+    /** Cancels the task only if its body has not begun, and says whether it did. */
+    public boolean cancelIfQueued() {
+        if (!PHASE.compareAndSet(this, NEW, ENDED)) {
+            return false;
+        }
+        tryMark(Mark.of(CancelCause.REQUESTED, this));
+        release(conclude(null, false));
+        publish();
+        return true;
+    }
+
+    /** For a body that hands its exception to a future instead of throwing it: counts the task as failed. */
+    public void failObserved(Throwable thrown) {
+        observed = true;
+        tryMark(Mark.failed(this, thrown));
+    }
+
+    @Override
+    public boolean cancel() {
+        return cancel(Mark.of(CancelCause.REQUESTED, this));
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // The result is null only if T admits that.
+    public T join() {
+        Throwable thrown = awaitOutcome();
+        if (thrown != null) {
+            throw Bodies.<RuntimeException>rethrow(thrown);
+        }
+        return result;
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // As above.
+    public T joinOr(T fallback) {
+        Throwable thrown = awaitOutcome();
+        if (thrown instanceof Error error) {
+            throw error;
+        }
+        return thrown == null ? result : fallback;
+    }
+
+    /** Returns what a joiner should be told, and throws the joiner's own cancellation. */
+    private @Nullable Throwable awaitOutcome() {
+        Strand joiner = Strand.current();
+        joiner.spend();
+        boolean ended = isDone() || (seat == null && forest.scheduler.awaitBriefly(this::isDone));
+        if (!ended && done.await(joiner, Nanos.FOREVER, "child", name()) != Wait.End.READY && failure == null) {
+            throw joiner.cancellation();
+        }
+        Mark mark = mark();
+        if (mark == null) {
+            return null;
+        }
+        observed = true;
+        if (failure != null) {
+            return failure;
+        }
+        if (joiner.node instanceof Node node) {
+            node.catchUp();
+        }
+        if (joiner.isCancelled()) {
+            throw joiner.cancellation();
+        }
+        return TaskOutcome.aborted(this, mark);
+    }
+
+    @Override
+    public boolean isDone() {
+        return done.hasFired();
+    }
+
+    @Override
+    public Task.State state() {
+        if (!isDone()) {
+            return Task.State.RUNNING;
+        }
+        return failure != null ? Task.State.FAILED : isCancelled() ? Task.State.CANCELLED : Task.State.SUCCEEDED;
+    }
+
+    @Override
+    public CompletableFuture<T> toCompletableFuture() {
+        return TaskFuture.of(this);
+    }
+
+    @Override
+    public @Nullable Activity activity() {
+        return phase == NEW ? seat : super.activity();
+    }
+
+    public Signal done() {
+        return done;
+    }
+
+    /** The result of a task that has succeeded. */
+    @Nullable T result() {
+        return result;
+    }
+
+    /** What {@link #join} throws for a task that has failed. */
+    public @Nullable Throwable failure() {
+        return failure;
+    }
+
+    void observe() {
+        observed = true;
+    }
+
+    boolean isObserved() {
+        return observed;
+    }
+
+    public boolean hasStarted() {
+        return phase != NEW;
+    }
+
+    public boolean isAbandoned() {
+        return phase == ABANDONED;
+    }
+
+    boolean isOptional() {
+        return optional;
+    }
+
+    public boolean isService() {
+        return service;
+    }
+}

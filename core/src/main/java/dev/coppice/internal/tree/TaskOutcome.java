@@ -1,0 +1,70 @@
+package dev.coppice.internal.tree;
+
+import dev.coppice.CancelCause;
+import dev.coppice.Task;
+import dev.coppice.TaskAbortedException;
+import dev.coppice.TaskCancelledException;
+import dev.coppice.TaskFailedException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules for a task that was marked before it ended. In each, {@code thrown} is what its body threw, and
+ * {@code outranks} says whether that is a failure even after a cancellation.
+ */
+final class TaskOutcome {
+
+    private TaskOutcome() {}
+
+    /** What a joiner gets as the task's failure, or null if the task was only cancelled. */
+    static @Nullable Throwable failureOf(TaskNode<?> task, Mark mark, @Nullable Throwable thrown, boolean outranks) {
+        if (mark.origin() == task && mark.failure() != null) {
+            return unchecked(task, mark.failure());
+        }
+        if (thrown != null && outranks) {
+            return unchecked(task, thrown);
+        }
+        Throwable cause = null;
+        if (mark.isTimeoutOf(task)) {
+            cause = task.deadlineExceeded(mark);
+        } else if (mark.origin() == task && mark.cause() == CancelCause.INTERRUPTED) {
+            cause = aborted(task, mark); // Nobody asked for this through Coppice, so its scope must not pass it over.
+        }
+        if (cause != null && thrown != null && !(thrown instanceof TaskCancelledException)) {
+            cause.addSuppressed(thrown);
+        }
+        return cause;
+    }
+
+    /** Lets the task's scope or runtime know how it ended, once its failure has been recorded. */
+    static Task.State tellOwner(TaskNode<?> task, Mark mark, @Nullable Throwable thrown, boolean outranks) {
+        Throwable failure = task.failure();
+        if (failure == null) {
+            if (task.parent instanceof ScopeNode scope && !task.isOptional() && mark.origin() != task) {
+                scope.noteCutShort();
+                if (thrown != null) {
+                    scope.suppress(thrown);
+                }
+            }
+            return Task.State.CANCELLED;
+        }
+        if (!(task.parent instanceof ScopeNode scope)) {
+            task.forest.unjoined.add(task);
+        } else if (task.isOptional()) {
+            scope.watchForJoin(task);
+        } else {
+            scope.report(failure, outranks);
+        }
+        return Task.State.FAILED;
+    }
+
+    /** A task that was not cancelled must not make its joiner believe that the joiner is. */
+    private static Throwable unchecked(TaskNode<?> task, Throwable thrown) {
+        boolean passes = thrown instanceof Error
+                || (thrown instanceof RuntimeException && !(thrown instanceof TaskCancelledException));
+        return passes ? thrown : new TaskFailedException(task.path() + " failed: " + thrown, thrown);
+    }
+
+    static TaskAbortedException aborted(TaskNode<?> task, Mark mark) {
+        return new TaskAbortedException(task.path() + " was cancelled because " + mark.reason() + ".", mark.cause());
+    }
+}

@@ -1,0 +1,114 @@
+package dev.coppice.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.OverloadedException;
+import dev.coppice.TaskBuilder;
+import dev.coppice.internal.timer.Nanos;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a task's options, and spawns it: admits it, links it, and hands it to its thread or pool. */
+public final class TaskSpec implements TaskBuilder {
+
+    final Forest forest;
+    final @Nullable ScopeNode scope;
+    final String name;
+    long timeout = Nanos.FOREVER;
+    boolean optional;
+    boolean abandonOnCancel;
+    boolean observed;
+    boolean service;
+    @Nullable Object permitOf;
+    @Nullable Runnable lease;
+
+    /** Describes a child of {@code scope}, or a root. */
+    public TaskSpec(Forest forest, @Nullable ScopeNode scope, String name) {
+        this.forest = forest;
+        this.scope = scope;
+        this.name = name;
+    }
+
+    @Override
+    public TaskSpec timeout(Duration duration) {
+        timeout = Nanos.of(duration);
+        return this;
+    }
+
+    @Override
+    public TaskSpec optional() {
+        optional = true;
+        return this;
+    }
+
+    @Override
+    public TaskSpec abandonOnCancel() {
+        abandonOnCancel = true;
+        return this;
+    }
+
+    /** The task's failure will be dealt with, joined or not. */
+    public TaskSpec observed() {
+        observed = true;
+        return this;
+    }
+
+    /** The task is meant to run for long, and takes no context from its spawner. */
+    public TaskSpec service() {
+        service = true;
+        return this;
+    }
+
+    /** Runs {@code release} exactly once: when the task has ended, however it did, or if spawning it throws. */
+    public TaskSpec leasing(@Nullable Object limit, Runnable release) {
+        permitOf = limit;
+        lease = release;
+        return this;
+    }
+
+    @Override
+    public <T extends @Nullable Object> TaskNode<T> spawn(Callable<T> body) {
+        return spawnOn(forest.virtualThreads, body);
+    }
+
+    @Override
+    public <T extends @Nullable Object> TaskNode<T> spawnBlocking(Callable<T> body) {
+        return spawnOn(forest.blocking, body);
+    }
+
+    @Override
+    public <T extends @Nullable Object> TaskNode<T> spawnCompute(Callable<T> body) {
+        return spawnOn(forest.compute, body);
+    }
+
+    public <T extends @Nullable Object> TaskNode<T> spawnOn(Launcher launcher, Callable<T> body) {
+        Strand spawner = Strand.current();
+        TaskNode<T> task;
+        try {
+            task = new TaskNode<>(this, requireNonNull(body, "body"), spawner);
+            task.enlist();
+        } catch (Throwable refusal) {
+            if (lease != null) {
+                lease.run();
+            }
+            if (optional && refusal instanceof OverloadedException) {
+                return TaskNode.refused(this, spawner, refusal);
+            }
+            throw refusal;
+        }
+        try {
+            if (!task.isCancelled()) {
+                launcher.launch(task, spawner);
+            }
+        } catch (Throwable refusal) {
+            boolean toJoiner = optional && refusal instanceof OverloadedException;
+            task.neverStarted(refusal, toJoiner);
+            if (!toJoiner) {
+                throw refusal;
+            }
+        }
+        spawner.spend();
+        return task;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.coppice.internal.watchdog;
+
+import dev.coppice.internal.pool.Bound;
+import dev.coppice.internal.scheduler.CarrierStats;
+import dev.coppice.internal.scheduler.Carriers;
+import dev.coppice.internal.tree.Forest;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Samples the figures that mean something only over time. The watchdog writes; anybody may read. */
+final class Sampler {
+
+    /** The weight of a new sample in the saturation's moving average. */
+    private static final double WEIGHT = 0.3;
+
+    private final Forest forest;
+    private final WatchSettings settings;
+    private final Supplier<List<Bound>> bounds;
+    private long sampledAt = System.nanoTime();
+    private Map<Thread, Long> busyNanos = Map.of();
+
+    private volatile Map<Thread, Double> busyRatios = Map.of();
+    private volatile Map<Bound, Integer> pressedFor = Map.of();
+    private volatile List<Long> liveCounts = List.of();
+    private volatile double saturation;
+    private volatile Probe probe = new Probe(0);
+
+    Sampler(Forest forest, WatchSettings settings, Supplier<List<Bound>> bounds) {
+        this.forest = forest;
+        this.settings = settings;
+        this.bounds = bounds;
+    }
+
+    void sampleIfDue() {
+        long now = System.nanoTime();
+        if (now - sampledAt < settings.samplePeriod()) {
+            return;
+        }
+        sampleWorkers(now - sampledAt);
+        sampleBounds();
+        List<Long> counts = new ArrayList<>(liveCounts);
+        counts.add(forest.census.live());
+        liveCounts = List.copyOf(counts.subList(Math.max(0, counts.size() - WatchSettings.SAMPLES - 1), counts.size()));
+        sampledAt = now;
+    }
+
+    private void sampleWorkers(long elapsed) {
+        Carriers carriers = forest.scheduler.carriers();
+        Map<Thread, Long> totals = new HashMap<>();
+        Map<Thread, Double> ratios = new HashMap<>();
+        for (CarrierStats carrier : carriers.stats()) {
+            if (carrier.busyNanos() >= 0) {
+                Long before = busyNanos.get(carrier.thread());
+                totals.put(carrier.thread(), carrier.busyNanos());
+                if (before != null) {
+                    ratios.put(carrier.thread(), Math.clamp((double) (carrier.busyNanos() - before) / elapsed, 0, 1));
+                }
+            }
+        }
+        busyNanos = totals;
+        busyRatios = ratios;
+        if (probe.hasRun()) {
+            Probe next = new Probe(carriers.isBusy() ? Probe.QUEUED : 0);
+            try {
+                if (!next.hasRun()) {
+                    carriers.submit(next);
+                }
+                probe = next;
+            } catch (OutOfMemoryError _) {
+                // No carrier could be started, and the JDK has dropped the probe. The last delay stands.
+            }
+        }
+    }
+
+    private void sampleBounds() {
+        Map<Bound, Integer> streaks = new HashMap<>();
+        double tightest = (double) forest.census.live() / forest.census.maxLive();
+        for (Bound bound : bounds.get()) {
+            boolean pressed = bound.kind() == Bound.Kind.CHANNEL
+                    ? bound.inUse() >= bound.capacity()
+                    : bound.waiting() > 0 && 2L * bound.waiting() >= bound.maxWaiting();
+            if (pressed) {
+                streaks.put(bound, pressedFor(bound) + 1);
+            }
+            if (bound.kind() != Bound.Kind.CHANNEL) {
+                tightest = Math.max(tightest, bound.load());
+            }
+        }
+        pressedFor = streaks;
+        double average = saturation;
+        saturation = average + WEIGHT * (tightest - average);
+    }
+
+    @Nullable Double busyRatio(Thread carrier) {
+        return busyRatios.get(carrier);
+    }
+
+    /** In how many samples in a row the bound was under pressure. */
+    int pressedFor(Bound bound) {
+        return pressedFor.getOrDefault(bound, 0);
+    }
+
+    /** The live tasks at each sample of the last window, oldest first. */
+    List<Long> liveCounts() {
+        return liveCounts;
+    }
+
+    double saturation() {
+        return saturation;
+    }
+
+    long schedulingDelay() {
+        return probe.delay();
+    }
+
+    /** A run that does nothing but note how long it was queued. */
+    private static final class Probe implements Runnable {
+        static final long QUEUED = -1;
+
+        private final long queuedAt = System.nanoTime();
+        private volatile long delay;
+
+        Probe(long delay) {
+            this.delay = delay;
+        }
+
+        @Override
+        public void run() {
+            delay = System.nanoTime() - queuedAt;
+        }
+
+        boolean hasRun() {
+            return delay != QUEUED;
+        }
+
+        long delay() {
+            return hasRun() ? delay : System.nanoTime() - queuedAt;
+        }
+    }
+}

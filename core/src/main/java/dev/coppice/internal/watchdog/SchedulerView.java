@@ -1,0 +1,69 @@
+package dev.coppice.internal.watchdog;
+
+import dev.coppice.internal.scheduler.CarrierStats;
+import dev.coppice.internal.scheduler.Carriers;
+import dev.coppice.internal.scheduler.MountedThread;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.snapshot.SchedulerSnapshot;
+import dev.coppice.snapshot.WorkerSnapshot;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Puts the scheduler's own counters and the watchdog's observations together. */
+public final class SchedulerView {
+
+    private static final long NO_THREAD = -1;
+
+    private final Forest forest;
+    private final Watchdog watchdog;
+
+    public SchedulerView(Forest forest, Watchdog watchdog) {
+        this.forest = forest;
+        this.watchdog = watchdog;
+    }
+
+    public SchedulerSnapshot snapshot() {
+        Carriers carriers = forest.scheduler.carriers();
+        List<CarrierStats> stats = carriers.stats();
+        Map<Thread, Long> mounted = new HashMap<>();
+        MountedThread.on(stats.stream().filter(CarrierStats::isRunning).map(CarrierStats::thread).toList())
+                .forEach((carrier, thread) -> mounted.put(carrier, thread.id()));
+        Map<Long, Node> nodes = forest.nodesOn(Set.copyOf(mounted.values()));
+        List<WorkerSnapshot> workers = stats.stream()
+                .map(carrier -> describe(carrier, mounted.getOrDefault(carrier.thread(), NO_THREAD), nodes))
+                .toList();
+        return new SchedulerSnapshot(
+                forest.scheduler.type(), forest.scheduler.reason(), carriers.parallelism(), watchdog.spares(), workers,
+                carriers.injectDepth(), Duration.ofNanos(watchdog.sampler.schedulingDelay()), carriers.steals(),
+                forest.forcedYields.sum(), forest.timers.pending(), watchdog.stalls.count(), watchdog.pauses());
+    }
+
+    public double saturation() {
+        return watchdog.sampler.saturation();
+    }
+
+    private WorkerSnapshot describe(CarrierStats carrier, long threadId, Map<Long, Node> nodes) {
+        Node running = nodes.get(threadId);
+        boolean stalled = watchdog.stalls.recent().stream().filter(Stalls.Stall::isOngoing)
+                .anyMatch(stall -> stall.carrier == carrier.thread() && stall.threadId == threadId);
+        WorkerSnapshot.State state = switch (carrier.activity()) {
+            case RUNNING -> stalled ? WorkerSnapshot.State.STALLED : WorkerSnapshot.State.RUNNING;
+            case SEARCHING -> WorkerSnapshot.State.SEARCHING;
+            case PARKED -> WorkerSnapshot.State.PARKED;
+        };
+        String name = carrier.thread().getName();
+        String task = running == null ? null : running.path();
+        Double busy = watchdog.sampler.busyRatio(carrier.thread());
+        CarrierStats.Counters counters = carrier.counters();
+        if (counters == null) {
+            return new WorkerSnapshot(name, state, task, busy, carrier.localDepth(), null, null, null, null, null);
+        }
+        return new WorkerSnapshot(
+                name, state, task, busy, carrier.localDepth(), counters.runs(),
+                Duration.ofNanos(counters.meanRunNanos()), counters.steals(), counters.overflows(), counters.parks());
+    }
+}

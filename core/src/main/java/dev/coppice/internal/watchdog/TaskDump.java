@@ -1,0 +1,183 @@
+package dev.coppice.internal.watchdog;
+
+import dev.coppice.CancelCause;
+import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.tree.Activity;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.History;
+import dev.coppice.internal.tree.Mark;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.tree.Walk;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The live trees, for a person. Totals cover every node; the trees stop at a cap, so the answer stays quick and small.
+ *
+ * @param total the scopes and tasks that match
+ * @param shown how many of them are in {@code trees}
+ * @param truncated whether some were left out
+ * @param groups totals by name and wait, largest first
+ * @param slow the last trees that were slow or timed out
+ */
+public record TaskDump(
+        int total, int shown, boolean truncated, List<Group> groups, List<Entry> trees, List<History.Entry> slow) {
+
+    public static final int MAX_SHOWN = 5000;
+
+    private static final int MAX_DEPTH = 32;
+    private static final int MAX_GROUPS = 100;
+    private static final Pattern SOCKET_CODE = Pattern.compile(
+            "sun\\.nio\\.ch\\..*|java\\.net\\..*|jdk\\.internal\\.net\\.http\\..*|.*\\.JdkClientHttpRequest");
+
+    /** Dumps the nodes whose name contains {@code filter} in any case, with all beneath them; or else all trees. */
+    public static TaskDump of(Forest forest, String filter, int limit) {
+        String wanted = filter.strip().toLowerCase(Locale.ROOT);
+        Predicate<String> matches = name -> wanted.isEmpty() || name.toLowerCase(Locale.ROOT).contains(wanted);
+        Collector collector = new Collector(Math.clamp(limit, 1, MAX_SHOWN));
+        List<Entry> trees = new ArrayList<>();
+        Deque<Node> candidates = new ArrayDeque<>(forest.roots());
+        for (Node node = candidates.poll(); node != null; node = candidates.poll()) {
+            if (!matches.test(node.name())) {
+                node.forEachChild(candidates::push);
+                continue;
+            }
+            if (collector.hasRoom()) {
+                trees.add(collector.describe(node, node.path(), 0));
+            }
+            Walk.from(node, collector::count);
+        }
+        List<Group> groups = collector.totals.entrySet().stream()
+                .map(total -> new Group(total.getKey().name(), total.getKey().waitingFor(), total.getValue()))
+                .sorted(Comparator.comparingInt(Group::count).reversed())
+                .limit(MAX_GROUPS)
+                .toList();
+        int total = Math.max(collector.total, collector.shown);
+        List<History.Entry> slow =
+                forest.history.entries().stream().filter(entry -> matches.test(entry.name())).toList();
+        boolean truncated = collector.cut || (!collector.hasRoom() && total > collector.shown);
+        return new TaskDump(total, collector.shown, truncated, groups, trees, slow);
+    }
+
+    /** The stack of the task or scope that is on the given thread, or null if none is. */
+    public static @Nullable Stack stackOf(Forest forest, long thread) {
+        Node node = forest.nodesOn(Set.of(thread)).get(thread);
+        Strand strand = node == null ? null : node.strand();
+        return node == null || strand == null ? null : new Stack(node.path(), List.of(strand.thread().getStackTrace()));
+    }
+
+    /** What a node waits for, as far as that is known without its stack; null if it runs or its inner scope does. */
+    private static @Nullable String waitOf(Node node) {
+        if (node.activity() instanceof Activity activity) {
+            return activity.describe();
+        }
+        if (node instanceof TaskNode<?> task && !task.hasStarted()) {
+            return "worker";
+        }
+        boolean blocked = node.isInnermost() && node.strand() instanceof Strand strand
+                && strand.thread().getState() != Thread.State.RUNNABLE;
+        return blocked ? "other" : null;
+    }
+
+    /** A platform thread in a socket call counts as runnable, so only the stack can tell. */
+    private static @Nullable String closerWaitOf(Node node) {
+        String known = waitOf(node);
+        if (!(node.strand() instanceof Strand strand) || !node.isInnermost()
+                || (known == null ? strand.thread().isVirtual() : !known.equals("other"))) {
+            return known;
+        }
+        boolean socket = Stream.of(strand.thread().getStackTrace()).limit(12)
+                .anyMatch(frame -> SOCKET_CODE.matcher(frame.getClassName()).matches()
+                        && !frame.getClassName().contains("File"));
+        return socket ? "socket" : known;
+    }
+
+    /** Nodes that have the same name and wait for the same thing. */
+    public record Group(String name, @Nullable String waitingFor, int count) {}
+
+    /** One scope or task. Only the top of a tree has a path. */
+    public record Entry(
+            String name,
+            @Nullable String path,
+            String kind,
+            @Nullable Long thread,
+            Duration age,
+            @Nullable Duration timeLeft,
+            @Nullable String waitingFor,
+            @Nullable CancelCause cancelled,
+            List<Entry> children) {}
+
+    /** One thread's stack. */
+    public record Stack(String path, List<StackTraceElement> stack) {}
+
+    private record Key(String name, @Nullable String waitingFor) {}
+
+    private static final class Collector {
+        final Map<Key, Integer> totals = new HashMap<>();
+        final int limit;
+        int total;
+        int shown;
+        boolean cut;
+
+        Collector(int limit) {
+            this.limit = limit;
+        }
+
+        boolean hasRoom() {
+            return shown < limit;
+        }
+
+        boolean count(Node node) {
+            total++;
+            totals.merge(new Key(node.name(), waitOf(node)), 1, Integer::sum);
+            return true;
+        }
+
+        Entry describe(Node node, @Nullable String path, int depth) {
+            shown++;
+            List<Node> below = new ArrayList<>();
+            node.forEachChild(below::add);
+            List<Entry> children = new ArrayList<>();
+            for (Node child : below.reversed()) {
+                if (!hasRoom() || depth == MAX_DEPTH) {
+                    cut = true;
+                    break;
+                }
+                children.add(describe(child, null, depth + 1));
+            }
+            long left = node.remaining();
+            return new Entry(
+                    node.name(),
+                    path,
+                    kindOf(node),
+                    node.strand() instanceof Strand strand ? Long.valueOf(strand.thread().threadId()) : null,
+                    Duration.ofNanos(node.age()),
+                    left == Nanos.FOREVER ? null : Duration.ofNanos(left),
+                    closerWaitOf(node),
+                    node.mark() instanceof Mark mark ? mark.cause() : null,
+                    children);
+        }
+
+        private static String kindOf(Node node) {
+            return switch (node) {
+                case ScopeNode scope -> scope.isRequest() ? "request" : scope.isShield() ? "shield" : "scope";
+                case TaskNode<?> task -> task.isAbandoned() ? "abandoned" : task.isService() ? "service" : "task";
+            };
+        }
+    }
+}

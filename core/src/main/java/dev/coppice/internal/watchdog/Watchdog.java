@@ -1,0 +1,128 @@
+package dev.coppice.internal.watchdog;
+
+import dev.coppice.SchedulerType;
+import dev.coppice.internal.pool.Bound;
+import dev.coppice.internal.scheduler.JdkCarriers;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.snapshot.StallSnapshot;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The platform thread that looks at the workers several times in each stall threshold. It never logs and takes no lock
+ * that tasks use, because whoever holds that lock may be queued behind the very stall that it has to relieve.
+ *
+ * <p>Runs are timed on a clock of its own, which stands still when the watchdog does. So a pause of the whole process
+ * makes no run look long, and is reported as what it is.
+ */
+public final class Watchdog implements AutoCloseable {
+
+    private static final long MAX_TICK = TimeUnit.MILLISECONDS.toNanos(25);
+    private static final long UNJOINED_GRACE = TimeUnit.SECONDS.toNanos(1);
+
+    final Stalls stalls;
+    final Sampler sampler;
+    private final Forest forest;
+    private final WatchSettings settings;
+    private final List<StallWatch> watches = new ArrayList<>();
+    private final AtomicLong pauses = new AtomicLong();
+    private final Thread thread;
+    private volatile @Nullable Pause lastPause;
+    private volatile boolean closed;
+
+    public Watchdog(Forest forest, WatchSettings settings, Supplier<List<Bound>> bounds) {
+        this.forest = forest;
+        this.settings = settings;
+        this.stalls = new Stalls(forest.background);
+        this.sampler = new Sampler(forest, settings, bounds);
+        watches.add(new StallWatch(forest, forest.scheduler.carriers(), settings, stalls));
+        if (forest.scheduler.type() != SchedulerType.JDK) {
+            // Requests and the socket pollers run there, whatever carries the tasks.
+            watches.add(new StallWatch(forest, new JdkCarriers(), settings, stalls));
+        }
+        this.thread = Thread.ofPlatform().daemon().name("coppice-watchdog").inheritInheritableThreadLocals(false)
+                .start(this::keepWatch);
+    }
+
+    private void keepWatch() {
+        long tick = Math.min(MAX_TICK, settings.stallThreshold() / 4);
+        // Collectors whose names end in "Cycles" count work that does not stop the world.
+        List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .filter(collector -> !collector.getName().endsWith("Cycles"))
+                .toList();
+        long watched = 0;
+        boolean busy = true;
+        while (!closed) {
+            long nap = busy ? tick : 2 * tick;
+            long gcBefore = gcMillis(collectors);
+            long before = System.nanoTime();
+            Thread.interrupted();
+            LockSupport.parkNanos(this, nap);
+            long slept = System.nanoTime() - before;
+            watched += Math.min(slept, nap + tick);
+            try {
+                if (slept - nap >= settings.stallThreshold()) {
+                    pauses.incrementAndGet();
+                    long gcNanos = TimeUnit.MILLISECONDS.toNanos(gcMillis(collectors) - gcBefore);
+                    lastPause = new Pause(System.nanoTime(), slept - nap, gcNanos);
+                }
+                busy = look(watched);
+            } catch (RuntimeException | OutOfMemoryError failure) {
+                Thread self = Thread.currentThread();
+                self.getUncaughtExceptionHandler().uncaughtException(self, failure);
+            }
+        }
+        watches.forEach(StallWatch::dismissSpares);
+    }
+
+    private boolean look(long watched) {
+        boolean busy = false;
+        for (StallWatch watch : watches) {
+            busy |= watch.check(watched);
+        }
+        forest.background.startPostponed();
+        sampler.sampleIfDue();
+        forest.unjoined.logOlderThan(UNJOINED_GRACE);
+        return busy;
+    }
+
+    private static long gcMillis(List<GarbageCollectorMXBean> collectors) {
+        long total = 0;
+        for (GarbageCollectorMXBean collector : collectors) {
+            total += Math.max(0, collector.getCollectionTime());
+        }
+        return total;
+    }
+
+    @Nullable Pause lastPause() {
+        return lastPause;
+    }
+
+    public long pauses() {
+        return pauses.get();
+    }
+
+    public int spares() {
+        return watches.stream().mapToInt(StallWatch::spares).sum();
+    }
+
+    public List<StallSnapshot> recentStalls() {
+        return stalls.recent().stream().map(Stalls.Stall::snapshot).toList();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        LockSupport.unpark(thread);
+    }
+
+    /** A time in which nothing ran, and how much of it went to garbage collection. */
+    record Pause(long endedAt, long nanos, long gcNanos) {}
+}

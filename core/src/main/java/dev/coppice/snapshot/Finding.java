@@ -1,0 +1,38 @@
+package dev.coppice.snapshot;
+
+/**
+ * Something that is wrong.
+ *
+ * @param type what sort of trouble it is
+ * @param subject the task, limit, pool, channel or service that it concerns
+ * @param evidence what was seen
+ * @param remedy what to do about it
+ */
+public record Finding(Type type, String subject, String evidence, String remedy) {
+
+    /** The sorts of trouble. Later releases may add more. */
+    public enum Type {
+        /** One run holds a worker, or lately did. */
+        STALLED_WORKER,
+        /** The whole process stood still. */
+        PROCESS_PAUSE,
+        /** A pool refuses jobs, or its queue stays at least half full. */
+        SATURATED_POOL,
+        /** A limit refuses calls, or its line stays at least half full. */
+        SATURATED_LIMIT,
+        /** Tasks or requests are being refused at the door. */
+        SATURATED_ADMISSION,
+        /** A named channel stays full. */
+        FULL_CHANNEL,
+        /** A task goes on long after it was cancelled. */
+        IGNORED_CANCELLATION,
+        /** Tasks that were left behind are still running. */
+        ABANDONED_TASKS,
+        /** The number of live tasks only grows. */
+        TASK_GROWTH,
+        /** A supervised service has failed for good. */
+        SERVICE_OUT_OF_RESTARTS,
+        /** A child waits for a database connection while its ancestor holds one. */
+        NESTED_CONNECTION_WAIT
+    }
+}

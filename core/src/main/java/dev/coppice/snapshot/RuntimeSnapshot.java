@@ -1,0 +1,44 @@
+package dev.coppice.snapshot;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A runtime at one moment.
+ *
+ * @param state where it is in its life
+ * @param findings what is wrong; empty for a healthy service
+ * @param saturation demand over capacity at the tightest limit, pool or admission bound, as a moving average; above 1,
+ *     work is waiting
+ * @param scheduler the workers and their queues
+ * @param tasks the tasks, live and ended
+ * @param blocking the blocking pool
+ * @param compute the compute pool
+ * @param limits the limits, by name
+ * @param channels the named channels, by name
+ * @param stalls the last 20 stalls and any older ones that go on, newest first
+ */
+public record RuntimeSnapshot(
+        State state,
+        List<Finding> findings,
+        double saturation,
+        SchedulerSnapshot scheduler,
+        TaskCounts tasks,
+        PoolSnapshot blocking,
+        PoolSnapshot compute,
+        Map<String, LimitSnapshot> limits,
+        Map<String, ChannelSnapshot> channels,
+        List<StallSnapshot> stalls) {
+
+    /** Where a runtime is in its life. */
+    public enum State {
+        /** Shutdown has not begun. */
+        RUNNING,
+        /** Work is being given time to finish. */
+        DRAINING,
+        /** What was left has been cancelled, and is cleaning up. */
+        CANCELLING,
+        /** Shutdown is over. */
+        TERMINATED
+    }
+}

@@ -1,0 +1,86 @@
+package dev.coppice;
+
+import static dev.coppice.Support.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.snapshot.SchedulerSnapshot;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What needs a JVM of its own: one without {@code --add-opens}, a small heap, or no socket used yet. */
+class SmallJvmTest {
+
+    @Test
+    void withoutTheFlagAutoFallsBackAndCoppiceFailsWithTheRemedy() throws Exception {
+        assertThat(run("closed")).contains("JDK: java.lang is not open")
+                .contains("Start the JVM with --add-opens java.base/java.lang=ALL-UNNAMED");
+    }
+
+    @Test
+    void forEachOverFiveMillionItemsFitsASmallHeap() throws Exception {
+        assertThat(run("batch", "-Xmx128m", "--add-opens=java.base/java.lang=ALL-UNNAMED")).contains("did 5000000");
+    }
+
+    @Test
+    void socketsStillWorkAfterTheRuntimeThatFirstUsedThemHasClosed() throws Exception {
+        assertThat(run("sockets", "--add-opens=java.base/java.lang=ALL-UNNAMED")).contains("accepted twice");
+    }
+
+    private static String run(String scenario, String... flags) throws Exception {
+        List<String> command = new ArrayList<>(List.of(ProcessHandle.current().info().command().orElseThrow()));
+        command.addAll(List.of(flags));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), SmallJvmTest.class.getName(), scenario));
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        process.onExit().orTimeout(110, TimeUnit.SECONDS).exceptionally(_ -> process.destroyForcibly());
+        return process.inputReader().readAllAsString();
+    }
+
+    public static void main(String[] args) throws Exception {
+        try (TaskRuntime runtime = TaskRuntime.builder().limit("fifty", 50).build()) {
+            switch (args[0]) {
+                case "closed" -> {
+                    SchedulerSnapshot scheduler = runtime.spawnRoot("t", runtime::snapshot).join().scheduler();
+                    System.out.println(scheduler.type() + ": " + scheduler.reason());
+                    TaskRuntime.builder().scheduler(SchedulerType.COPPICE).build();
+                }
+                case "batch" -> {
+                    LongAdder done = new LongAdder();
+                    Iterable<byte[]> items = Stream.generate(() -> new byte[100]).limit(5_000_000)::iterator;
+                    runtime.spawnRoot("t", () -> runtime.forEach(runtime.limit("fifty"), items, _ -> done.add(1)))
+                            .join();
+                    System.out.println("did " + done);
+                }
+                default -> {
+                    accept(runtime.newExecutor());
+                    runtime.close();
+                    accept(Executors.newVirtualThreadPerTaskExecutor());
+                    System.out.println("accepted twice");
+                }
+            }
+        }
+    }
+
+    private static void accept(ExecutorService executor) throws Exception {
+        try (ServerSocket server = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            CompletableFuture<Thread> acceptor = new CompletableFuture<>();
+            Future<Socket> accepted = executor.submit(() -> {
+                acceptor.complete(Thread.currentThread());
+                return server.accept();
+            });
+            eventually(() -> acceptor.get().getState() == Thread.State.WAITING);
+            new Socket(server.getInetAddress(), server.getLocalPort()).close();
+            accepted.get().close();
+        }
+    }
+}

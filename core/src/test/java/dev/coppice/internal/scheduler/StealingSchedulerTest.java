@@ -1,0 +1,102 @@
+package dev.coppice.internal.scheduler;
+
+import static dev.coppice.Support.eventually;
+import static dev.coppice.Support.spinUntil;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class StealingSchedulerTest {
+
+    private final Queue<String> order = new ConcurrentLinkedQueue<>();
+
+    @Test
+    void lastWokenRunsFirstButOnlyThreeTimesInARow() {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
+            scheduler.newThread(() -> {
+                scheduler.newThread(() -> order.add("older")).start();
+                chain(scheduler, 1);
+            }).start();
+            eventually(() -> order.size() == 6);
+        }
+        assertThat(order).containsExactly("1", "2", "3", "older", "4", "5");
+    }
+
+    private void chain(StealingScheduler scheduler, int link) {
+        scheduler.newThread(() -> {
+            order.add(String.valueOf(link));
+            if (link < 5) {
+                chain(scheduler, link + 1);
+            }
+        }).start();
+    }
+
+    @Test
+    void fullRingSpillsIntoTheInjectQueueAndLosesNothing() {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
+            scheduler.newThread(() -> IntStream.range(0, 1000)
+                    .forEach(i -> scheduler.newThread(() -> order.add("task " + i)).start())).start();
+            eventually(() -> Set.copyOf(order).size() == 1000);
+            assertThat(scheduler.stats().getFirst().counters().overflows()).isPositive();
+        }
+    }
+
+    @Test
+    void workThatWasWronglyTakenForShortStillStartsElsewhere() {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
+            for (int round = 0; round < 50; round++) {
+                CountDownLatch holding = new CountDownLatch(1);
+                CountDownLatch others = new CountDownLatch(3);
+                scheduler.newThread(() -> {
+                    IntStream.range(0, 5000).forEach(_ -> Thread.yield()); // Makes the mean run short.
+                    scheduler.newThread(others::countDown).start();
+                    scheduler.newThread(others::countDown).start();
+                    holding.countDown();
+                    spinUntil(() -> others.getCount() == 0);
+                }).start();
+                eventually(() -> holding.getCount() == 0 && others.getCount() == 1);
+                scheduler.newThread(others::countDown).start();
+                eventually(() -> others.getCount() == 0);
+            }
+        }
+    }
+
+    @Test
+    void workerInALongRunIsNotCountedOnForShortWork() {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
+            CountDownLatch release = new CountDownLatch(1);
+            CompletableFuture<Worker> held = new CompletableFuture<>();
+            scheduler.newThread(() -> {
+                while (!((Worker) JdkInternals.currentCarrier()).stats.isShortWork(1)) {
+                    Thread.yield();
+                }
+                held.complete((Worker) JdkInternals.currentCarrier());
+                spinUntil(() -> release.getCount() == 0);
+            }).start();
+            try {
+                eventually(() -> held.isDone() && !held.join().stats.isShortWork(1));
+            } finally {
+                release.countDown();
+            }
+        }
+    }
+
+    @Test
+    void idleWorkerStealsAndAllParkAfterwards() {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
+            scheduler.newThread(() -> {
+                IntStream.range(0, 100).forEach(_ -> scheduler.newThread(() -> order.add("task")).start());
+                spinUntil(() -> order.size() == 100);
+            }).start();
+            eventually(() -> order.size() == 100 && scheduler.stats().stream()
+                    .allMatch(worker -> worker.thread().getState() == Thread.State.WAITING));
+            assertThat(scheduler.steals()).isGreaterThanOrEqualTo(100);
+        }
+    }
+}

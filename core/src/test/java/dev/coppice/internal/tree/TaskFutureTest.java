@@ -1,0 +1,53 @@
+package dev.coppice.internal.tree;
+
+import static dev.coppice.Support.waitForever;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.Task;
+import dev.coppice.TaskRuntime;
+import dev.coppice.test.CoppiceExtension;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(CoppiceExtension.class)
+class TaskFutureTest {
+    private static final int ROUNDS = 5_000;
+
+    private final AtomicInteger arrivals = new AtomicInteger();
+
+    @RepeatedTest(5)
+    void aCancellationReachesTheTaskThatIsTiedToTheFutureAtThatMoment(TaskRuntime runtime) throws InterruptedException {
+        List<Task<Object>> tasks = Stream.generate(() -> runtime.spawnRoot("job", () -> waitForever()))
+                .limit(ROUNDS).toList();
+        List<TaskFuture<Void>> futures = Stream.generate(TaskFuture<Void>::new).limit(ROUNDS).toList();
+
+        Thread canceller = Thread.ofPlatform().start(() -> inStep(round -> futures.get(round).cancel(true)));
+        inStep(round -> futures.get(round).stops((TaskNode<?>) tasks.get(round)));
+        canceller.join();
+
+        long missed = tasks.stream().filter(task -> !((Node) task).isCancelled()).count();
+        tasks.forEach(Task::cancel);
+        assertThat(missed).isZero();
+    }
+
+    /** Begins each round together with the other thread, give or take a few instructions. */
+    private void inStep(IntConsumer action) {
+        for (int round = 0; round < ROUNDS; round++) {
+            arrivals.incrementAndGet();
+            for (int spins = 0; arrivals.get() < 2 * (round + 1); spins++) {
+                if (spins > 10_000) {
+                    Thread.yield();
+                }
+            }
+            for (int lag = ThreadLocalRandom.current().nextInt(8); lag > 0; lag--) {
+                Thread.onSpinWait();
+            }
+            action.accept(round);
+        }
+    }
+}
