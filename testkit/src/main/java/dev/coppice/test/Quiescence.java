@@ -1,0 +1,97 @@
+package dev.coppice.test;
+
+import dev.coppice.internal.pool.Mutex;
+import dev.coppice.internal.tree.Activity;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Launcher;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.tree.Token;
+import dev.coppice.internal.tree.Wait;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells when a runtime is at rest. One pass over the trees is not enough, because a task that was seen waiting can be
+ * woken by one that is seen later. So it takes passes in a row that find nobody running and nothing changed.
+ */
+final class Quiescence {
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final int PASSES = 3;
+
+    private final Forest forest;
+    private long fingerprint;
+    private @Nullable String running;
+
+    private Quiescence(Forest forest) {
+        this.forest = forest;
+    }
+
+    static void await(Forest forest) {
+        long start = System.nanoTime();
+        long previous = 0;
+        for (int still = 0; still < PASSES; ) {
+            Quiescence pass = new Quiescence(forest);
+            pass.look();
+            still = pass.running != null ? 0 : pass.fingerprint == previous ? still + 1 : 1;
+            previous = pass.fingerprint;
+            if (System.nanoTime() - start > PATIENCE.toNanos()) {
+                throw new AssertionError("The runtime did not come to rest within " + PATIENCE.toSeconds() + " s: "
+                        + Objects.requireNonNullElse(pass.running, "a task") + " keeps running.");
+            }
+            Thread.yield();
+        }
+    }
+
+    private void look() {
+        fingerprint = forest.census.admitted();
+        forest.walk(this::look);
+        fingerprint = 31 * fingerprint + forest.census.live();
+        if (!forest.courier.isIdle()) {
+            running = "the delivery of a cancellation";
+        }
+        Stream<Thread> callbacks = Stream.concat(forest.background.threads().stream(), Token.callbacks().stream());
+        if (!callbacks.allMatch(this::isBlocked)) {
+            running = "a hook or callback";
+        }
+    }
+
+    private boolean look(Node node) {
+        Strand strand = node.strand();
+        fingerprint = 31 * fingerprint + System.identityHashCode(node) + (strand == null ? 0 : strand.turns());
+        if (node.isInnermost() && !isAtRest(node, strand)) {
+            running = node.path();
+        }
+        return running == null;
+    }
+
+    private boolean isAtRest(Node node, @Nullable Strand strand) {
+        Activity activity = node.activity();
+        if (strand == null) {
+            return activity instanceof Launcher.Seat seat && seat.isQueued() && !node.isCancelled();
+        }
+        if (strand.thread() == Thread.currentThread()) {
+            return true;
+        }
+        return activity instanceof Wait wait ? !wait.isOver() && !isInterrupted(strand) : isBlocked(strand.thread());
+    }
+
+    private static boolean isInterrupted(Strand strand) {
+        return strand.thread().isInterrupted();
+    }
+
+    private boolean isBlocked(Thread thread) {
+        Thread.State state = thread.getState();
+        if (state == Thread.State.RUNNABLE && !thread.isVirtual()) {
+            StackTraceElement[] stack = thread.getStackTrace();
+            return stack.length > 0 && stack[0].isNativeMethod() && stack[0].getClassName().startsWith("sun.nio.ch.");
+        }
+        return (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING)
+                && !thread.isInterrupted()
+                && !(LockSupport.getBlocker(thread) instanceof Mutex);
+    }
+}
