@@ -1,0 +1,53 @@
+package dev.coppice.autoconfigure;
+
+import dev.coppice.ContextPropagator;
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.SettingsBinder;
+import java.util.concurrent.ExecutorService;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+
+/** The {@link TaskRuntime} and its executors. Each integration has an auto-configuration of its own. */
+@AutoConfiguration
+public final class CoppiceAutoConfiguration {
+
+    @Bean
+    Settings coppiceSettings(Environment environment) {
+        return new Settings(SettingsBinder.bind(environment));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    TaskRuntime taskRuntime(
+            Settings settings, ObjectProvider<ContextPropagator> propagators, ObjectProvider<LimitGuards> guards) {
+        return RuntimeFactory.create(settings.properties(), propagators.orderedStream().toList(), guards);
+    }
+
+    // No executor is a default candidate, or Boot would take it for the application's own. The runtime stops them.
+
+    @Bean(defaultCandidate = false, destroyMethod = "")
+    @ConditionalOnMissingBean(name = "coppiceExecutor")
+    @ConditionalOnSingleCandidate(TaskRuntime.class)
+    ExecutorService coppiceExecutor(TaskRuntime runtime) {
+        return runtime.newExecutor();
+    }
+
+    @Bean(defaultCandidate = false, destroyMethod = "")
+    @ConditionalOnMissingBean(name = "coppiceBlockingExecutor")
+    @ConditionalOnSingleCandidate(TaskRuntime.class)
+    ExecutorService coppiceBlockingExecutor(TaskRuntime runtime) {
+        return runtime.newBlockingExecutor();
+    }
+
+    @Bean(defaultCandidate = false, destroyMethod = "")
+    @ConditionalOnMissingBean(name = "coppiceComputeExecutor")
+    @ConditionalOnSingleCandidate(TaskRuntime.class)
+    ExecutorService coppiceComputeExecutor(TaskRuntime runtime) {
+        return runtime.newComputeExecutor();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.coppice.autoconfigure.actuate;
+
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.RuntimeDetails;
+import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.internal.Engine;
+import dev.coppice.internal.Summary;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Adds {@code /actuator/runtime} and a health indicator. Their exposure follows Boot's rules. */
+@AutoConfiguration(after = CoppiceAutoConfiguration.class)
+@ConditionalOnIntegration("actuator")
+@ConditionalOnSingleCandidate(TaskRuntime.class)
+public final class CoppiceActuatorAutoConfiguration {
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    static class Endpoints {
+
+        @Bean
+        @ConditionalOnMissingBean(name = "runtimeEndpoint")
+        @ConditionalOnAvailableEndpoint
+        RuntimeEndpoint runtimeEndpoint(TaskRuntime runtime, ObjectProvider<RuntimeDetails> details) {
+            return new RuntimeEndpoint(Engine.of(runtime), details);
+        }
+
+        @Bean
+        @ConditionalOnBean(RuntimeEndpoint.class)
+        @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
+        RuntimeWebExtension runtimeEndpointWebExtension(RuntimeEndpoint endpoint) {
+            return new RuntimeWebExtension(endpoint);
+        }
+
+        @Bean
+        @ConditionalOnBean(RuntimeEndpoint.class)
+        @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.JMX)
+        RuntimeJmxExtension runtimeEndpointJmxExtension(RuntimeEndpoint endpoint) {
+            return new RuntimeJmxExtension(endpoint);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass({HealthIndicator.class, ConditionalOnEnabledHealthIndicator.class})
+    static class HealthConfiguration {
+
+        /** Always up: restarting a busy instance makes things worse. */
+        @Bean
+        @ConditionalOnMissingBean(name = "coppiceHealthIndicator")
+        @ConditionalOnEnabledHealthIndicator("coppice")
+        HealthIndicator coppiceHealthIndicator(TaskRuntime runtime) {
+            return () -> {
+                Summary summary = Engine.of(runtime).summary();
+                return Health.up()
+                        .withDetail("state", summary.state().name())
+                        .withDetail("saturation", Plain.of(summary.saturation()))
+                        .withDetail("findings", Plain.of(summary.findings()))
+                        .build();
+            };
+        }
+    }
+}

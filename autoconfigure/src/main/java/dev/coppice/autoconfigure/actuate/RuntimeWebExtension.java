@@ -1,0 +1,41 @@
+package dev.coppice.autoconfigure.actuate;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExtension;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.util.MimeType;
+import org.springframework.util.MimeTypeUtils;
+
+/** The {@code tasks} and {@code console} pages beneath the endpoint. */
+@EndpointWebExtension(endpoint = RuntimeEndpoint.class)
+public final class RuntimeWebExtension {
+
+    private static final MimeType HTML = new MimeType(MimeTypeUtils.TEXT_HTML, StandardCharsets.UTF_8);
+
+    private final RuntimeEndpoint endpoint;
+
+    RuntimeWebExtension(RuntimeEndpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    /** Actuator gives a path segment to one operation, so this serves both. */
+    @ReadOperation(produces = {MimeTypeUtils.APPLICATION_JSON_VALUE, MimeTypeUtils.TEXT_HTML_VALUE})
+    public WebEndpointResponse<Object> page(
+            @Selector String page, @Nullable String name, @Nullable Integer limit, @Nullable Long thread)
+            throws IOException {
+        if (page.equals("console")) {
+            ClassPathResource console = new ClassPathResource("console.html", getClass());
+            return new WebEndpointResponse<>(console.getContentAsString(StandardCharsets.UTF_8), HTML);
+        }
+        Object answer = !page.equals("tasks") ? null
+                : thread == null ? endpoint.tasks(name, limit) : endpoint.stack(thread);
+        return answer == null
+                ? new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND)
+                : new WebEndpointResponse<>(answer, MimeTypeUtils.APPLICATION_JSON);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.coppice.autoconfigure.async;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.internal.JobName;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.tree.TaskFuture;
+import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.tree.TaskSpec;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+
+/** Boot's executor, with its decorators and its concurrency limit, whose threads are root tasks. */
+final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
+
+    /** The job that is being submitted, which reaches {@link #doExecute} only inside its decorators. */
+    private static final ScopedValue<Job<?>> SUBMITTED = ScopedValue.newInstance();
+
+    private final Forest forest;
+    private final @Nullable PoolBounds bounds;
+
+    RuntimeTaskExecutor(Forest forest, @Nullable PoolBounds bounds) {
+        this.forest = forest;
+        this.bounds = bounds;
+    }
+
+    @Override
+    protected void doExecute(Runnable decorated) {
+        TaskSpec spec = new TaskSpec(forest, null, JobName.currentOr("async"));
+        if (bounds != null) {
+            spec.leasing(null, bounds.accept());
+        }
+        String threadName = nextThreadName();
+        TaskNode<Boolean> task = spec.spawn(() -> {
+            Thread.currentThread().setName(threadName);
+            if (bounds == null) {
+                decorated.run();
+            } else {
+                bounds.runInTurn(decorated);
+            }
+            return true;
+        });
+        if (SUBMITTED.isBound()) {
+            Job<?> job = SUBMITTED.get();
+            task.done().listen(() -> {
+                if (!job.isDone()) { // Shutdown cancelled it before it began, or a decorator did not run it.
+                    forest.background.run("A callback of " + task.path(), job::deliverCancellation);
+                }
+            });
+        }
+    }
+
+    @Override
+    public Future<?> submit(Runnable task) {
+        return submit(Executors.callable(task));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
+        return start(new Job<>(task, false));
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // Spring's signature says Void where it means @Nullable Void.
+    public CompletableFuture<Void> submitCompletable(Runnable task) {
+        return submitCompletable(Executors.<@Nullable Void>callable(task, null));
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
+        return start(new Job<>(task, true));
+    }
+
+    private <T extends @Nullable Object> Job<T> start(Job<T> job) {
+        ScopedValue.where(SUBMITTED, job).run(() -> execute(job));
+        return job;
+    }
+
+    /** It takes hold of its task only once it runs, so that Spring's wrappers always run, and release their permit. */
+    private static final class Job<T extends @Nullable Object> extends TaskFuture<T> implements Runnable {
+        private final boolean completable;
+        private @Nullable Callable<T> body;
+
+        Job(Callable<T> body, boolean completable) {
+            this.body = body;
+            this.completable = completable;
+        }
+
+        @Override
+        public void run() {
+            Callable<T> work = requireNonNull(body);
+            body = null;
+            Node root = Strand.currentNode();
+            while (root != null && root.parent() != null) {
+                root = root.parent();
+            }
+            TaskNode<?> task = root instanceof TaskNode<?> own ? own : null;
+            if (task != null) {
+                stops(task);
+            }
+            try {
+                if (!isDone()) {
+                    deliver(work.call(), null);
+                }
+            } catch (Throwable failure) {
+                // Wrapped as Spring's own future wraps it. Its callbacks run before the task counts as failed.
+                deliver(null, completable && failure instanceof CompletionException
+                        ? failure : new CompletionException(failure));
+                if (task != null) {
+                    task.failObserved(failure);
+                }
+            }
+        }
+
+        @Override
+        public boolean cancel(boolean mayInterruptIfRunning) {
+            return (completable || mayInterruptIfRunning) ? super.cancel(true) : cancelWithoutTask();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.coppice.autoconfigure.context;
+
+import dev.coppice.ContextPropagator;
+import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.internal.Propagators;
+import io.micrometer.context.ContextRegistry;
+import io.micrometer.context.ContextSnapshotFactory;
+import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
+import java.util.Set;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.util.ClassUtils;
+
+/** Hands tasks copies of their spawner's context, through Micrometer's context-propagation. */
+@AutoConfiguration
+@ConditionalOnIntegration("context")
+@ConditionalOnClass(ContextSnapshotFactory.class)
+public final class CoppiceContextAutoConfiguration {
+
+    /** Accessors that would share a request or a mutable security context between threads. */
+    private static final Set<Object> UNSAFE_TO_SHARE = Set.of(
+            "org.springframework.web.context.request.RequestAttributesThreadLocalAccessor.KEY",
+            "org.springframework.security.core.context.SecurityContext");
+
+    @Bean
+    ContextPropagator coppiceContextPropagator() {
+        ClassLoader loader = getClass().getClassLoader();
+        ContextRegistry copies = new ContextRegistry();
+        if (ClassUtils.isPresent("org.slf4j.MDC", loader)) {
+            copies.registerThreadLocalAccessor(new Slf4jThreadLocalAccessor());
+        }
+        if (ClassUtils.isPresent("org.springframework.security.core.context.SecurityContextHolder", loader)) {
+            AuthenticationAccessor.addTo(copies);
+        }
+        // Clearing what the spawner lacks also clears what the task sets, before a pool thread's next job.
+        ContextSnapshotFactory copied =
+                ContextSnapshotFactory.builder().contextRegistry(copies).clearMissing(true).build();
+        ContextSnapshotFactory registered =
+                ContextSnapshotFactory.builder().captureKeyPredicate(key -> !UNSAFE_TO_SHARE.contains(key)).build();
+        return new Propagators(
+                () -> copied.captureAll()::setThreadLocals, () -> registered.captureAll()::setThreadLocals);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.coppice.autoconfigure.jdbc;
+
+import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.autoconfigure.settings.Settings;
+import javax.sql.DataSource;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Makes {@link DataSource} beans honour cancellation. */
+@AutoConfiguration(after = CoppiceAutoConfiguration.class)
+@ConditionalOnIntegration("jdbc")
+@ConditionalOnBean(Settings.class)
+public final class CoppiceJdbcAutoConfiguration {
+
+    @Bean
+    static DataSourcePostProcessor coppiceDataSourcePostProcessor(ObjectProvider<Settings> settings) {
+        return new DataSourcePostProcessor(() -> Patience.of(settings.getObject().properties().jdbc()));
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(DataSourcePoolMetadataProvider.class)
+    static class PoolMetadata {
+
+        /** Boot reads a field of the pool for its {@code jdbc.connections} meters, and a proxy's fields are empty. */
+        @Bean
+        static BeanPostProcessor coppicePoolMetadataPostProcessor() {
+            return new BeanPostProcessor() {
+                @Override
+                public Object postProcessAfterInitialization(Object bean, String beanName) {
+                    if (bean instanceof DataSourcePoolMetadataProvider provider && bean.getClass().isSynthetic()) {
+                        return (DataSourcePoolMetadataProvider) source -> provider.getDataSourcePoolMetadata(
+                                AopProxyUtils.getSingletonTarget(source) instanceof DataSource pool ? pool : source);
+                    }
+                    return bean;
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package dev.coppice.autoconfigure.resilience4j;
+
+import dev.coppice.autoconfigure.LimitGuards;
+import dev.coppice.autoconfigure.RuntimeDetails;
+import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.internal.InvalidSettingException;
+import io.github.resilience4j.bulkhead.Bulkhead;
+import io.github.resilience4j.bulkhead.BulkheadRegistry;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import io.github.resilience4j.core.Registry;
+import io.github.resilience4j.ratelimiter.RateLimiter;
+import io.github.resilience4j.ratelimiter.RateLimiterRegistry;
+import io.github.resilience4j.retry.Retry;
+import io.github.resilience4j.retry.RetryRegistry;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Lets a limit name a retry, a circuit breaker and a rate limiter, and shows breakers and bulkheads. */
+@AutoConfiguration
+@ConditionalOnIntegration("resilience4j")
+public final class CoppiceResilience4jAutoConfiguration {
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass({Retry.class, CircuitBreaker.class, RateLimiter.class, Bulkhead.class})
+    static class Present {
+
+        @Bean
+        LimitGuards coppiceLimitGuards(
+                ObjectProvider<RetryRegistry> retries,
+                ObjectProvider<CircuitBreakerRegistry> breakers,
+                ObjectProvider<RateLimiterRegistry> rateLimiters) {
+            return (limit, settings) -> new ResilienceGuard(
+                    find(retries, limit, "retry", settings.retry()),
+                    find(breakers, limit, "circuit-breaker", settings.circuitBreaker()),
+                    find(rateLimiters, limit, "rate-limiter", settings.rateLimiter()));
+        }
+
+        private static <E> @Nullable E find(
+                ObjectProvider<? extends Registry<E, ?>> registries, String limit, String kind, String name) {
+            if (name.isEmpty()) {
+                return null;
+            }
+            return registries.stream().flatMap(registry -> registry.find(name).stream()).findFirst()
+                    .orElseThrow(() -> new InvalidSettingException(
+                            "coppice.limits." + limit + "." + kind + " names '" + name + "', which does not exist.",
+                            "Configure resilience4j." + kind.replace("-", "") + ".instances." + name + "."));
+        }
+
+        @Bean
+        RuntimeDetails coppiceCircuitBreakerDetails(ObjectProvider<CircuitBreakerRegistry> registries) {
+            return new RuntimeDetails("circuitBreakers", () -> {
+                Map<String, Object> all = new TreeMap<>();
+                registries.forEach(registry -> registry.getAllCircuitBreakers()
+                        .forEach(breaker -> all.put(breaker.getName(), BreakerState.of(breaker))));
+                return all;
+            });
+        }
+
+        @Bean
+        RuntimeDetails coppiceBulkheadDetails(ObjectProvider<BulkheadRegistry> registries) {
+            return new RuntimeDetails("bulkheads", () -> {
+                Map<String, Object> all = new TreeMap<>();
+                registries.forEach(registry -> registry.getAllBulkheads()
+                        .forEach(bulkhead -> all.put(bulkhead.getName(), BulkheadState.of(bulkhead.getMetrics()))));
+                return all;
+            });
+        }
+    }
+
+    /** Nested configurations are read first, so this applies only without the library. */
+    @Bean
+    @ConditionalOnMissingBean
+    LimitGuards coppiceMissingLimitGuards() {
+        return (limit, _) -> {
+            throw new InvalidSettingException(
+                    "coppice.limits." + limit + " names a Resilience4j instance, but that library is missing.",
+                    "Add io.github.resilience4j:resilience4j-spring-boot4.");
+        };
+    }
+
+    record BreakerState(String state, @Nullable Float failureRate, long refused) {
+
+        static BreakerState of(CircuitBreaker breaker) {
+            CircuitBreaker.Metrics metrics = breaker.getMetrics();
+            float rate = metrics.getFailureRate();
+            return new BreakerState(
+                    breaker.getState().name(), rate < 0 ? null : rate, metrics.getNumberOfNotPermittedCalls());
+        }
+    }
+
+    record BulkheadState(int permits, int inUse) {
+
+        static BulkheadState of(Bulkhead.Metrics metrics) {
+            int permits = metrics.getMaxAllowedConcurrentCalls();
+            return new BulkheadState(permits, permits - metrics.getAvailableConcurrentCalls());
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package dev.coppice.autoconfigure.scheduling;
+
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.TaskScheduler;
+import org.springframework.scheduling.annotation.SchedulingConfigurer;
+
+/** Makes each {@code @Scheduled} run a root scope, on whichever scheduler the application uses. */
+@AutoConfiguration(after = CoppiceAutoConfiguration.class)
+@ConditionalOnIntegration("scheduling")
+@ConditionalOnSingleCandidate(TaskRuntime.class)
+public final class CoppiceSchedulingAutoConfiguration {
+
+    /** It comes after the application's own configurers, and so wraps the scheduler that they chose. */
+    @Bean
+    SchedulingConfigurer coppiceSchedulingConfigurer(TaskRuntime runtime) {
+        return registrar -> {
+            TaskScheduler chosen = registrar.getScheduler();
+            if (chosen != null) {
+                registrar.setTaskScheduler(new ScopedTaskScheduler(chosen, runtime));
+            }
+        };
+    }
+}

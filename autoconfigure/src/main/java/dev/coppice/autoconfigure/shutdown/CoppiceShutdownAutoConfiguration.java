@@ -1,0 +1,90 @@
+package dev.coppice.autoconfigure.shutdown;
+
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.internal.Engine;
+import java.time.Duration;
+import org.apache.catalina.core.StandardContext;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
+import org.springframework.boot.autoconfigure.context.LifecycleProperties;
+import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
+import org.springframework.boot.web.server.WebServerFactoryCustomizer;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.support.AbstractApplicationContext;
+import org.springframework.context.support.DefaultLifecycleProcessor;
+import org.springframework.core.env.Environment;
+
+/** Gives the web server's drain and all Coppice work one budget. */
+@AutoConfiguration(after = CoppiceAutoConfiguration.class, before = LifecycleAutoConfiguration.class)
+@ConditionalOnIntegration("shutdown")
+@ConditionalOnSingleCandidate(value = TaskRuntime.class, search = SearchStrategy.CURRENT) // A parent's is not ours.
+public final class CoppiceShutdownAutoConfiguration {
+
+    /** After the web server has stopped, and before the thread pools and clients that tasks may need. */
+    private static final int AFTER_WEB_SERVER = SmartLifecycle.DEFAULT_PHASE - 2100;
+
+    @Bean
+    @Lazy(false)
+    ShutdownStarter coppiceShutdownStarter(TaskRuntime runtime, Settings settings, ApplicationContext context) {
+        Budget budget = Budget.of(settings.properties().shutdown(), context.getEnvironment());
+        return new ShutdownStarter(Engine.of(runtime), budget, context);
+    }
+
+    @Bean
+    Drain coppiceDrain(TaskRuntime runtime) {
+        return new Drain(Engine.of(runtime).shutdownSequence(), AFTER_WEB_SERVER);
+    }
+
+    /** For the work that beans have started as they stopped. */
+    @Bean
+    Drain coppiceLastDrain(TaskRuntime runtime) {
+        return new Drain(Engine.of(runtime).shutdownSequence(), Integer.MIN_VALUE);
+    }
+
+    @Bean(AbstractApplicationContext.LIFECYCLE_PROCESSOR_BEAN_NAME)
+    @ConditionalOnMissingBean(
+            name = AbstractApplicationContext.LIFECYCLE_PROCESSOR_BEAN_NAME, search = SearchStrategy.CURRENT)
+    DefaultLifecycleProcessor coppiceLifecycleProcessor(TaskRuntime runtime, Environment environment) {
+        DefaultLifecycleProcessor processor = new BudgetedLifecycleProcessor(Engine.of(runtime).shutdownSequence());
+        Duration perPhase = Budget.perPhase(environment).orElse(new LifecycleProperties().getTimeoutPerShutdownPhase());
+        processor.setTimeoutPerShutdownPhase(perPhase.toMillis());
+        return processor;
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass({ConfigurableTomcatWebServerFactory.class, StandardContext.class})
+    static class TomcatConfiguration {
+
+        @Bean
+        @ConditionalOnProperty(name = "server.shutdown", havingValue = "graceful", matchIfMissing = true)
+        UnsentResponses coppiceUnsentResponses(TaskRuntime runtime) {
+            return new UnsentResponses(Engine.of(runtime).shutdownSequence());
+        }
+
+        /** After the drain, Tomcat would wait again for a stuck request. An {@code unloadDelay} below 20 hangs. */
+        @Bean
+        WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> coppiceTomcatShutdownCustomizer(
+                ObjectProvider<UnsentResponses> unsent) {
+            return factory -> {
+                unsent.ifAvailable(responses -> factory.addContextCustomizers(
+                        context -> context.getPipeline().addValve(responses.newValve())));
+                factory.addConnectorCustomizers(
+                        connector -> connector.setProperty("executorTerminationTimeoutMillis", "0"));
+                factory.addContextCustomizers(context -> ((StandardContext) context).setUnloadDelay(20));
+            };
+        }
+    }
+}

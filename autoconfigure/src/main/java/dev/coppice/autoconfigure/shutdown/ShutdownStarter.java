@@ -1,0 +1,47 @@
+package dev.coppice.autoconfigure.shutdown;
+
+import dev.coppice.internal.Engine;
+import java.util.concurrent.TimeUnit;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.Ordered;
+
+/** Starts the clock when the context begins to close, which is just after readiness has gone off. */
+final class ShutdownStarter implements ApplicationListener<ContextClosedEvent>, Ordered {
+
+    private final Engine engine;
+    private final Budget budget;
+    private final ApplicationContext context;
+
+    ShutdownStarter(Engine engine, Budget budget, ApplicationContext context) {
+        this.engine = engine;
+        this.budget = budget;
+        this.context = context;
+    }
+
+    @Override
+    public void onApplicationEvent(ContextClosedEvent event) {
+        if (event.getApplicationContext() != context) {
+            return; // The management context's events arrive here too.
+        }
+        engine.forest().disownCallersTree();
+        engine.shutdownSequence().begin(budget.total(), budget.cleanup(), budget.delay());
+        try {
+            TimeUnit.NANOSECONDS.sleep(budget.delay());
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        engine.shutdownSequence().endDelay();
+    }
+
+    @Override
+    public boolean supportsAsyncExecution() {
+        return false;
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+}

@@ -1,0 +1,110 @@
+package dev.coppice.autoconfigure.web;
+
+import static dev.coppice.internal.InvalidSettingException.checkRange;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofSeconds;
+
+import dev.coppice.CancelCause;
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.OverloadedException;
+import dev.coppice.TaskCancelledException;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.MediaType;
+import org.springframework.util.LinkedCaseInsensitiveMap;
+
+/** Answers 503 and 504 as problem details. Their texts are fixed: the names of tasks and bounds go only to the log. */
+final class Problems {
+
+    private static final byte[] OVERLOADED = body(503, "Service Unavailable", "The service cannot take this now.");
+    private static final byte[] LATE = body(504, "Gateway Timeout", "The request ran past its deadline.");
+    private static final Pattern ABOUT_THE_BODY = Pattern.compile(
+            "content-(?!security).*|etag|last-modified|transfer-encoding|cache-control|expires|location",
+            Pattern.CASE_INSENSITIVE);
+    private static final long LOG_PERIOD = TimeUnit.SECONDS.toNanos(1);
+
+    private final String retryAfter;
+    private final QuietLog refusals = new QuietLog();
+    private final QuietLog timeouts = new QuietLog();
+
+    Problems(Duration retryAfter) {
+        long nanos = checkRange("coppice.web.retry-after", retryAfter, ofSeconds(1), ofHours(1));
+        this.retryAfter = Long.toString(TimeUnit.NANOSECONDS.toSeconds(nanos));
+    }
+
+    private static byte[] body(int status, String title, String detail) {
+        return ("{\"type\":\"about:blank\",\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\"" + detail
+                + "\"}").getBytes(StandardCharsets.UTF_8);
+    }
+
+    void refuse(HttpServletResponse response, Admission admission) throws IOException {
+        refusals.warn(() -> admission.capacity() + " requests are in flight; refused another. " + admission.remedy());
+        write(response, true);
+    }
+
+    /** Answers for {@code failure} if it is Coppice's and the status has not been sent, and says whether it did. */
+    boolean answer(HttpServletResponse response, Throwable failure) throws IOException {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < 32 && !response.isCommitted(); depth++, cause = cause.getCause()) {
+            boolean refusal = cause instanceof OverloadedException
+                    || (cause instanceof TaskCancelledException c && c.cancelCause() == CancelCause.SHUTDOWN);
+            if (refusal || cause instanceof DeadlineExceededException) {
+                (refusal ? refusals : timeouts).warn(cause::getMessage);
+                discardBody(response);
+                write(response, refusal);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Keeps the headers that filters have set, such as those of CORS. */
+    private static void discardBody(HttpServletResponse response) {
+        Map<String, List<String>> kept = new LinkedCaseInsensitiveMap<>();
+        response.getHeaderNames().stream().filter(ABOUT_THE_BODY.asMatchPredicate().negate())
+                .forEach(name -> kept.put(name, List.copyOf(response.getHeaders(name))));
+        response.reset();
+        kept.forEach((name, values) -> values.stream().filter(value -> !response.getHeaders(name).contains(value))
+                .forEach(value -> response.addHeader(name, value)));
+    }
+
+    private void write(HttpServletResponse response, boolean refusal) throws IOException {
+        byte[] body = refusal ? OVERLOADED : LATE;
+        response.setStatus(refusal ? 503 : 504);
+        if (refusal) {
+            response.setHeader("Retry-After", retryAfter);
+        }
+        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
+    }
+
+    /** At most one line a second, so that logging does not add to an overload. */
+    private static final class QuietLog {
+        private final AtomicLong lastLine = new AtomicLong(System.nanoTime() - LOG_PERIOD);
+        private final LongAdder skipped = new LongAdder();
+
+        void warn(Supplier<@Nullable String> message) {
+            long last = lastLine.get();
+            long now = System.nanoTime();
+            if (now - last < LOG_PERIOD || !lastLine.compareAndSet(last, now)) {
+                skipped.increment();
+                return;
+            }
+            long others = skipped.sumThenReset();
+            LogFactory.getLog("dev.coppice.web")
+                    .warn(message.get() + (others == 0 ? "" : " (" + others + " more since the last line)"));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.coppice.autoconfigure.web;
+
+import static dev.coppice.internal.InvalidSettingException.checkRange;
+import static java.time.Duration.ofHours;
+
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.internal.InvalidSettingException;
+import dev.coppice.internal.pool.Bound;
+import dev.coppice.internal.timer.Nanos;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.AntPathMatcher;
+
+/** Says which timeout and which bound apply to a request. */
+final class RequestRules {
+
+    private final AntPathMatcher matcher = new AntPathMatcher();
+    private final Map<String, Rule> byPattern = new LinkedHashMap<>();
+    private final Rule global;
+    private final DeadlineHeader header;
+
+    RequestRules(CoppiceProperties.Web web, Consumer<Bound> watch) {
+        header = new DeadlineHeader(web.deadlineHeader());
+        global = new Rule(
+                timeout("coppice.web", web.requestTimeout()),
+                admission("coppice.web", "requests", web.maxInFlight(), watch));
+        for (int index = 0; index < web.paths().size(); index++) {
+            CoppiceProperties.PathRule path = web.paths().get(index);
+            String prefix = "coppice.web.paths[" + index + "]";
+            String pattern = path.pattern().startsWith("/") ? path.pattern() : "/" + path.pattern();
+            if (path.pattern().isEmpty() || byPattern.containsKey(pattern)) {
+                throw new InvalidSettingException(
+                        prefix + ".pattern is missing, or used twice.", "Set it to a path such as /reports/**.");
+            }
+            byPattern.put(pattern, new Rule(
+                    path.requestTimeout() == null ? global.timeout : timeout(prefix, path.requestTimeout()),
+                    path.maxInFlight() == null
+                            ? global.admission : admission(prefix, "requests " + pattern, path.maxInFlight(), watch)));
+        }
+    }
+
+    private static long timeout(String prefix, Duration value) {
+        long nanos = checkRange(prefix + ".request-timeout", value, Duration.ZERO, ofHours(24));
+        return nanos == 0 ? Nanos.FOREVER : nanos;
+    }
+
+    private static @Nullable Admission admission(String prefix, String name, int capacity, Consumer<Bound> watch) {
+        String property = prefix + ".max-in-flight";
+        if (checkRange(property, capacity, 0, 1_000_000) == 0) {
+            return null;
+        }
+        Admission admission = new Admission(name, property, capacity);
+        watch.accept(admission);
+        return admission;
+    }
+
+    Rule of(HttpServletRequest request, String path) {
+        if (request.getDispatcherType() == DispatcherType.ERROR) {
+            return Rule.NONE;
+        }
+        Rule rule = match(path);
+        long asked = header.settings().accept()
+                ? DeadlineHeader.parse(request.getHeader(header.settings().name())) : Nanos.FOREVER;
+        // An async dispatch carries the result of a request that was admitted earlier.
+        boolean first = request.getDispatcherType() == DispatcherType.REQUEST;
+        return new Rule(first ? Math.min(rule.timeout, asked) : rule.timeout, first ? rule.admission : null);
+    }
+
+    private Rule match(String path) {
+        for (Map.Entry<String, Rule> entry : byPattern.entrySet()) {
+            if (matcher.match(entry.getKey(), path)) {
+                return entry.getValue();
+            }
+        }
+        return global;
+    }
+
+    record Rule(long timeout, @Nullable Admission admission) {
+        static final Rule NONE = new Rule(Nanos.FOREVER, null);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.coppice.autoconfigure.web;
+
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.internal.tree.Strand;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.Set;
+import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.HandlerMapping;
+
+/** Names a request's scope after its route template, once that is known. A raw URL never becomes a name. */
+final class RouteNaming implements HandlerInterceptor {
+
+    static final String UNROUTED = "request";
+
+    private static final Set<String> METHODS = Set.of("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS");
+
+    @Override
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        for (Node node = Strand.currentNode(); node != null; node = node.parent()) {
+            if (node instanceof ScopeNode scope && scope.isRequest() && scope.name().equals(UNROUTED)
+                    && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route) {
+                scope.rename((METHODS.contains(request.getMethod()) ? request.getMethod() : "OTHER") + " " + route);
+            }
+        }
+        return true;
+    }
+}

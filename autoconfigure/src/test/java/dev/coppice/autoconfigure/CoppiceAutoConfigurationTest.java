@@ -1,0 +1,81 @@
+package dev.coppice.autoconfigure;
+
+import static dev.coppice.autoconfigure.Support.eventually;
+import static dev.coppice.autoconfigure.Support.runner;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.TaskRuntime;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.test.context.FilteredClassLoader;
+
+class CoppiceAutoConfigurationTest {
+    @Test
+    void suppliesTheRuntimeItsLimitsAndItsExecutors() {
+        runner().withPropertyValues("coppice.limits.stock.permits=3", "coppice.scheduler.workers=3").run(context -> {
+            TaskRuntime runtime = context.getBean(TaskRuntime.class);
+            assertThat(runtime.limit("stock").permits()).isEqualTo(3);
+            assertThat(runtime.snapshot().scheduler().workers()).hasSize(3);
+            Map.of("coppiceExecutor", "executor", "coppiceBlockingExecutor", "blocking-executor",
+                    "coppiceComputeExecutor", "compute-executor").forEach((bean, name) ->
+                    assertThat(context.getBean(bean, ExecutorService.class).submit(Support::path))
+                            .succeedsWithin(ofSeconds(30)).isEqualTo(name));
+        });
+    }
+
+    @Test
+    void backsOffForTheApplicationsOwnBeans() {
+        TaskRuntime own = TaskRuntime.builder().build();
+        ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor();
+        runner().withBean("own", TaskRuntime.class, () -> own)
+                .withBean("coppiceExecutor", ExecutorService.class, () -> executor)
+                .run(context -> {
+                    assertThat(context).getBean(TaskRuntime.class).isSameAs(own);
+                    assertThat(context).getBean("coppiceExecutor").isSameAs(executor);
+                });
+    }
+
+    @Test
+    void withEveryIntegrationOffOnlyTheRuntimeRemains() {
+        String[] off = Stream.of("web", "shutdown", "jdbc", "async", "metrics", "scheduling", "context", "limited",
+                "resilience4j", "actuator").map(name -> "coppice." + name + ".enabled=off").toArray(String[]::new);
+        runner().withPropertyValues(off).run(context -> {
+            assertThat(context).hasSingleBean(TaskRuntime.class);
+            assertThat(context.getBeanDefinitionNames()).filteredOn(name -> name.startsWith("coppice")).containsOnly(
+                    "coppiceSettings", "coppiceExecutor", "coppiceBlockingExecutor", "coppiceComputeExecutor");
+        });
+    }
+
+    @Test
+    void startsWithoutAnyOptionalLibrary() {
+        runner().withClassLoader(new FilteredClassLoader("io.micrometer", "io.github.resilience4j", "jakarta.servlet",
+                        "org.apache.catalina", "org.springframework.boot.actuate", "org.springframework.boot.health"))
+                .run(context -> assertThat(context).hasSingleBean(TaskRuntime.class)
+                        .doesNotHaveBean("coppiceMeters").doesNotHaveBean("coppiceHealthIndicator"));
+    }
+
+    @Test
+    void pausedAndRestartedContextsWorkAndLeaveNoThreadBehind() {
+        Set<Thread> before = Thread.getAllStackTraces().keySet();
+        runner().run(outer -> runner().run(inner -> {
+            inner.pause();
+            inner.restart();
+            outer.stop();
+            outer.start();
+            for (TaskRuntime runtime : List.of(inner.getBean(TaskRuntime.class), outer.getBean(TaskRuntime.class))) {
+                assertThat(runtime.root("job").timeout(ofHours(1)).spawnBlocking(() -> 1).join()).isOne();
+                assertThat(runtime.shutdownToken().isCancelled()).isFalse();
+            }
+            inner.pause();
+        }));
+        eventually(() -> Thread.getAllStackTraces().keySet().stream()
+                .noneMatch(thread -> thread.getName().startsWith("coppice") && !before.contains(thread)));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.coppice.autoconfigure;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.internal.tree.Strand;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.SynchronousQueue;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Assumptions;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
+import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration;
+import org.springframework.boot.context.annotation.ImportCandidates;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.util.ClassUtils;
+
+/** What the tests share. */
+public final class Support {
+    private Support() {}
+
+    /** A context with every auto-configuration of Coppice, and Boot's for executors and lifecycle. */
+    public static ApplicationContextRunner runner() {
+        Class<?>[] ours = ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
+                .filter(name -> name.startsWith("dev.coppice"))
+                .map(name -> ClassUtils.resolveClassName(name, null))
+                .toArray(Class<?>[]::new);
+        return new ApplicationContextRunner()
+                .withConfiguration(AutoConfigurations.of(ours))
+                .withConfiguration(AutoConfigurations.of(TaskExecutionAutoConfiguration.class,
+                        TaskSchedulingAutoConfiguration.class, LifecycleAutoConfiguration.class));
+    }
+
+    /** Polls until {@code condition} holds. The limit only turns a hang into a failure. */
+    public static void eventually(Callable<Boolean> condition) {
+        Awaitility.await().pollInSameThread().pollDelay(Duration.ZERO).pollInterval(ofMillis(2))
+                .dontCatchUncaughtExceptions().atMost(ofSeconds(30)).until(condition);
+    }
+
+    /** Blocks outside Coppice, where only an interrupt reaches. */
+    public static <T> T waitForever() throws InterruptedException {
+        return new SynchronousQueue<T>().take();
+    }
+
+    /** Finds an installed program, or skips the test. In CI, where nothing may be skipped, it fails the test. */
+    public static Path program(String name, Stream<Path> otherFolders, String whyNeeded) {
+        Stream<Path> path = Stream.of(System.getenv("PATH").split(File.pathSeparator)).map(Path::of);
+        return Stream.concat(otherFolders, path).map(folder -> folder.resolve(name)).filter(Files::isExecutable)
+                .findFirst().orElseGet(() -> {
+                    assertThat(System.getenv("FAIL_SKIPPED_TESTS")).as(whyNeeded).isNull();
+                    return Assumptions.abort(whyNeeded);
+                });
+    }
+
+    /** The caller's place in its tree. */
+    public static String path() {
+        return Strand.currentNode() == null ? "no tree" : Strand.currentNode().path();
+    }
+}
