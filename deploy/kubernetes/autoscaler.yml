@@ -1,0 +1,15 @@
+# Needs a custom-metrics adapter, such as prometheus-adapter, that serves the meter for each pod.
+# Limits are per instance: keep maxReplicas times the permits within what each downstream can take.
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: coppice-sample
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: coppice-sample}
+  minReplicas: 2
+  maxReplicas: 6
+  metrics:
+    - type: Pods
+      pods:
+        metric: {name: coppice_saturation}
+        target: {type: AverageValue, averageValue: 700m}

@@ -1,0 +1,57 @@
+server:
+  # Anybody who can reach /incidents can slow the service down.
+  address: 127.0.0.1
+
+spring:
+  application.name: coppice-sample
+  threads.virtual.enabled: true
+  mvc:
+    problemdetails.enabled: true
+    servlet.load-on-startup: 1
+  sql.init.mode: always
+
+management:
+  endpoints.web.exposure.include: health, runtime, metrics, prometheus
+
+coppice:
+  scheduler:
+    type: auto
+    stall-threshold: 100ms
+  blocking:
+    max-threads: 32
+    queue-capacity: 500
+  limits:
+    stock:
+      permits: 32
+      max-waiters: 200
+      max-wait: 1s
+      circuit-breaker: stock
+    incident:
+      permits: 1
+      max-waiters: 0
+  web:
+    request-timeout: 5s
+    max-in-flight: 500
+    deadline-header:
+      send: true
+    paths:
+      - pattern: /incidents/stuck-request
+        max-in-flight: 1
+        request-timeout: 0
+  diagnostics:
+    finding-window: 4s
+  shutdown:
+    timeout: 25s
+
+resilience4j.circuitbreaker.instances.stock:
+  sliding-window-size: 50
+  wait-duration-in-open-state: 2s
+  ignore-exceptions: org.springframework.web.client.HttpClientErrorException
+
+sample:
+  incidents: true
+  incident-length: 6s
+  deadline: 3s
+  stock:
+    capacity: 32
+    latency: 20ms

@@ -1,0 +1,83 @@
+package example;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.snapshot.Finding;
+import java.io.File;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Holds the docs to the code. */
+class DocsTest {
+
+    private static final Path DOCS = Path.of("../docs");
+
+    private static List<Path> pages() {
+        return Stream.of(new File(".."), DOCS.toFile()).flatMap(folder -> Stream.of(folder.listFiles()))
+                .filter(file -> file.getName().endsWith(".md")).map(File::toPath).toList();
+    }
+
+    private static String text(Path file) {
+        return Assertions.contentOf(file.toFile(), StandardCharsets.UTF_8);
+    }
+
+    private static Stream<MatchResult> find(String regex, Path page) {
+        return Pattern.compile(regex).matcher(text(page)).results();
+    }
+
+    @Test
+    void everyJavaExampleIsCompiled() throws IOException {
+        try (Stream<Path> sources = Files.walk(Path.of("src/test/java/example"))) {
+            String compiled = sources.filter(Files::isRegularFile).map(DocsTest::text).collect(Collectors.joining())
+                    .replaceAll("\\s", "");
+
+            assertThat(pages().stream().flatMap(page -> find("(?s)```java(.*?)```", page)).map(code -> code.group(1)))
+                    .isNotEmpty().filteredOn(code -> !compiled.contains(code.replaceAll("\\s", ""))).isEmpty();
+        }
+    }
+
+    @Test
+    void everyLinkLeadsSomewhere() {
+        assertThat(pages().stream().flatMap(page -> find("]\\((?!http)([^)#]+)", page)
+                .map(link -> page.resolveSibling(link.group(1))))).isNotEmpty().allMatch(Files::exists);
+    }
+
+    @Test
+    void configurationReferenceHasTheMetadatasPropertiesAndDefaults() throws IOException {
+        Map<String, String> defaults = new HashMap<>();
+        for (Resource metadata : new PathMatchingResourcePatternResolver()
+                .getResources("classpath*:META-INF/spring-configuration-metadata.json")) {
+            for (JsonNode property : new JsonMapper().readTree(metadata.getContentAsByteArray()).path("properties")) {
+                if (property.path("name").asString().startsWith("coppice.")) {
+                    defaults.put(property.path("name").asString(), property.path("defaultValue").asString(""));
+                }
+            }
+        }
+        defaults.remove("coppice.limits"); // A map, whose entries the metadata does not describe.
+
+        assertThat(find("\\| `(coppice\\.[a-z0-9.-]+)` \\|(?: `(.*?)`)? \\|", DOCS.resolve("configuration.md"))
+                .collect(Collectors.toMap(row -> row.group(1), row -> row.group(2) == null ? "" : row.group(2))))
+                .isNotEmpty().containsExactlyInAnyOrderEntriesOf(defaults);
+    }
+
+    @Test
+    void troubleshootingCoversEveryFinding() {
+        assertThat(text(DOCS.resolve("troubleshooting.md")))
+                .contains(Stream.of(Finding.Type.values()).map(Enum::name).toList());
+    }
+}
