@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# What the scripts share: the JDK, a scratch folder, and processes on loopback that end with the script.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+SCRATCH=$(mktemp -d)
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+clean_up() {
+  local status=$?
+  # shellcheck disable=SC2046
+  kill $(jobs -p) 2>/dev/null || true
+  wait
+  if ((status == 0)); then rm -rf "$SCRATCH"; else echo "The logs are in $SCRATCH." >&2; fi
+}
+trap clean_up EXIT
+
+for home in "${JAVA_HOME:-}" /usr/lib/jvm/* /Library/Java/JavaVirtualMachines/*/Contents/Home \
+    ~/.sdkman/candidates/java/* ~/.jdks/*; do
+  if grep -qs '^JAVA_VERSION="25' "$home/release"; then
+    export JAVA_HOME=$home
+    JAVA=$home/bin/java
+    break
+  fi
+done
+[[ -n ${JAVA:-} ]] || fail "Coppice needs a JDK 25: install one, and point JAVA_HOME at it."
+
+need() {
+  for program; do command -v "$program" >/dev/null || fail "This script needs $program."; done
+}
+
+# build MODULE: packages a module and those that it needs.
+build() {
+  (cd "$ROOT" && ./mvnw -B -q -pl "$1" -am package -DskipTests)
+}
+
+# await PID LOG PATTERN: waits for a process to log something.
+await() {
+  for _ in {1..1200}; do
+    grep -qsE "$3" "$2" && return
+    kill -0 "$1" 2>/dev/null || break
+    sleep 0.1
+  done
+  grep -qsE "$3" "$2" || fail "$(tail -n 40 "$2")"$'\n'"$2 never said: $3"
+}
+
+# serve NAME JAVA_ARGUMENT...: starts a Boot application, and sets PID and URL.
+serve() {
+  local log=$SCRATCH/$1.log
+  shift
+  : >"$log"
+  SERVER_ADDRESS=127.0.0.1 SERVER_PORT=0 "$JAVA" "$@" >"$log" 2>&1 &
+  PID=$!
+  await $PID "$log" 'Started \w+ in'
+  URL=http://127.0.0.1:$(sed -nE 's/.*started on port ([0-9]+).*/\1/p' "$log" | head -n 1)
+}
+
+# stop PID: sends SIGTERM, and waits for the exit.
+stop() {
+  kill "$1"
+  wait "$1" || true
+}
+
+median() {
+  sort -g | awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
+}
