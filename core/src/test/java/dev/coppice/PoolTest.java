@@ -151,6 +151,21 @@ class PoolTest extends Contract {
     }
 
     @Test
+    void aQueuedJobCannotStartOnceItsFutureIsCancelledWithoutInterrupt() {
+        AtomicBoolean ran = new AtomicBoolean();
+        try (ExecutorService executor = runtime.newComputeExecutor()) {
+            executor.submit(this::startAndHold);
+            CompletableFuture<?> queued = (CompletableFuture<?>) executor.submit(() -> ran.set(true));
+            CompletableFuture<Boolean> ranByTheNextJob = queued.handle((_, _) -> {
+                release.complete(null);
+                return runtime.root("next").spawnCompute(ran::get).join();
+            });
+            assertThat(queued.cancel(false)).isTrue();
+            assertThat(ranByTheNextJob.join()).isFalse();
+        }
+    }
+
+    @Test
     void rootsAreRefusedFirstSoThatAdmittedWorkCanFinish() {
         runtime.runScope("s", scope -> {
             IntStream.range(0, 90).forEach(_ -> scope.spawn("t", this::startAndHold));

@@ -232,12 +232,10 @@ public final class RootExecutor implements ExecutorService {
             if (mayInterruptIfRunning) {
                 return super.cancel(true);
             }
-            TaskNode<T> task = node;
-            boolean cancelled = cancelWithoutTask();
-            if (task != null) {
-                task.cancelIfQueued();
+            if (node instanceof TaskNode<T> task) {
+                task.cancelIfQueued(); // First, or it could start while the future's callbacks run.
             }
-            return cancelled;
+            return cancelWithoutTask();
         }
     }
 }
