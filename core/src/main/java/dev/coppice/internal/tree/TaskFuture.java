@@ -6,6 +6,8 @@ import dev.coppice.Task;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A task's outcome as a future. Whoever completes it first in some other way, cancels the task. */
@@ -121,5 +123,30 @@ public class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T>
         requireNonNull(failure);
         override();
         return super.completeExceptionally(failure);
+    }
+
+    @Override
+    public final CompletableFuture<T> completeAsync(Supplier<? extends T> supplier, Executor executor) {
+        requireNonNull(supplier);
+        return super.completeAsync(() -> {
+            try {
+                return supplier.get();
+            } finally {
+                override();
+            }
+        }, executor);
+    }
+
+    @Override
+    public final void obtrudeValue(T value) {
+        override();
+        super.obtrudeValue(value);
+    }
+
+    @Override
+    public final void obtrudeException(Throwable failure) {
+        requireNonNull(failure);
+        override();
+        super.obtrudeException(failure);
     }
 }

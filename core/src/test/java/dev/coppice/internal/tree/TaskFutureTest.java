@@ -1,5 +1,6 @@
 package dev.coppice.internal.tree;
 
+import static dev.coppice.Support.fail;
 import static dev.coppice.Support.waitForever;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,12 +8,16 @@ import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.test.CoppiceExtension;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(CoppiceExtension.class)
 class TaskFutureTest {
@@ -33,6 +38,32 @@ class TaskFutureTest {
         long missed = tasks.stream().filter(task -> !((Node) task).isCancelled()).count();
         tasks.forEach(Task::cancel);
         assertThat(missed).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {
+        "complete", "completeExceptionally", "completeOnTimeout", "completeAsync", "failAsync", "obtrudeValue",
+        "obtrudeException",
+    })
+    void everyWayToCompleteTheFutureCancelsTheTask(String way, TaskRuntime runtime) {
+        Task<Object> task = runtime.spawnRoot("job", () -> waitForever());
+        CompletableFuture<Object> future = task.toCompletableFuture();
+        RuntimeException boom = new IllegalStateException("boom");
+        switch (way) {
+            case "complete" -> future.complete("other");
+            case "completeExceptionally" -> future.completeExceptionally(boom);
+            case "completeOnTimeout" -> future.completeOnTimeout("other", 1, TimeUnit.MILLISECONDS);
+            case "completeAsync" -> future.completeAsync(() -> "other");
+            case "failAsync" -> future.completeAsync(() -> fail(boom));
+            case "obtrudeValue" -> future.obtrudeValue("other");
+            default -> future.obtrudeException(boom);
+        }
+        Object outcome = future.exceptionally(failure -> failure == boom ? boom : failure.getCause()).join();
+
+        boolean cancelled = ((Node) task).isCancelled();
+        task.cancel();
+        assertThat(cancelled).isTrue();
+        assertThat(outcome).isIn("other", boom);
     }
 
     /** Begins each round together with the other thread, give or take a few instructions. */
