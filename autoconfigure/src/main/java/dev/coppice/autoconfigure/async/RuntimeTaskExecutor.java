@@ -20,8 +20,8 @@ import org.springframework.core.task.SimpleAsyncTaskExecutor;
 /** Boot's executor, with its decorators and its concurrency limit, whose threads are root tasks. */
 final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
 
-    /** The job that is being submitted, which reaches {@link #doExecute} only inside its decorators. */
-    private static final ScopedValue<Job<?>> SUBMITTED = ScopedValue.newInstance();
+    /** What is being submitted, which reaches {@link #doExecute} only inside its decorators. They may submit too. */
+    private static final ScopedValue<Runnable> SUBMITTED = ScopedValue.newInstance();
 
     private final Forest forest;
     private final @Nullable PoolBounds bounds;
@@ -29,6 +29,11 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
     RuntimeTaskExecutor(Forest forest, @Nullable PoolBounds bounds) {
         this.forest = forest;
         this.bounds = bounds;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        ScopedValue.where(SUBMITTED, task).run(() -> super.execute(task));
     }
 
     @Override
@@ -47,8 +52,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
             }
             return true;
         });
-        if (SUBMITTED.isBound()) {
-            Job<?> job = SUBMITTED.get();
+        if (SUBMITTED.isBound() && SUBMITTED.get() instanceof Job<?> job) {
             task.done().listen(() -> {
                 if (!job.isDone()) { // Shutdown cancelled it before it began, or a decorator did not run it.
                     forest.background.run("A callback of " + task.path(), job::deliverCancellation);
@@ -79,7 +83,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
     }
 
     private <T extends @Nullable Object> Job<T> start(Job<T> job) {
-        ScopedValue.where(SUBMITTED, job).run(() -> execute(job));
+        execute(job);
         return job;
     }
 

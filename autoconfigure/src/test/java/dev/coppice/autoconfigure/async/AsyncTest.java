@@ -9,14 +9,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Support;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Strand;
 import io.github.resilience4j.timelimiter.TimeLimiter;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -76,6 +81,24 @@ class AsyncTest {
         }).run(context -> {
             context.getBean(Jobs.class).where().get();
             assertThat(decorated).containsExactly("Jobs.where");
+        });
+    }
+
+    @Test
+    void workThatADecoratorStartsLeavesTheCallsFutureAlone() {
+        AtomicReference<Runnable> onNextCall = new AtomicReference<>();
+        virtual.withBean(TaskDecorator.class, () -> job -> {
+            Optional.ofNullable(onNextCall.getAndSet(null)).ifPresent(Runnable::run);
+            return job;
+        }).run(context -> {
+            TaskRuntime runtime = context.getBean(TaskRuntime.class);
+            Forest forest = runtime.scope("look", _ -> Strand.currentNode().forest());
+            onNextCall.set(() -> {
+                context.getBean("applicationTaskExecutor", Executor.class).execute(() -> {});
+                eventually(() -> forest.rootCount() == 0 && forest.background.isIdle());
+            });
+            assertThat(context.getBean(Jobs.class).where().get()).isEqualTo("Jobs.where");
+            assertThat(onNextCall).hasNullValue();
         });
     }
 
