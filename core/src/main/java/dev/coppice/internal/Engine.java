@@ -72,7 +72,7 @@ public final class Engine implements TaskRuntime {
         compute = new ThreadPool(settings.compute);
         forest = new Forest(
                 Scheduler.create(settings.type, settings.workers, settings.maxSpares),
-                settings.timers != null ? settings.timers : new WheelTimers(),
+                settings.timers != null ? settings.timers : new WheelTimers(Thread::start),
                 settings.maxLive,
                 new History(settings.slowThreshold, settings.traceId),
                 blocking,

@@ -11,7 +11,6 @@ import dev.coppice.internal.tree.Wait;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,8 +53,7 @@ final class Quiescence {
         if (!forest.courier.isIdle()) {
             running = "the delivery of a cancellation";
         }
-        Stream<Thread> callbacks = Stream.concat(forest.background.threads().stream(), Token.callbacks().stream());
-        if (!callbacks.allMatch(this::isBlocked)) {
+        if (!forest.background.isAtRest(this::isBlocked) || !Token.callbacks().isAtRest(this::isBlocked)) {
             running = "a hook or callback";
         }
     }

@@ -11,6 +11,9 @@ public interface Timers extends AutoCloseable {
     /** The timers that have neither fired nor been cancelled. */
     int pending();
 
+    /** Asks again for a thread, if timers are waiting for one that the system refused. */
+    default void startPostponed() {}
+
     /** Lets go of the thread once nothing is pending. Timers keep working, for tasks that outlive their runtime. */
     @Override
     void close();

@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,8 +39,13 @@ public final class WheelTimers implements Timers {
     private final AtomicLong wakeAt = new AtomicLong(AWAKE);
     private final AtomicBoolean running = new AtomicBoolean();
     private final LongAdder pending = new LongAdder();
+    private final Consumer<Thread> starter;
     private volatile @Nullable Thread thread;
     private volatile boolean closed;
+
+    public WheelTimers(Consumer<Thread> starter) {
+        this.starter = starter;
+    }
 
     /** Whether the caller is a timer thread, and so must hand on anything that takes a lock. */
     public static boolean onTimerThread() {
@@ -66,11 +72,18 @@ public final class WheelTimers implements Timers {
         return alarm;
     }
 
+    @Override
+    public void startPostponed() {
+        if (!running.get() && inbox.get() != null && running.compareAndSet(false, true)) {
+            startThread();
+        }
+    }
+
     private void startThread() {
         try {
-            new TimerThread().start();
+            starter.accept(new TimerThread());
         } catch (OutOfMemoryError noThread) {
-            running.set(false); // The alarm stays in the inbox, and the next one tries again.
+            running.set(false); // The alarm stays in the inbox, and the next one or the watchdog tries again.
         }
     }
 

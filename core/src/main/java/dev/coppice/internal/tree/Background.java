@@ -2,14 +2,14 @@ package dev.coppice.internal.tree;
 
 import dev.coppice.Action;
 import dev.coppice.internal.scheduler.JdkCarriers;
-import java.util.Collection;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,19 +55,35 @@ public final class Background {
         }
     }
 
+    /**
+     * The JDK queues a thread before it asks for a carrier. So one whose start fails may run all the same, but can
+     * never be woken. The job therefore waits for word that the start succeeded, and otherwise goes to another thread.
+     */
     private boolean start(Job job) {
-        Thread thread = null;
+        Semaphore started;
         try {
-            thread = factory.newThread(job);
-            threads.add(thread);
-            thread.start();
-            return true;
+            started = new Semaphore(0);
+            factory.newThread(() -> {
+                started.acquireUninterruptibly();
+                perform(job);
+            }).start();
         } catch (OutOfMemoryError _) {
             postponed.add(job);
-            if (thread != null) {
-                threads.remove(thread);
-            }
             return false;
+        }
+        started.release();
+        return true;
+    }
+
+    private void perform(Job job) {
+        try {
+            threads.add(Thread.currentThread());
+            job.action().run();
+        } catch (Throwable failure) {
+            Log.warn(job.what() + " failed.", failure);
+        } finally {
+            threads.remove(Thread.currentThread());
+            unfinished.decrementAndGet();
         }
     }
 
@@ -76,35 +92,11 @@ public final class Background {
         return unfinished.get() == 0;
     }
 
-    public Collection<Thread> threads() {
-        return threads;
+    /** Whether each unfinished action has begun, and its thread is {@code blocked}. */
+    public boolean isAtRest(Predicate<Thread> blocked) {
+        int before = unfinished.get();
+        return threads.stream().filter(blocked).count() == before && unfinished.get() == before;
     }
 
-    private final class Job implements Runnable {
-        private final String what;
-        private final Action<? extends Exception> action;
-        /** The JDK queues a thread before it asks for a carrier, so one whose start failed may run all the same. */
-        private final AtomicBoolean claimed = new AtomicBoolean();
-
-        Job(String what, Action<? extends Exception> action) {
-            this.what = what;
-            this.action = action;
-        }
-
-        @Override
-        public void run() {
-            if (!claimed.compareAndSet(false, true)) {
-                threads.remove(Thread.currentThread());
-                return;
-            }
-            try {
-                action.run();
-            } catch (Throwable failure) {
-                Log.warn(what + " failed.", failure);
-            } finally {
-                threads.remove(Thread.currentThread());
-                unfinished.decrementAndGet();
-            }
-        }
-    }
+    private record Job(String what, Action<? extends Exception> action) {}
 }

@@ -6,6 +6,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +23,13 @@ public final class Courier implements Executor {
     private final Queue<Thread> standingBy = new ConcurrentLinkedQueue<>();
     private final AtomicInteger undelivered = new AtomicInteger();
     private final AtomicInteger delivering = new AtomicInteger();
+    private final Consumer<Thread> starter;
     private volatile long lastProgress;
     private volatile boolean closed;
+
+    Courier(Consumer<Thread> starter) {
+        this.starter = starter;
+    }
 
     @Override
     public void execute(Runnable delivery) {
@@ -43,7 +49,7 @@ public final class Courier implements Executor {
     }
 
     /** Whoever adds to the queue, or stops standing by, calls this afterwards; so queued work always has a stand-by. */
-    private void summon() {
+    void summon() {
         if (queue.isEmpty()) {
             return;
         }
@@ -56,9 +62,9 @@ public final class Courier implements Executor {
                 .unstarted(this::serve);
         standingBy.add(thread);
         try {
-            thread.start();
+            starter.accept(thread);
         } catch (OutOfMemoryError noThread) {
-            standingBy.remove(thread); // The delivery stays queued, and the next one tries again.
+            standingBy.remove(thread); // The delivery stays queued, and the next one or the watchdog tries again.
         }
     }
 

@@ -26,7 +26,7 @@ public final class Forest {
     public final Timers timers;
     public final Census census;
     public final History history;
-    public final Courier courier = new Courier();
+    public final Courier courier = new Courier(Thread::start);
     public final Background background = new Background();
     public final UnjoinedFailures unjoined = new UnjoinedFailures(UNJOINED_ROOTS);
     public final LongAdder forcedYields = new LongAdder();
@@ -104,6 +104,13 @@ public final class Forest {
         } else {
             action.run();
         }
+    }
+
+    /** Asks again for each thread that the system has refused, and that work is waiting for. */
+    public void startPostponed() {
+        timers.startPostponed();
+        courier.summon();
+        background.startPostponed();
     }
 
     /** The live roots, oldest first. */

@@ -7,7 +7,6 @@ import dev.coppice.CancellationToken;
 import dev.coppice.internal.timer.Nanos;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,9 +41,9 @@ public final class Token implements CancellationToken {
         this.cancellable = cancellable;
     }
 
-    /** The threads on which callbacks of tokens without a runtime are running. */
-    public static Collection<Thread> callbacks() {
-        return CALLBACKS.threads();
+    /** What runs the callbacks of tokens without a runtime. */
+    public static Background callbacks() {
+        return CALLBACKS;
     }
 
     @Override

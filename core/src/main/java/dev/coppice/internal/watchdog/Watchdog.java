@@ -83,11 +83,11 @@ public final class Watchdog implements AutoCloseable {
     }
 
     private boolean look(long watched) {
+        forest.startPostponed();
         boolean busy = false;
         for (StallWatch watch : watches) {
             busy |= watch.check(watched);
         }
-        forest.background.startPostponed();
         sampler.sampleIfDue();
         forest.unjoined.logOlderThan(UNJOINED_GRACE);
         return busy;

@@ -1,21 +1,24 @@
 package dev.coppice.internal.tree;
 
+import static dev.coppice.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
-/** Threads here run inside their {@code start()}, or fail there as they do at the system's limit. */
+/** A start fails here as it does at the system's limit: sometimes after the thread has begun to run. */
 class BackgroundTest {
-    private final List<String> ran = new ArrayList<>();
+    private final List<String> ran = new CopyOnWriteArrayList<>();
     private boolean runs;
     private boolean refuses = true;
     private final Background background = new Background(job -> new Thread() {
         @Override
         public void start() {
             if (runs) {
-                job.run();
+                Thread thread = Thread.ofVirtual().start(job);
+                eventually(() -> thread.getState() == State.WAITING || !thread.isAlive());
             }
             if (refuses) {
                 throw new OutOfMemoryError("unable to create native thread");
@@ -29,13 +32,12 @@ class BackgroundTest {
         run("callback");
         background.startPostponed();
         assertThat(background.isIdle()).isFalse();
-        assertThat(background.threads()).isEmpty();
 
         liftTheLimit();
         background.startPostponed();
 
+        eventually(background::isIdle);
         assertThat(ran).containsExactlyInAnyOrder("hook", "callback");
-        assertThat(background.isIdle()).isTrue();
     }
 
     @Test
@@ -43,18 +45,36 @@ class BackgroundTest {
         run("hook");
         liftTheLimit();
         run("callback");
+
+        eventually(background::isIdle);
         assertThat(ran).containsExactlyInAnyOrder("hook", "callback");
     }
 
     @Test
-    void anActionThatRanThoughItsStartFailedIsNotRepeated() {
+    void aThreadThatRunsThoughItsStartFailedLeavesTheActionToTheNext() {
         runs = true;
         run("hook");
+        assertThat(ran).isEmpty();
+
         liftTheLimit();
         background.startPostponed();
 
+        eventually(background::isIdle);
         assertThat(ran).containsExactly("hook");
-        assertThat(background.isIdle()).isTrue();
+    }
+
+    @Test
+    void anActionIsAtRestOnlyOnceItHasBegunAndIsBlocked() {
+        CompletableFuture<Void> release = new CompletableFuture<>();
+        background.run("hook", release::join);
+        assertThat(background.isAtRest(_ -> true)).isFalse();
+
+        liftTheLimit();
+        background.startPostponed();
+
+        eventually(() -> background.isAtRest(thread -> thread.getState() == Thread.State.WAITING));
+        assertThat(background.isAtRest(_ -> false)).isFalse();
+        release.complete(null);
     }
 
     private void run(String name) {
