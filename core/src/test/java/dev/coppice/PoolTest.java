@@ -161,7 +161,7 @@ class PoolTest extends Contract {
                 return runtime.root("next").spawnCompute(ran::get).join();
             });
             assertThat(queued.cancel(false)).isTrue();
-            assertThat(ranByTheNextJob.join()).isFalse();
+            assertThat(ranByTheNextJob).isCompletedWithValue(false);
         }
     }
 

@@ -229,13 +229,7 @@ public final class RootExecutor implements ExecutorService {
 
         @Override
         public boolean cancel(boolean mayInterruptIfRunning) {
-            if (mayInterruptIfRunning) {
-                return super.cancel(true);
-            }
-            if (node instanceof TaskNode<T> task) {
-                task.cancelIfQueued(); // First, or it could start while the future's callbacks run.
-            }
-            return cancelWithoutTask();
+            return mayInterruptIfRunning ? super.cancel(true) : cancelWithQueuedTask();
         }
     }
 }

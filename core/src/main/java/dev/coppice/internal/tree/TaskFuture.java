@@ -107,6 +107,15 @@ public class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T>
         return super.cancel(mayInterruptIfRunning);
     }
 
+    /** Cancels the task if it has not begun, so that it cannot begin while callbacks run, and then the future. */
+    protected final boolean cancelWithQueuedTask() {
+        overridden = true;
+        if (task instanceof TaskNode<?> tied) {
+            tied.cancelIfQueued();
+        }
+        return super.cancel(false);
+    }
+
     /** Cancels the future alone. */
     protected final boolean cancelWithoutTask() {
         return super.cancel(false);
