@@ -1,5 +1,6 @@
 package dev.coppice;
 
+import dev.coppice.internal.tree.Bodies;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +36,7 @@ public interface Limit {
 
     /** {@link #call(Body)} for a body that returns nothing. */
     default <X extends Throwable> void run(Action<X> body) throws X {
-        this.<@Nullable Void, X>call(() -> {
-            body.run();
-            return null;
-        });
+        this.<@Nullable Void, X>call(Bodies.of(body));
     }
 
     /** How many calls may run at once. */

@@ -9,7 +9,6 @@ import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Log;
 import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.Token;
-import dev.coppice.internal.tree.Wait;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -123,8 +122,7 @@ public final class Shutdown {
     private List<ShutdownReport.Stuck> stuck() {
         List<ShutdownReport.Stuck> stuck = new ArrayList<>();
         forest.walk(node -> {
-            boolean onlyWaitsForOthers = node.activity() instanceof Wait wait && wait.kind().equals("child");
-            if (node.isInnermost() && !onlyWaitsForOthers && node.strand() instanceof Strand strand) {
+            if (node.holdsItselfUp() && node.strand() instanceof Strand strand) {
                 stuck.add(new ShutdownReport.Stuck(node.path(), List.of(strand.thread().getStackTrace())));
             }
             return stuck.size() < REPORTED;

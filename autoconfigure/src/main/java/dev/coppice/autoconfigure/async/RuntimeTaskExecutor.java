@@ -101,11 +101,8 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
         public void run() {
             Callable<T> work = requireNonNull(body);
             body = null;
-            Node root = Strand.currentNode();
-            while (root != null && root.parent() != null) {
-                root = root.parent();
-            }
-            TaskNode<?> task = root instanceof TaskNode<?> own ? own : null;
+            Node current = Strand.currentNode();
+            TaskNode<?> task = current != null && current.root() instanceof TaskNode<?> own ? own : null;
             if (task != null) {
                 stops(task);
             }

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Support;
+import dev.coppice.internal.Engine;
 import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Strand;
 import io.github.resilience4j.timelimiter.TimeLimiter;
 import java.io.IOException;
 import java.util.List;
@@ -91,8 +91,7 @@ class AsyncTest {
             Optional.ofNullable(onNextCall.getAndSet(null)).ifPresent(Runnable::run);
             return job;
         }).run(context -> {
-            TaskRuntime runtime = context.getBean(TaskRuntime.class);
-            Forest forest = runtime.scope("look", _ -> Strand.currentNode().forest());
+            Forest forest = Engine.of(context.getBean(TaskRuntime.class)).forest();
             onNextCall.set(() -> {
                 context.getBean("applicationTaskExecutor", Executor.class).execute(() -> {});
                 eventually(() -> forest.rootCount() == 0 && forest.background.isIdle());

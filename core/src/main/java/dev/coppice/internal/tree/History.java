@@ -31,11 +31,7 @@ public final class History {
     void noteEnd(Node node, @Nullable Mark mark) {
         boolean timeout = mark != null && mark.isTimeoutOf(node);
         if (timeout && !(node instanceof TaskNode<?> task && task.isOptional())) {
-            Node root = node;
-            while (root.parent != null) {
-                root = root.parent;
-            }
-            root.timedOut = requireNonNull(mark).unfinished();
+            node.root().timedOut = requireNonNull(mark).unfinished();
         }
         if (node.parent != null || (node instanceof TaskNode<?> task && task.isService())) {
             return;

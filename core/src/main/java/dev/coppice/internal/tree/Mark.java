@@ -27,8 +27,17 @@ public record Mark(CancelCause cause, Node origin, long at, @Nullable Throwable 
         return cause == CancelCause.DEADLINE && origin == node;
     }
 
-    /** Completes the sentence "It was cancelled because". */
-    String reason() {
+    /** What failed {@code node} itself; null if the mark has another cause, or came from above. */
+    @Nullable Throwable failureOf(Node node) {
+        return origin == node ? failure : null;
+    }
+
+    /** Says in a sentence why {@code node} was cancelled. */
+    String explain(Node node) {
+        return node.path() + " was cancelled because " + reason() + ".";
+    }
+
+    private String reason() {
         return switch (cause) {
             case REQUESTED -> "cancellation of '" + origin.name() + "' was requested";
             case DEADLINE -> "the deadline of '" + origin.name() + "' passed";

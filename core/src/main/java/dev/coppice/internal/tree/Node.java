@@ -67,6 +67,15 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         return parent;
     }
 
+    /** The top of this node's tree. */
+    public final Node root() {
+        Node root = this;
+        while (root.parent != null) {
+            root = root.parent;
+        }
+        return root;
+    }
+
     public final @Nullable Strand strand() {
         return strand;
     }
@@ -105,6 +114,11 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
     /** Whether this is where its thread is, rather than a scope further in. */
     public final boolean isInnermost() {
         return inner == null;
+    }
+
+    /** Whether this node is itself why it has not ended, rather than a scope further in or a child. */
+    public final boolean holdsItselfUp() {
+        return isInnermost() && !(activity() instanceof Wait wait && wait.kind().equals("child"));
     }
 
     /** What this node waits for, if Coppice knows. */
@@ -205,7 +219,7 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
     }
 
     public final TaskCancelledException cancellation(Mark mark) {
-        return new TaskCancelledException(path() + " was cancelled because " + mark.reason() + ".", mark.cause());
+        return new TaskCancelledException(mark.explain(this), mark.cause());
     }
 
     public final DeadlineExceededException deadlineExceeded(Mark mark) {

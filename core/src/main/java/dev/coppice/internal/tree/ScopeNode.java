@@ -163,7 +163,7 @@ public final class ScopeNode extends Node implements Scope {
 
     private @Nullable Throwable outcome(Strand own, Mark mark, @Nullable Throwable thrown) {
         Aftermath late = aftermath;
-        Throwable outcome = mark.origin() == this ? mark.failure() : null;
+        Throwable outcome = mark.failureOf(this);
         if (outcome == null && late != null && late.failure() != null) {
             outcome = late.failure();
             own.noteEscaped(requireNonNull(outcome));

@@ -34,7 +34,7 @@ public class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T>
         boolean alreadyDone = source.isDone();
         source.done().listen(() -> {
             // Callbacks may block. Only a root that ended by itself has a thread to spare, which shutdown waits for.
-            boolean ownThread = sole && (source.mark() == null || threw(source));
+            boolean ownThread = sole && (source.mark() == null || thrownBy(source) != null);
             if (ownThread || alreadyDone) {
                 copy(source, afterwards);
             } else {
@@ -78,13 +78,13 @@ public class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T>
         if (source.state() == Task.State.CANCELLED) {
             deliverCancellation();
         } else {
-            deliver(source.result(), threw(source) ? requireNonNull(source.mark()).failure() : source.failure());
+            deliver(source.result(), thrownBy(source) instanceof Throwable thrown ? thrown : source.failure());
         }
         afterwards.run();
     }
 
-    private static boolean threw(TaskNode<?> source) {
-        return source.mark() instanceof Mark mark && mark.origin() == source && mark.failure() != null;
+    private static @Nullable Throwable thrownBy(TaskNode<?> source) {
+        return source.mark() instanceof Mark mark ? mark.failureOf(source) : null;
     }
 
     private void stopTask() {

@@ -17,8 +17,8 @@ final class TaskOutcome {
 
     /** What a joiner gets as the task's failure, or null if the task was only cancelled. */
     static @Nullable Throwable failureOf(TaskNode<?> task, Mark mark, @Nullable Throwable thrown, boolean outranks) {
-        if (mark.origin() == task && mark.failure() != null) {
-            return unchecked(task, mark.failure());
+        if (mark.failureOf(task) instanceof Throwable own) {
+            return unchecked(task, own);
         }
         if (thrown != null && outranks) {
             return unchecked(task, thrown);
@@ -65,6 +65,6 @@ final class TaskOutcome {
     }
 
     static TaskAbortedException aborted(TaskNode<?> task, Mark mark) {
-        return new TaskAbortedException(task.path() + " was cancelled because " + mark.reason() + ".", mark.cause());
+        return new TaskAbortedException(mark.explain(task), mark.cause());
     }
 }

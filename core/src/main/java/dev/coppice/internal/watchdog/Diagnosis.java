@@ -2,14 +2,12 @@ package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.pool.Bound;
 import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Activity;
 import dev.coppice.internal.tree.Census;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.TaskNode;
-import dev.coppice.internal.tree.Wait;
 import dev.coppice.internal.tree.Walk;
 import dev.coppice.snapshot.Finding;
 import java.util.ArrayList;
@@ -130,12 +128,11 @@ public final class Diagnosis {
                 continue;
             }
             Walk.from(root, node -> {
-                Activity activity = node.activity();
-                if (node.mark() instanceof Mark mark && now - mark.at() > 2 * patience && node.isInnermost()
-                        && !(activity instanceof Wait wait && wait.kind().equals("child"))) {
+                if (node.mark() instanceof Mark mark && now - mark.at() > 2 * patience && node.holdsItselfUp()) {
                     ignoring.add(node);
                 }
-                if (activity instanceof ConnectionWait wait && now - wait.since() > patience && holderAbove(node)) {
+                if (node.activity() instanceof ConnectionWait wait && now - wait.since() > patience
+                        && holderAbove(node)) {
                     nested.add(node);
                 }
                 return true;
