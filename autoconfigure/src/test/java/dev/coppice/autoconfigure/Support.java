@@ -25,6 +25,9 @@ import org.springframework.util.ClassUtils;
 
 /** What the tests share. */
 public final class Support {
+    /** Whether {@code java.lang} is open, as it is in one of the suites' two runs. */
+    public static final boolean OPENS = Object.class.getModule().isOpen("java.lang", Support.class.getModule());
+
     private Support() {}
 
     /** A context with every auto-configuration of Coppice, and Boot's for executors and lifecycle. */

@@ -13,6 +13,7 @@ import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
+import dev.coppice.autoconfigure.Support;
 import dev.coppice.snapshot.StallSnapshot;
 import java.net.http.HttpResponse;
 import java.util.List;
@@ -31,7 +32,7 @@ import tools.jackson.databind.JsonNode;
 class EndpointTest {
     @ParameterizedTest
     @ValueSource(strings = {
-        "coppice.scheduler.type=coppice", "coppice.scheduler.type=jdk", "spring.main.web-application-type=reactive",
+        "coppice.scheduler.type=auto", "coppice.scheduler.type=jdk", "spring.main.web-application-type=reactive",
         "management.server.port=0 management.server.address=127.0.0.1",
         "spring.jackson.property-naming-strategy=SNAKE_CASE"})
     void showsTheRuntimeItsTreesAndTheConsole(String settings) {
@@ -47,7 +48,7 @@ class EndpointTest {
             assertThat(answer.at("/limits/stock/inUse").asInt()).isOne();
             JsonNode worker = answer.at("/scheduler/workers/0");
             assertThat(worker.has("localDepth")).isTrue();
-            assertThat(worker.has("runs")).isEqualTo(!settings.endsWith("jdk"));
+            assertThat(worker.has("runs")).isEqualTo(Support.OPENS && !settings.endsWith("jdk"));
 
             JsonNode root = app.json("/actuator/runtime/tasks?name=IMP").at("/trees/0");
             assertThat(root.get("timeLeftMillis").asDouble()).isPositive();
