@@ -8,8 +8,8 @@ import java.util.List;
  *
  * @param elapsed how long it took
  * @param finished the roots that ended by themselves during the drain
- * @param cancelled the roots that were still there after the drain, and were cancelled
- * @param stuck up to 100 of the threads that had not stopped when the budget ran out
+ * @param cancelled the roots that were still there after the drain or came after it, and were cancelled or refused
+ * @param stuck up to 100 of the threads and listeners that had not stopped when the budget ran out
  */
 public record ShutdownReport(Duration elapsed, long finished, long cancelled, List<Stuck> stuck) {
 
@@ -27,7 +27,7 @@ public record ShutdownReport(Duration elapsed, long finished, long cancelled, Li
      * Work that would not stop.
      *
      * @param path its place in its tree, such as {@code GET /products/{id} > stock}
-     * @param stack where its thread was
+     * @param stack where its thread was, if that is known
      */
     public record Stuck(String path, List<StackTraceElement> stack) {}
 }

@@ -30,6 +30,18 @@ public interface TaskRuntimeBuilder {
      */
     TaskRuntimeBuilder maxLiveTasks(int tasks);
 
+    /**
+     * How long cancelled code may clean up, from when it notices, up to an hour. Meanwhile a call that throws for the
+     * cancellation leaves the interrupt flag clear; afterwards each one sets it. The default is 500 ms.
+     */
+    TaskRuntimeBuilder grace(Duration grace);
+
+    /**
+     * How long cancelled code may go on with a clear interrupt flag before it is interrupted again, up to an hour. With
+     * zero it never is. The default is 5 seconds.
+     */
+    TaskRuntimeBuilder interruptAgainAfter(Duration time);
+
     /** The blocking pool: 1 to 10,000 threads, and 0 to a million queued jobs. The default is 64, 1,000 and refuse. */
     TaskRuntimeBuilder blockingPool(int maxThreads, int queueCapacity, WhenFull whenFull);
 

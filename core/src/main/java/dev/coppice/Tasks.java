@@ -27,9 +27,17 @@ public final class Tasks {
         Strand.current().checkpoint();
     }
 
-    /** Whether the caller is cancelled. Once true, it stays true until the cancelled task or scope ends. */
+    /**
+     * Whether the caller is cancelled. Once true, it stays true until the cancelled task or scope ends. As with a
+     * throw, the first true starts the {@linkplain TaskRuntimeBuilder#grace grace} for cleanup.
+     */
     public static boolean isCancelled() {
-        return Strand.current().isCancelled();
+        Strand strand = Strand.current();
+        boolean cancelled = strand.isCancelled();
+        if (cancelled) {
+            strand.notice();
+        }
+        return cancelled;
     }
 
     /** The time left until the nearest deadline, never negative; empty if there is none. */
@@ -86,10 +94,15 @@ public final class Tasks {
      */
     public static <T extends @Nullable Object, X extends Throwable> T onCancel(
             Action<? extends Exception> hook, Body<T, X> body) throws X {
-        return Hook.<T, X>around(hook, () -> {
-            checkpoint();
-            return body.call();
-        });
+        try {
+            return Hook.<T, X>around(hook, () -> {
+                checkpoint();
+                return body.call();
+            });
+        } catch (Throwable thrown) {
+            Strand.current().notice();
+            throw thrown;
+        }
     }
 
     /** {@link #onCancel(Action, Body)} for a body that returns nothing. */

@@ -7,7 +7,9 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.coppice.internal.Engine;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.test.ManualClock;
 import java.util.List;
@@ -98,5 +100,22 @@ class ShutdownTest extends Contract {
             assertThat(starts.get(i + 1) - starts.get(i)).isBetween(backOffs.get(i) / 2, backOffs.get(i));
         }
         assertThat(runtime.snapshot().findings()).map(Finding::type).contains(Finding.Type.SERVICE_OUT_OF_RESTARTS);
+    }
+
+    @Test
+    void aRootThatComesAfterTheDrainIsInTheReport() throws Exception {
+        runtime.spawnRoot("t", () -> {
+            catchThrowable(this::startAndBlock);
+            catchThrowable(() -> runtime.spawnRoot("late", () -> 1));
+        });
+        started.await();
+        Engine.of(runtime).shutdownSequence().begin(HOUR.toNanos(), HOUR.toNanos(), 0);
+        assertThat(runtime.shutdown(HOUR).cancelled()).as("the late root, and the one that started it").isEqualTo(2);
+    }
+
+    @Test
+    void workOutsideTheTreesThatNeverEndsIsInTheReport() {
+        Engine.of(runtime).shutdownSequence().expect("listener");
+        assertThat(runtime.shutdown(ofMillis(20)).stuck()).map(ShutdownReport.Stuck::path).containsExactly("listener");
     }
 }

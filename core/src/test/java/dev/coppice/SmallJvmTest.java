@@ -4,16 +4,14 @@ import static dev.coppice.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.snapshot.SchedulerSnapshot;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -37,13 +35,8 @@ class SmallJvmTest {
         assertThat(run("sockets", "--add-opens=java.base/java.lang=ALL-UNNAMED")).contains("accepted twice");
     }
 
-    private static String run(String scenario, String... flags) throws Exception {
-        List<String> command = new ArrayList<>(List.of(ProcessHandle.current().info().command().orElseThrow()));
-        command.addAll(List.of(flags));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), SmallJvmTest.class.getName(), scenario));
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        process.onExit().orTimeout(110, TimeUnit.SECONDS).exceptionally(_ -> process.destroyForcibly());
-        return process.inputReader().readAllAsString();
+    private static String run(String scenario, String... flags) throws IOException {
+        return Support.inNewJvm(SmallJvmTest.class, scenario, flags);
     }
 
     public static void main(String[] args) throws Exception {

@@ -23,6 +23,7 @@ import dev.coppice.internal.pool.ThreadPool;
 import dev.coppice.internal.scheduler.Scheduler;
 import dev.coppice.internal.timer.Nanos;
 import dev.coppice.internal.timer.WheelTimers;
+import dev.coppice.internal.tree.CleanupTimes;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.History;
 import dev.coppice.internal.tree.Node;
@@ -75,6 +76,7 @@ public final class Engine implements TaskRuntime {
                 settings.timers != null ? settings.timers : new WheelTimers(Thread::start),
                 settings.maxLive,
                 new History(settings.slowThreshold, settings.traceId),
+                new CleanupTimes(settings.grace, settings.interruptAgainAfter),
                 blocking,
                 compute,
                 settings.propagator);

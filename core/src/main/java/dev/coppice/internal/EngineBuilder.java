@@ -10,6 +10,7 @@ import dev.coppice.WhenFull;
 import dev.coppice.internal.pool.FairLimit;
 import dev.coppice.internal.pool.Limits;
 import dev.coppice.internal.pool.PoolSettings;
+import dev.coppice.internal.timer.Nanos;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.Forest;
 import java.time.Duration;
@@ -34,6 +35,8 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     long stallThreshold = TimeUnit.MILLISECONDS.toNanos(100);
     int maxSpares = 16;
     int maxLive = (int) Math.min(50_000, Runtime.getRuntime().maxMemory() / HEAP_PER_TASK);
+    long grace = TimeUnit.MILLISECONDS.toNanos(500);
+    long interruptAgainAfter = TimeUnit.SECONDS.toNanos(5);
     PoolSettings blocking = PoolSettings.blocking(64, 1000, WhenFull.REFUSE);
     PoolSettings compute = PoolSettings.compute(PROCESSORS, 1000, WhenFull.REFUSE);
     final Map<String, Function<Forest, FairLimit>> limits = new TreeMap<>();
@@ -70,6 +73,19 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     @Override
     public EngineBuilder maxLiveTasks(int tasks) {
         maxLive = checkRange("coppice.tasks.max-live", tasks, 1, 100 * MILLION);
+        return this;
+    }
+
+    @Override
+    public EngineBuilder grace(Duration time) {
+        grace = checkRange("coppice.tasks.grace", time, Duration.ZERO, HOUR);
+        return this;
+    }
+
+    @Override
+    public EngineBuilder interruptAgainAfter(Duration time) {
+        long nanos = checkRange("coppice.tasks.interrupt-again-after", time, Duration.ZERO, HOUR);
+        interruptAgainAfter = nanos == 0 ? Nanos.FOREVER : nanos;
         return this;
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.CancellationToken;
 import dev.coppice.ShutdownReport;
 import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.timer.Survival;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Log;
 import dev.coppice.internal.tree.Strand;
@@ -13,6 +14,8 @@ import dev.coppice.snapshot.RuntimeSnapshot;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -34,6 +37,7 @@ public final class Shutdown {
     private final Token token;
     private final AtomicReference<RuntimeSnapshot.State> state = new AtomicReference<>(RuntimeSnapshot.State.RUNNING);
     private final Object finishing = new Object();
+    private final Queue<String> outsiders = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Plan plan;
     /** Whether the token has fired, and its callbacks have been started. */
     private volatile boolean asked;
@@ -64,13 +68,35 @@ public final class Shutdown {
             token.fire();
         }
         Thread.ofPlatform().daemon().name("coppice-shutdown").inheritInheritableThreadLocals(false).start(() -> {
-            await(() -> isOver() || token.isCancelled(), delay);
+            while (!keepTime(started, delay)) {
+                Survival.awaitMemory();
+            }
+        });
+    }
+
+    /** Each step can be repeated, so it answers false if it is to begin again. */
+    private boolean keepTime(Plan started, long delay) {
+        try {
+            await(() -> isOver() || token.isCancelled(), delay - started.elapsed());
             token.fire();
             asked = true;
             supervisor.stopAll(started::drainLeft, (ended, nanos) -> await(ended, nanos));
             await(this::isOver, started.drainLeft());
             cancel(started);
-        });
+            // Cleanup that has run for nine tenths of its time is more likely stuck than about to finish.
+            if (!await(() -> forest.rootCount() == 0, remaining() - (started.budget - started.drain) / 10)) {
+                forest.stragglers.chaseNow();
+            }
+            return true;
+        } catch (OutOfMemoryError _) {
+            return false;
+        }
+    }
+
+    /** Keeps the runtime open for work outside its trees, such as a listener's, until the result has been run. */
+    public Runnable expect(String name) {
+        outsiders.add(name);
+        return () -> outsiders.remove(name);
     }
 
     /** Asks work to finish now, whatever is left of the delay. */
@@ -87,12 +113,12 @@ public final class Shutdown {
 
     /** Waits until no tree is left or the budget is spent, and says which. New roots may still follow. */
     public boolean awaitQuiet() {
-        return await(() -> callbacksAreOver() && forest.rootCount() == 0, remaining());
+        return await(() -> mayClose() && forest.rootCount() == 0, remaining());
     }
 
-    /** A callback of the token may still open a scope, so the runtime stays open for it. */
-    private boolean callbacksAreOver() {
-        return asked && forest.background.isIdle();
+    /** A callback of the token, or work outside the trees, may still open a scope. The runtime stays open for it. */
+    private boolean mayClose() {
+        return asked && outsiders.isEmpty() && forest.background.isIdle();
     }
 
     /** Waits for what is left, reports, and stops the runtime's threads. */
@@ -100,27 +126,30 @@ public final class Shutdown {
         Plan started = requireNonNull(plan);
         synchronized (finishing) {
             if (report == null) {
-                await(() -> callbacksAreOver() && forest.tryClose(), started.drainLeft());
+                await(() -> mayClose() && forest.tryClose(), started.drainLeft());
                 cancel(started);
-                boolean empty = await(forest::tryClose, remaining());
+                await(forest::tryClose, remaining());
                 token.fire();
                 forest.unjoined.logOlderThan(0);
-                await(forest.background::isIdle, remaining());
-                report = report(started, empty ? List.of() : stuck());
+                forest.background.reportOmitted();
+                await(() -> outsiders.isEmpty() && forest.background.isIdle(), remaining());
+                long refused = forest.lateRoots();
+                report = report(started, stuck(), refused);
                 state.set(RuntimeSnapshot.State.TERMINATED);
                 stopThreads.run();
-                log(report);
+                log(report, refused);
             }
             return report;
         }
     }
 
-    private synchronized ShutdownReport report(Plan started, List<ShutdownReport.Stuck> stuck) {
-        return new ShutdownReport(Duration.ofNanos(started.elapsed()), finished, cancelled, stuck);
+    private synchronized ShutdownReport report(Plan started, List<ShutdownReport.Stuck> stuck, long refused) {
+        return new ShutdownReport(Duration.ofNanos(started.elapsed()), finished, cancelled + refused, stuck);
     }
 
     private List<ShutdownReport.Stuck> stuck() {
         List<ShutdownReport.Stuck> stuck = new ArrayList<>();
+        outsiders.forEach(name -> stuck.add(new ShutdownReport.Stuck(name, List.of())));
         forest.walk(node -> {
             if (node.holdsItselfUp() && node.strand() instanceof Strand strand) {
                 stuck.add(new ShutdownReport.Stuck(node.path(), List.of(strand.thread().getStackTrace())));
@@ -130,9 +159,10 @@ public final class Shutdown {
         return stuck;
     }
 
-    private static void log(ShutdownReport report) {
+    private static void log(ShutdownReport report, long refused) {
         StringBuilder message = new StringBuilder("Coppice shut down in " + Nanos.format(report.elapsed().toNanos())
-                + ": " + report.finished() + " finished, " + report.cancelled() + " cancelled, "
+                + ": " + report.finished() + " finished, " + report.cancelled() + " cancelled"
+                + (refused == 0 ? "" : " (" + refused + " for starting after the drain)") + ", "
                 + report.stuck().size() + " would not stop.");
         for (ShutdownReport.Stuck stuck : report.stuck()) {
             message.append(System.lineSeparator()).append("Would not stop: ").append(stuck.path())

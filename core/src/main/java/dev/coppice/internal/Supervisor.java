@@ -97,7 +97,7 @@ final class Supervisor {
                     }
                     if (stop.isCancelled()) {
                         // Waking a consumer usually makes it throw.
-                        Log.info("Service '" + name + "' finished with " + failure.getClass().getName() + ".");
+                        Log.info(title() + " finished with " + failure.getClass().getName() + ".");
                         return;
                     }
                     recordRestart(failure);
@@ -119,8 +119,12 @@ final class Supervisor {
                 throw failure;
             }
             restarts.add(now);
-            Log.warn("Service '" + name + "' failed; restart " + restarts.size() + " of " + policy.maxRestarts()
-                    + " follows.", failure);
+            Log.warn(title() + " failed; restart " + restarts.size() + " of " + policy.maxRestarts() + " follows.",
+                    failure);
+        }
+
+        private String title() {
+            return "Service '" + Log.printable(name) + "'";
         }
 
         private void giveUp(String evidence) {

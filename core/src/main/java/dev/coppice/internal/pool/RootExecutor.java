@@ -83,7 +83,7 @@ public final class RootExecutor implements ExecutorService {
         TaskSpec spec = new TaskSpec(forest, null, names.get());
         TaskNode<T> task;
         try {
-            task = (hasFuture ? spec.observed() : spec).spawnOn(launcher, job.body);
+            task = (hasFuture ? spec.observed() : spec).spawnOn(launcher, job::perform);
         } catch (RuntimeException | Error refusal) {
             job.leave();
             throw refusal;
@@ -212,10 +212,47 @@ public final class RootExecutor implements ExecutorService {
         final Callable<T> body;
         final @Nullable Runnable command;
         volatile @Nullable TaskNode<T> node;
+        // How the body ended, which a cancelled task forgets. Published by the task's end.
+        private boolean returned;
+        private @Nullable T value;
+        private @Nullable Throwable thrown;
 
         Job(Callable<T> body, @Nullable Runnable command) {
             this.body = body;
             this.command = command;
+        }
+
+        T perform() throws Exception {
+            try {
+                T result = body.call();
+                value = result;
+                returned = true;
+                return result;
+            } catch (Throwable failure) {
+                thrown = failure;
+                if (command != null) {
+                    Uncaught.report(failure);
+                }
+                throw failure;
+            }
+        }
+
+        /** As on the JDK's executors, {@code shutdownNow} only interrupts a job: its outcome is still its own. */
+        @Override
+        protected void taskWasCancelled() {
+            if (returned) {
+                deliver(value, null);
+            } else if (stopped && thrown != null) {
+                deliver(null, wrap(thrown));
+            } else {
+                deliverCancellation();
+            }
+        }
+
+        /** The future's {@code get} takes one such wrapper off. */
+        @Override
+        protected Throwable wrap(Throwable failure) {
+            return failure instanceof CompletionException ? new CompletionException(failure) : failure;
         }
 
         void leave() {

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.OverloadedException;
 import dev.coppice.WhenFull;
 import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.timer.Survival;
 import dev.coppice.internal.tree.Launcher;
-import dev.coppice.internal.tree.Log;
 import dev.coppice.internal.tree.Refusals;
 import dev.coppice.internal.tree.Signal;
 import dev.coppice.internal.tree.Strand;
@@ -282,7 +282,7 @@ public final class ThreadPool implements Launcher, Bound {
         @Override
         public void run() {
             while (current != null) {
-                Line.Place<Runner> place = comeBack(runCurrent());
+                Line.Place<Runner> place = comeBackAtLast(runCurrent());
                 if (place != null) {
                     current = awaitJob(place);
                 }
@@ -295,11 +295,21 @@ public final class ThreadPool implements Launcher, Bound {
             waited = task.age();
             try {
                 task.run();
-            } catch (RuntimeException | Error unexpected) {
-                Log.warn("Could not complete " + task.path() + ".", unexpected);
+            } catch (Throwable unexpected) {
+                Survival.report(unexpected);
             }
             current = null;
             return job;
+        }
+
+        private Line.@Nullable Place<Runner> comeBackAtLast(Job done) {
+            while (true) {
+                try {
+                    return comeBack(done);
+                } catch (OutOfMemoryError _) {
+                    Survival.awaitMemory();
+                }
+            }
         }
 
         /** Takes the next queued job, or else joins the idle threads and returns its place among them. */

@@ -11,15 +11,37 @@ final class InjectQueue {
     private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
     private final LongAdder depth = new LongAdder();
 
+    /** With a full heap it keeps trying, as the JDK's scheduler does: a run that is dropped is a thread lost. */
     void add(Runnable run) {
-        queue.add(run);
-        depth.increment();
+        while (!tryAdd(run)) {
+            Thread.onSpinWait();
+        }
+        count(1);
+    }
+
+    private boolean tryAdd(Runnable run) {
+        try {
+            return queue.add(run);
+        } catch (OutOfMemoryError _) {
+            return false;
+        }
+    }
+
+    private void count(int change) {
+        while (true) {
+            try {
+                depth.add(change);
+                return;
+            } catch (OutOfMemoryError _) {
+                Thread.onSpinWait(); // It wanted another cell. Without contention it needs none.
+            }
+        }
     }
 
     @Nullable Runnable poll() {
         Runnable run = queue.poll();
         if (run != null) {
-            depth.decrement();
+            count(-1);
         }
         return run;
     }

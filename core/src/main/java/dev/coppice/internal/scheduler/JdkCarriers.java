@@ -1,5 +1,7 @@
 package dev.coppice.internal.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
@@ -27,23 +29,29 @@ public final class JdkCarriers implements Carriers {
     }
 
     private static Home home() {
-        Home found = HOME.get();
-        while (found == null) {
-            newThread(() -> {}).start(); // The pool starts its first carrier on demand.
-            ThreadGroup root = Thread.currentThread().getThreadGroup();
-            while (root.getParent() != null) {
-                root = root.getParent();
-            }
+        if (HOME.get() == null) {
+            HOME.compareAndSet(null, findHome());
+        }
+        return requireNonNull(HOME.get());
+    }
+
+    /** A JVM that has run a virtual thread and shows no carrier gets a pool that stays empty: nothing is watched. */
+    private static Home findHome() {
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        Thread probe = newThread(() -> {});
+        probe.start(); // The pool starts its first carrier on demand.
+        for (boolean lastLook = false; !lastLook; Thread.yield()) {
+            lastLook = !probe.isAlive();
             for (ForkJoinWorkerThread carrier : carriersIn(root)) {
-                ThreadGroup group = carrier.getThreadGroup();
-                if (group != null) {
-                    ForkJoinPool pool = carrier.getPool();
-                    HOME.compareAndSet(null, new Home(pool, group, new JdkSpares(pool, Thread::start)));
+                if (carrier.getThreadGroup() instanceof ThreadGroup group) {
+                    return new Home(carrier.getPool(), group);
                 }
             }
-            found = HOME.get();
         }
-        return found;
+        return new Home(new ForkJoinPool(), new ThreadGroup("no carriers"));
     }
 
     private static List<ForkJoinWorkerThread> carriersIn(ThreadGroup group) {
@@ -138,5 +146,9 @@ public final class JdkCarriers implements Carriers {
         newThread(probe).start();
     }
 
-    private record Home(ForkJoinPool pool, ThreadGroup group, JdkSpares spares) {}
+    private record Home(ForkJoinPool pool, ThreadGroup group, JdkSpares spares) {
+        Home(ForkJoinPool pool, ThreadGroup group) {
+            this(pool, group, new JdkSpares(pool, Thread::start));
+        }
+    }
 }

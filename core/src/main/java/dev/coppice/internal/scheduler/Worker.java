@@ -1,5 +1,6 @@
 package dev.coppice.internal.scheduler;
 
+import dev.coppice.internal.timer.Survival;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -84,25 +85,25 @@ final class Worker extends Thread {
     public void run() {
         stats.becomeBusy(System.nanoTime());
         while (!retired) {
-            Runnable run = next();
-            if (run == null) {
-                run = search();
-            }
-            if (run != null) {
-                execute(run);
+            try {
+                runOne();
+            } catch (Throwable failure) {
+                // A virtual thread handles its own exceptions, so this is the JDK running out of memory.
+                Survival.report(failure);
             }
         }
         stats.becomeIdle(System.nanoTime());
         scheduler.leave(this);
     }
 
-    private void execute(Runnable run) {
-        stats.countRun();
-        try {
+    private void runOne() {
+        Runnable run = next();
+        if (run == null) {
+            run = search();
+        }
+        if (run != null) {
+            stats.countRun();
             run.run();
-        } catch (Throwable failure) {
-            // A virtual thread handles its own exceptions, so this is the JDK running out of memory while switching.
-            getUncaughtExceptionHandler().uncaughtException(this, failure);
         }
     }
 

@@ -5,7 +5,10 @@ public interface Timers extends AutoCloseable {
 
     long now();
 
-    /** Runs {@code action} once, no earlier than {@code due}. The action must not block: it delays all others. */
+    /**
+     * Runs {@code action} once, no earlier than {@code due}, and again if it ran out of memory. The action must not
+     * block: it delays all others.
+     */
     Timer schedule(long due, Runnable action);
 
     /** The timers that have neither fired nor been cancelled. */

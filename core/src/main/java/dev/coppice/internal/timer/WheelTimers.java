@@ -42,6 +42,8 @@ public final class WheelTimers implements Timers {
     private final Consumer<Thread> starter;
     private volatile @Nullable Thread thread;
     private volatile boolean closed;
+    /** The alarms whose actions ran out of memory, to be tried again. For the timer thread only. */
+    private @Nullable Alarm starved;
 
     public WheelTimers(Consumer<Thread> starter) {
         this.starter = starter;
@@ -102,18 +104,27 @@ public final class WheelTimers implements Timers {
         boolean active = true;
         while (true) {
             active |= emptyInbox();
+            retryStarved();
             wheel.advance(now() >>> TICK_BITS);
-            if (closed && wheel.nextTick() == Long.MAX_VALUE) {
+            if (closed && wheel.nextTick() == Long.MAX_VALUE && starved == null) {
                 return;
             }
+            active |= starved != null;
             long until = active ? Math.min(nextDue(), now() + NAP) : nextDue();
             wakeAt.set(active ? until : Nanos.FOREVER);
             boolean arrived = emptyInbox();
             if (!arrived || (active && nextDue() >= until)) {
                 Thread.interrupted();
-                LockSupport.parkNanos(this, until - now());
+                LockSupport.parkNanos(this, starved == null ? until - now() : Math.min(NAP, until - now()));
             }
             active = wakeAt.getAndSet(AWAKE) == AWAKE || arrived;
+        }
+    }
+
+    /** Stops at the first that fails again, since each failure costs a full collection. */
+    private void retryStarved() {
+        while (starved != null && starved.perform()) {
+            starved = starved.below;
         }
     }
 
@@ -167,9 +178,10 @@ public final class WheelTimers implements Timers {
 
         @SuppressWarnings("UnusedVariable") // Used through STATE.
         volatile int state;
-        /** The next entry of the inbox or, once this one has left that, of the withdrawn stack. */
+        /** The next entry of the inbox or, once this one has left that, of the withdrawn or the starved stack. */
         @Nullable Alarm below;
         private @Nullable Runnable action;
+        private boolean counted = true;
 
         Alarm(long due, Runnable action) {
             super(Math.ceilDiv(due, 1L << TICK_BITS));
@@ -180,14 +192,26 @@ public final class WheelTimers implements Timers {
             if (STATE.getAndSet(this, OVER) == OVER) {
                 return;
             }
-            pending.decrement();
-            try {
-                requireNonNull(action).run();
-            } catch (Throwable failure) {
-                // Every deadline depends on this thread, so it outlives even an OutOfMemoryError.
-                Thread self = Thread.currentThread();
-                self.getUncaughtExceptionHandler().uncaughtException(self, failure);
+            if (!perform()) {
+                below = starved;
+                starved = this;
             }
+        }
+
+        /** Never throws, as every deadline depends on this thread. It answers false if it needs another try. */
+        boolean perform() {
+            try {
+                if (counted) {
+                    pending.decrement();
+                    counted = false;
+                }
+                requireNonNull(action).run();
+            } catch (OutOfMemoryError _) {
+                return false;
+            } catch (Throwable failure) {
+                Survival.report(failure);
+            }
+            return true;
         }
 
         @Override

@@ -15,6 +15,6 @@ public interface Activity {
 
     default String describe() {
         String subject = subject();
-        return subject == null ? kind() : kind() + " '" + subject + "'";
+        return subject == null ? kind() : kind() + " '" + Log.printable(subject) + "'";
     }
 }

@@ -24,6 +24,7 @@ public final class Background {
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final Queue<Job> postponed = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
+    private final LogQuota quota = new LogQuota();
 
     public Background() {
         this(JdkCarriers::newThread);
@@ -42,9 +43,20 @@ public final class Background {
         }
     }
 
-    /** Logs for a thread that must not wait for the logger's lock. */
+    /** Logs for a thread that must not wait for the logger's lock. A flood is thinned out. */
     public void warn(String message, @Nullable Throwable cause) {
-        run("Logging", () -> Log.warn(message, cause));
+        if (quota.admits()) {
+            run("Logging", () -> Log.warn(message, cause));
+        }
+    }
+
+    /** Says how many warnings were left out since this was last called, if any were. */
+    public void reportOmitted() {
+        long omitted = quota.takeOmitted();
+        if (omitted > 0) {
+            run("Logging", () -> Log.warn(omitted + " more warnings were left out, as at most " + LogQuota.PER_SECOND
+                    + " a second are logged.", null));
+        }
     }
 
     /** Starts postponed actions until one is refused again. */
@@ -80,7 +92,9 @@ public final class Background {
             threads.add(Thread.currentThread());
             job.action().run();
         } catch (Throwable failure) {
-            Log.warn(job.what() + " failed.", failure);
+            if (quota.admits()) {
+                Log.warn(job.what() + " failed.", failure);
+            }
         } finally {
             threads.remove(Thread.currentThread());
             unfinished.decrementAndGet();

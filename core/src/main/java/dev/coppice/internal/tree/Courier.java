@@ -1,5 +1,6 @@
 package dev.coppice.internal.tree;
 
+import dev.coppice.internal.timer.Survival;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -58,10 +59,10 @@ public final class Courier implements Executor {
             LockSupport.unpark(thread);
             return;
         }
-        thread = Thread.ofPlatform().daemon().name("coppice-courier").inheritInheritableThreadLocals(false)
-                .unstarted(this::serve);
-        standingBy.add(thread);
         try {
+            thread = Thread.ofPlatform().daemon().name("coppice-courier").inheritInheritableThreadLocals(false)
+                    .unstarted(this::serve);
+            standingBy.add(thread);
             starter.accept(thread);
         } catch (OutOfMemoryError noThread) {
             standingBy.remove(thread); // The delivery stays queued, and the next one or the watchdog tries again.
@@ -74,13 +75,17 @@ public final class Courier implements Executor {
             for (Runnable delivery = next(); delivery != null; delivery = next()) {
                 try {
                     delivery.run();
-                } catch (RuntimeException | Error failure) {
-                    Log.warn("Could not deliver a cancellation.", failure);
+                } catch (Throwable failure) {
+                    Survival.report(failure);
                 }
                 undelivered.decrementAndGet();
             }
             delivering.decrementAndGet();
-            standingBy.add(Thread.currentThread());
+            try {
+                standingBy.add(Thread.currentThread());
+            } catch (OutOfMemoryError _) {
+                return; // It leaves, as an idle thread would. The next delivery or the watchdog summons another.
+            }
         }
     }
 

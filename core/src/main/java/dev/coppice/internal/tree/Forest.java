@@ -2,6 +2,7 @@ package dev.coppice.internal.tree;
 
 import dev.coppice.CancelCause;
 import dev.coppice.ContextPropagator;
+import dev.coppice.OverloadedException;
 import dev.coppice.internal.scheduler.Scheduler;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.timer.WheelTimers;
@@ -31,6 +32,8 @@ public final class Forest {
     public final UnjoinedFailures unjoined = new UnjoinedFailures(UNJOINED_ROOTS);
     public final LongAdder forcedYields = new LongAdder();
     public final Launcher virtualThreads = this::startVirtualThread;
+    public final Stragglers stragglers;
+    public final long grace;
     final Launcher blocking;
     final Launcher compute;
     final @Nullable ContextPropagator propagator;
@@ -46,6 +49,7 @@ public final class Forest {
             Timers timers,
             int maxLive,
             History history,
+            CleanupTimes cleanup,
             Launcher blocking,
             Launcher compute,
             @Nullable ContextPropagator propagator) {
@@ -53,6 +57,8 @@ public final class Forest {
         this.timers = timers;
         this.census = new Census(maxLive);
         this.history = history;
+        this.stragglers = new Stragglers(this, cleanup.repeatAfter());
+        this.grace = cleanup.grace();
         this.blocking = blocking;
         this.compute = compute;
         this.propagator = propagator;
@@ -60,19 +66,21 @@ public final class Forest {
 
     private void startVirtualThread(TaskNode<?> task, Strand spawner) {
         Thread thread = scheduler.newThread(task);
-        thread.setName(task.name());
+        thread.setName(Log.printable(task.name()));
         thread.start();
     }
 
     /** Links a root, or throws. Pairs with {@link #cancelAll}, which sets its flag and then reads the list. */
     void addRoot(Node root, Children.Link link) {
         if (cancelling || !roots.add(link)) {
-            throw lateRoots.refuse(
+            OverloadedException refusal = lateRoots.refuse(
                     "shutdown", "The runtime has shut down, or its time to drain is over", root.name(),
                     "coppice.shutdown.timeout", "Start work earlier, or raise coppice.shutdown.timeout.");
+            background.warn(String.valueOf(refusal.getMessage()), null); // Its caller may well swallow it.
+            throw refusal;
         }
-        if (cancelling) {
-            root.cancel(Mark.of(CancelCause.SHUTDOWN, root));
+        if (cancelling && root.cancel(Mark.of(CancelCause.SHUTDOWN, root))) {
+            lateRoots.record();
         }
     }
 
@@ -173,6 +181,15 @@ public final class Forest {
         List<Node> live = roots();
         live.forEach(root -> root.cancel(Mark.of(CancelCause.SHUTDOWN, root)));
         return live.size();
+    }
+
+    boolean isCancelling() {
+        return cancelling;
+    }
+
+    /** The roots that came too late for the shutdown's drain. */
+    public long lateRoots() {
+        return lateRoots.count();
     }
 
     /** Refuses new roots if there is none left, and says whether that is so. */

@@ -15,8 +15,11 @@ public final class Log {
 
     private Log() {}
 
-    public static void use(Sink replacement) {
+    /** Returns the sink that was in use. */
+    public static Sink use(Sink replacement) {
+        Sink previous = sink;
         sink = replacement;
+        return previous;
     }
 
     public static void info(String message) {
@@ -25,6 +28,21 @@ public final class Log {
 
     public static void warn(String message, @Nullable Throwable cause) {
         sink.log(System.Logger.Level.WARNING, message, cause);
+    }
+
+    /** Spells out the control characters of a name, so that it cannot forge a line of the log. */
+    public static String printable(String name) {
+        for (int i = 0; i < name.length(); i++) {
+            if (breaksALine(name.charAt(i))) {
+                return name.chars().mapToObj(c -> breaksALine(c) ? "\\u%04x".formatted(c) : String.valueOf((char) c))
+                        .collect(Collectors.joining());
+            }
+        }
+        return name;
+    }
+
+    private static boolean breaksALine(int c) {
+        return Character.isISOControl(c) || c == 0x2028 || c == 0x2029;
     }
 
     /** Lays a stack out as an exception would. */

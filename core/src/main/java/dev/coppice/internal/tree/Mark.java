@@ -38,11 +38,12 @@ public record Mark(CancelCause cause, Node origin, long at, @Nullable Throwable 
     }
 
     private String reason() {
+        String name = Log.printable(origin.name());
         return switch (cause) {
-            case REQUESTED -> "cancellation of '" + origin.name() + "' was requested";
-            case DEADLINE -> "the deadline of '" + origin.name() + "' passed";
-            case SIBLING_FAILED -> "something in '" + origin.name() + "' failed";
-            case INTERRUPTED -> "the thread of '" + origin.name() + "' was interrupted";
+            case REQUESTED -> "cancellation of '" + name + "' was requested";
+            case DEADLINE -> "the deadline of '" + name + "' passed";
+            case SIBLING_FAILED -> "something in '" + name + "' failed";
+            case INTERRUPTED -> "the thread of '" + name + "' was interrupted";
             case SHUTDOWN -> "the runtime is shutting down";
         };
     }

@@ -45,6 +45,8 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
     volatile @Nullable Hook hooks;
     /** On a root: what was unfinished at a timeout beneath it. The root reads it after that node has ended. */
     @Nullable List<String> timedOut;
+    /** Made on demand, for the outermost of a thread's nodes that bear one mark. Guarded by that thread's gate. */
+    @Nullable Cleanup cleanup;
     private volatile @Nullable Object verdict;
 
     Node(Forest forest, @Nullable Node parent, String name) {
@@ -98,7 +100,7 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         Deque<String> names = new ArrayDeque<>();
         Node node = this;
         for (; node != null && names.size() < PATH_DEPTH; node = node.parent) {
-            names.addFirst(node.name);
+            names.addFirst(Log.printable(node.name));
         }
         return (node == null ? "" : "... > ") + String.join(" > ", names);
     }
@@ -132,6 +134,7 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         if (!tryMark(mark)) {
             return false;
         }
+        forest.stragglers.expect();
         Deque<Node> marked = new ArrayDeque<>();
         Consumer<Node> spread = child -> {
             if (!child.isShield() && child.tryMark(mark)) {
@@ -143,6 +146,22 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
             node.onMarked();
         }
         return true;
+    }
+
+    /** The cleanup of this node, which is cancelled. */
+    final Cleanup cleanup() {
+        Node owner = this;
+        while (owner instanceof ScopeNode && owner.parent instanceof Node outer && owner.sharesMarkWith(outer)) {
+            owner = outer;
+        }
+        if (owner.cleanup == null) {
+            owner.cleanup = new Cleanup();
+        }
+        return owner.cleanup;
+    }
+
+    final boolean sharesMarkWith(Node other) {
+        return isCancelled() && verdict == other.verdict;
     }
 
     final boolean tryMark(Mark mark) {

@@ -17,7 +17,7 @@ public final class Refusals {
     /** Records a refusal, and words it: what happened, to whom, and which setting changes it. */
     public OverloadedException refuse(String bound, String situation, String whom, String property, String remedy) {
         record();
-        return new OverloadedException(situation + "; refused " + whom + ". " + remedy, bound, property);
+        return new OverloadedException(situation + "; refused " + Log.printable(whom) + ". " + remedy, bound, property);
     }
 
     public long count() {

@@ -28,6 +28,7 @@ public final class ScopeNode extends Node implements Scope {
     private volatile boolean cutShort;
     private volatile @Nullable Aftermath aftermath;
     private boolean request;
+    private volatile boolean hurried;
 
     private ScopeNode(Forest forest, Strand strand, String name, boolean shield) {
         super(forest, strand.node, name);
@@ -117,6 +118,9 @@ public final class ScopeNode extends Node implements Scope {
             own.interruptIfCancelled();
         } else {
             own.holdInterrupts();
+            if (cleanup != null && cleanup.isConsumed()) {
+                own.interruptOwed = false; // The code has put our interrupt back, as well-behaved code does.
+            }
             own.interruptOwed |= interruptOwed
                     || (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this);
             own.node = parent;
@@ -127,6 +131,8 @@ public final class ScopeNode extends Node implements Scope {
             own.noteEscaped(outcome);
         } else if (parent == null) {
             own.escaped = null;
+        } else if (outcome != null && sharesMarkWith(parent)) {
+            own.notice();
         }
         Aftermath late = aftermath;
         if (late != null) {
@@ -251,6 +257,15 @@ public final class ScopeNode extends Node implements Scope {
         if (own != null) {
             own.reprieve = reprieve;
         }
+    }
+
+    /** Says that the timeout is what the caller asked for, and shorter than this service would have allowed. */
+    public void hurry() {
+        hurried = true;
+    }
+
+    public boolean isHurried() {
+        return hurried;
     }
 
     public boolean isRequest() {

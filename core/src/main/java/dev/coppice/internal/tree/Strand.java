@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +23,10 @@ import org.jspecify.annotations.Nullable;
  *       that must not be interrupted. So an interrupt never outlives the node that it was meant for.
  *   <li>A canceller sets the mark, and then reads {@link #node}, {@link #activity} and the gate. The thread writes one
  *       of those, and then reads the mark. If the canceller leaves the interrupt to the thread, the thread knows.
+ *   <li>Whether a cancelled node is still owed an interrupt is for its {@link Cleanup} to say.
  * </ol>
  *
- * <p>A task's strand is found through its thread's uncaught-exception handler, a field that the thread has anyway; a
+ * <p>A child's strand is found through its thread's uncaught-exception handler, a field that the thread has anyway; a
  * thread-local would cost each task about 140 bytes. Other threads use a thread-local.
  */
 public final class Strand implements Thread.UncaughtExceptionHandler {
@@ -47,7 +49,8 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
 
     // Guarded by the gate.
     private volatile int gate;
-    private boolean interruptIsOurs;
+    /** Whom our last interrupt was for, until the thread next closes the gate. */
+    private @Nullable Cleanup sentFor;
 
     // This thread only.
     @Nullable Hold holds;
@@ -83,12 +86,13 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
                 : LOCAL.get();
     }
 
-    /** Makes the strand of a task's new thread. A root may run code that replaces the handler, so it has both homes. */
+    /** Makes the strand of a task's new thread. A root's handler is left to the application. */
     static Strand forNewThread(boolean root) {
         Strand strand = new Strand();
-        strand.thread.setUncaughtExceptionHandler(strand);
         if (root) {
             LOCAL.set(strand);
+        } else {
+            strand.thread.setUncaughtExceptionHandler(strand);
         }
         return strand;
     }
@@ -114,7 +118,7 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
     /** The caller's path, for a message. */
     public String path() {
         Node current = node;
-        return current == null ? "a call on thread '" + thread.getName() + "'" : current.path();
+        return current == null ? "a call on thread '" + Log.printable(thread.getName()) + "'" : current.path();
     }
 
     /** Whether the caller is cancelled. Somebody else's interrupt cancels the innermost node here. */
@@ -129,8 +133,40 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
         return current.isCancelled();
     }
 
-    /** What to throw after {@link #isCancelled} has answered true. */
+    /** Notes that the caller's code is being told of its cancellation, if it is cancelled, which starts its grace. */
+    public void notice() {
+        if (node instanceof Node current && current.isCancelled()) {
+            holdInterrupts();
+            try {
+                current.cleanup().tell(current.forest.grace);
+            } finally {
+                allowInterrupts();
+            }
+        }
+    }
+
+    /** Whether the caller's code, which is cancelled, has noticed that. */
+    public boolean hasNoticed() {
+        return askCleanup(Cleanup::isNoticed);
+    }
+
+    /** How much of its grace the caller, which is cancelled, has used. */
+    public long graceUsed() {
+        return askCleanup(Cleanup::age);
+    }
+
+    private <T> T askCleanup(Function<Cleanup, T> question) {
+        holdInterrupts();
+        try {
+            return question.apply(requireNonNull(node).cleanup());
+        } finally {
+            allowInterrupts();
+        }
+    }
+
+    /** What to throw after {@link #isCancelled} has answered true. It counts as {@linkplain #notice telling}. */
     public TaskCancelledException cancellation() {
+        notice();
         Node current = node;
         return current == null
                 ? new TaskCancelledException("The thread was interrupted.", CancelCause.INTERRUPTED)
@@ -193,16 +229,33 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
     }
 
     /** May block when another thread calls it, because an interrupt closes the channel that its target is in. */
-    void interruptIfCancelled() {
+    public void interruptIfCancelled() {
+        deliver(false, 0);
+    }
+
+    /** Wakes the thread once more, and interrupts it if its flag has been clear for {@code quietFor}. May block. */
+    void chase(long quietFor) {
+        if (activity instanceof Wait) {
+            LockSupport.unpark(thread);
+        } else {
+            deliver(true, quietFor);
+        }
+    }
+
+    private void deliver(boolean mayRepeat, long quietFor) {
         Node before = node;
         if (before == null || !before.isCancelled() || !enterGate(DELIVERING)) {
             return;
         }
         try {
-            Node current = node;
-            if (current != null && current.isCancelled() && !interruptIsOurs && !thread.isInterrupted()) {
-                interruptIsOurs = true;
-                thread.interrupt();
+            if (node instanceof Node current && current.isCancelled()) {
+                Cleanup cleanup = current.cleanup();
+                boolean flag = thread.isInterrupted();
+                boolean again = mayRepeat && cleanup.repeatsAfter(quietFor, flag);
+                if (again || (!flag && sentFor == null && cleanup.isInterruptDue())) {
+                    sentFor = cleanup;
+                    thread.interrupt();
+                }
             }
         } finally {
             gate = OPEN;
@@ -224,12 +277,17 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
     public void holdInterrupts() {
         if (closures++ == 0) {
             enterGate(CLOSED);
-            interruptOwed |= Thread.interrupted() && !interruptIsOurs;
-            interruptIsOurs = false;
+            boolean flag = Thread.interrupted();
+            if (sentFor == null) {
+                interruptOwed |= flag;
+            } else if (!flag) {
+                sentFor.consume();
+            }
+            sentFor = null;
         }
     }
 
-    /** Restores somebody else's interrupt, and interrupts the thread if its node is cancelled. */
+    /** Restores somebody else's interrupt, and interrupts the thread if its node is owed that. */
     public void allowInterrupts() {
         if (--closures == 0) {
             if (interruptOwed) {

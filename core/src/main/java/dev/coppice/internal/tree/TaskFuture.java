@@ -74,11 +74,21 @@ public class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T>
         }
     }
 
+    /** Completes the future for a task that has ended as cancelled. */
+    protected void taskWasCancelled() {
+        deliverCancellation();
+    }
+
+    /** What the future fails with, for what the task's body threw. */
+    protected Throwable wrap(Throwable thrown) {
+        return thrown;
+    }
+
     private void copy(TaskNode<T> source, Runnable afterwards) {
         if (source.state() == Task.State.CANCELLED) {
-            deliverCancellation();
+            taskWasCancelled();
         } else {
-            deliver(source.result(), thrownBy(source) instanceof Throwable thrown ? thrown : source.failure());
+            deliver(source.result(), thrownBy(source) instanceof Throwable thrown ? wrap(thrown) : source.failure());
         }
         afterwards.run();
     }

@@ -296,6 +296,9 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     public T join() {
         Throwable thrown = awaitOutcome();
         if (thrown != null) {
+            if (!optional && parent != null) {
+                Strand.current().notice(); // The failure has cancelled the scope, and so most likely the joiner.
+            }
             throw Bodies.<RuntimeException>rethrow(thrown);
         }
         return result;

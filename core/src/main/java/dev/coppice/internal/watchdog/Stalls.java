@@ -80,7 +80,7 @@ final class Stalls {
             this.carrier = carrier;
             this.task = task;
             this.threadId = mounted.id();
-            this.thread = (mounted.name() + " #" + mounted.id()).strip();
+            this.thread = (Log.printable(mounted.name()) + " #" + mounted.id()).strip();
             this.stack = stack;
             this.startedAt = Instant.now().minusNanos(nanos);
             this.nanos = nanos;

@@ -3,7 +3,9 @@ package dev.coppice.internal.watchdog;
 import dev.coppice.SchedulerType;
 import dev.coppice.internal.pool.Bound;
 import dev.coppice.internal.scheduler.JdkCarriers;
+import dev.coppice.internal.timer.Survival;
 import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Token;
 import dev.coppice.snapshot.StallSnapshot;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -26,6 +28,7 @@ public final class Watchdog implements AutoCloseable {
 
     private static final long MAX_TICK = TimeUnit.MILLISECONDS.toNanos(25);
     private static final long UNJOINED_GRACE = TimeUnit.SECONDS.toNanos(1);
+    private static final long OMISSIONS_PERIOD = TimeUnit.SECONDS.toNanos(1);
 
     final Stalls stalls;
     final Sampler sampler;
@@ -36,6 +39,12 @@ public final class Watchdog implements AutoCloseable {
     private final Thread thread;
     private volatile @Nullable Pause lastPause;
     private volatile boolean closed;
+
+    // The watchdog's thread only.
+    private @Nullable List<GarbageCollectorMXBean> collectors;
+    private long watched;
+    private long omissionsReported;
+    private boolean busy = true;
 
     public Watchdog(Forest forest, WatchSettings settings, Supplier<List<Bound>> bounds) {
         this.forest = forest;
@@ -52,48 +61,61 @@ public final class Watchdog implements AutoCloseable {
     }
 
     private void keepWatch() {
-        long tick = Math.min(MAX_TICK, settings.stallThreshold() / 4);
-        // Collectors whose names end in "Cycles" count work that does not stop the world.
-        List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans().stream()
-                .filter(collector -> !collector.getName().endsWith("Cycles"))
-                .toList();
-        long watched = 0;
-        boolean busy = true;
+        try {
+            Preloading.once();
+        } catch (Throwable failure) {
+            Survival.report(failure);
+        }
         while (!closed) {
-            long nap = busy ? tick : 2 * tick;
-            long gcBefore = gcMillis(collectors);
-            long before = System.nanoTime();
-            Thread.interrupted();
-            LockSupport.parkNanos(this, nap);
-            long slept = System.nanoTime() - before;
-            watched += Math.min(slept, nap + tick);
             try {
-                if (slept - nap >= settings.stallThreshold()) {
-                    pauses.incrementAndGet();
-                    long gcNanos = TimeUnit.MILLISECONDS.toNanos(gcMillis(collectors) - gcBefore);
-                    lastPause = new Pause(System.nanoTime(), slept - nap, gcNanos);
-                }
-                busy = look(watched);
-            } catch (RuntimeException | OutOfMemoryError failure) {
-                Thread self = Thread.currentThread();
-                self.getUncaughtExceptionHandler().uncaughtException(self, failure);
+                napAndLook();
+            } catch (Throwable failure) {
+                Survival.report(failure);
+                Survival.awaitMemory();
             }
         }
         watches.forEach(StallWatch::dismissSpares);
     }
 
-    private boolean look(long watched) {
+    private void napAndLook() {
+        long tick = Math.min(MAX_TICK, settings.stallThreshold() / 4);
+        long nap = busy ? tick : 2 * tick;
+        long gcBefore = gcMillis();
+        long before = System.nanoTime();
+        Thread.interrupted();
+        LockSupport.parkNanos(this, nap);
+        long slept = System.nanoTime() - before;
+        watched += Math.min(slept, nap + tick);
+        if (slept - nap >= settings.stallThreshold()) {
+            pauses.incrementAndGet();
+            lastPause = new Pause(System.nanoTime(), slept - nap, TimeUnit.MILLISECONDS.toNanos(gcMillis() - gcBefore));
+        }
+        look();
+    }
+
+    private void look() {
         forest.startPostponed();
-        boolean busy = false;
+        busy = false;
         for (StallWatch watch : watches) {
             busy |= watch.check(watched);
         }
         sampler.sampleIfDue();
         forest.unjoined.logOlderThan(UNJOINED_GRACE);
-        return busy;
+        forest.stragglers.chaseIfDue();
+        if (watched - omissionsReported >= OMISSIONS_PERIOD) {
+            omissionsReported = watched;
+            forest.background.reportOmitted();
+            Token.callbacks().reportOmitted();
+        }
     }
 
-    private static long gcMillis(List<GarbageCollectorMXBean> collectors) {
+    private long gcMillis() {
+        if (collectors == null) {
+            // Collectors whose names end in "Cycles" count work that does not stop the world.
+            collectors = ManagementFactory.getGarbageCollectorMXBeans().stream()
+                    .filter(collector -> !collector.getName().endsWith("Cycles"))
+                    .toList();
+        }
         long total = 0;
         for (GarbageCollectorMXBean collector : collectors) {
             total += Math.max(0, collector.getCollectionTime());
