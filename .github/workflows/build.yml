@@ -24,7 +24,7 @@ jobs:
           distribution: temurin
           java-version: 25
           cache: maven
-      - run: sudo apt-get update && sudo apt-get install -y mariadb-server redis-server
+      - run: sudo apt-get update && sudo apt-get install -y mariadb-server redis-server rabbitmq-server
       - run: ./mvnw -B -ntp verify -Pwithout-opens
       - run: scripts/check-compatibility
       - run: scripts/check-install

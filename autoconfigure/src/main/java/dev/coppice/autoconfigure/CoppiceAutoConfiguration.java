@@ -10,10 +10,12 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
 /** The {@link TaskRuntime} and its executors. Each integration has an auto-configuration of its own. */
 @AutoConfiguration
+@ImportRuntimeHints(CoppiceHints.class)
 public final class CoppiceAutoConfiguration {
 
     @Bean

@@ -59,6 +59,8 @@ final class RuntimeFactory {
                 .scheduler(scheduler.type())
                 .stallThreshold(scheduler.stallThreshold())
                 .maxSpares(scheduler.maxSpares())
+                .grace(properties.tasks().grace())
+                .interruptAgainAfter(properties.tasks().interruptAgainAfter())
                 .blockingPool(blocking.maxThreads(), blocking.queueCapacity(), blocking.whenFull())
                 .computePool(computeThreads, compute.queueCapacity(), compute.whenFull())
                 .findingWindow(properties.diagnostics().findingWindow())

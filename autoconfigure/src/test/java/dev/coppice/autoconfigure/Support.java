@@ -3,13 +3,21 @@ package dev.coppice.autoconfigure;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.coppice.CheckedConsumer;
+import dev.coppice.Task;
+import dev.coppice.TaskRuntime;
 import dev.coppice.internal.tree.Strand;
 import java.io.File;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.SynchronousQueue;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -66,5 +74,20 @@ public final class Support {
     /** The caller's place in its tree. */
     public static String path() {
         return Strand.currentNode() == null ? "no tree" : Strand.currentNode().path();
+    }
+
+    public static int freePort() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return free.getLocalPort();
+        }
+    }
+
+    /** Runs {@code body} in a task, hands it what cancels that task, and returns what it threw. */
+    public static Throwable inATask(TaskRuntime runtime, CheckedConsumer<Runnable, Throwable> body) {
+        CompletableFuture<Task<?>> self = new CompletableFuture<>();
+        CompletableFuture<Throwable> thrown = new CompletableFuture<>();
+        self.complete(runtime.spawnRoot("task", () ->
+                thrown.complete(catchThrowable(() -> body.accept(() -> self.join().cancel())))));
+        return thrown.join();
     }
 }

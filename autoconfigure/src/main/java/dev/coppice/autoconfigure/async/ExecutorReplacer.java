@@ -3,6 +3,8 @@ package dev.coppice.autoconfigure.async;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
 import dev.coppice.internal.Engine;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
@@ -11,9 +13,11 @@ import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguratio
 import org.springframework.boot.autoconfigure.task.TaskExecutionProperties;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.task.SimpleAsyncTaskExecutorBuilder;
+import org.springframework.boot.task.ThreadPoolTaskExecutorBuilder;
 import org.springframework.boot.thread.Threading;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /**
  * Swaps the definition of Boot's executor for ours. Boot still decides whether there is one, and still points
@@ -41,12 +45,23 @@ record ExecutorReplacer(Environment environment) implements BeanDefinitionRegist
     static SimpleAsyncTaskExecutor executor(
             TaskRuntime runtime,
             SimpleAsyncTaskExecutorBuilder builder,
+            ThreadPoolTaskExecutorBuilder poolBuilder,
             TaskExecutionProperties properties,
             Environment environment) {
         boolean pooled = !Threading.VIRTUAL.isActive(environment)
                 && Binder.get(environment).bind("spring.task.execution.pool", TaskExecutionProperties.Pool.class)
                         .isBound();
         PoolBounds bounds = pooled ? PoolBounds.of(properties.getPool()) : null;
-        return builder.configure(new RuntimeTaskExecutor(Engine.of(runtime).forest(), bounds));
+        RuntimeTaskExecutor executor = builder.configure(new RuntimeTaskExecutor(Engine.of(runtime).forest(), bounds));
+        if (!Threading.VIRTUAL.isActive(environment)) {
+            // Boot's executor would have been a pool, and that has no getter for what its customizers set.
+            poolBuilder.configure(new ThreadPoolTaskExecutor() {
+                @Override
+                public void setThreadFactory(@Nullable ThreadFactory factory) {
+                    executor.setThreadFactory(factory);
+                }
+            });
+        }
+        return executor;
     }
 }

@@ -3,7 +3,9 @@ package dev.coppice.autoconfigure.async;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.internal.JobName;
+import dev.coppice.internal.pool.Uncaught;
 import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Launcher;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.TaskFuture;
@@ -14,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
@@ -25,10 +28,17 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
 
     private final Forest forest;
     private final @Nullable PoolBounds bounds;
+    private boolean virtual;
 
     RuntimeTaskExecutor(Forest forest, @Nullable PoolBounds bounds) {
         this.forest = forest;
         this.bounds = bounds;
+    }
+
+    @Override
+    public void setVirtualThreads(boolean on) {
+        super.setVirtualThreads(on);
+        virtual = on;
     }
 
     @Override
@@ -42,13 +52,17 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
         if (bounds != null) {
             spec.leasing(null, bounds.accept());
         }
-        String threadName = nextThreadName();
-        TaskNode<Boolean> task = spec.spawn(() -> {
-            Thread.currentThread().setName(threadName);
+        ThreadFactory own = virtual ? null : getThreadFactory(); // As in the superclass, virtual threads come first.
+        String threadName = own == null ? nextThreadName() : null;
+        Launcher launcher = own == null ? forest.virtualThreads : (root, _) -> own.newThread(root).start();
+        TaskNode<Boolean> task = spec.spawnOn(launcher, () -> {
+            if (threadName != null) {
+                Thread.currentThread().setName(threadName);
+            }
             if (bounds == null) {
-                decorated.run();
+                run(decorated);
             } else {
-                bounds.runInTurn(decorated);
+                bounds.runInTurn(() -> run(decorated));
             }
             return true;
         });
@@ -58,6 +72,15 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
                     forest.background.run("A callback of " + task.path(), job::deliverCancellation);
                 }
             });
+        }
+    }
+
+    private static void run(Runnable job) {
+        try {
+            job.run();
+        } catch (RuntimeException | Error failure) {
+            Uncaught.report(failure);
+            throw failure;
         }
     }
 

@@ -26,7 +26,7 @@ public final class CoppiceContextAutoConfiguration {
     @Bean
     ContextPropagator coppiceContextPropagator() {
         ClassLoader loader = getClass().getClassLoader();
-        ContextRegistry copies = new ContextRegistry();
+        ContextRegistry copies = new ContextRegistry().registerThreadLocalAccessor(new LocaleAccessor());
         if (ClassUtils.isPresent("org.slf4j.MDC", loader)) {
             copies.registerThreadLocalAccessor(new Slf4jThreadLocalAccessor());
         }

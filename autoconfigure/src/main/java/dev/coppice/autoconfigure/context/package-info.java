@@ -1,4 +1,4 @@
-/** Carries trace, MDC and security context to tasks. */
+/** Carries trace, MDC, locale and security context to tasks. */
 @NullMarked
 package dev.coppice.autoconfigure.context;
 

@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.jdbc;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.Settings;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.ObjectProvider;
@@ -13,16 +14,34 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Makes {@link DataSource} beans honour cancellation. */
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
 @ConditionalOnIntegration("jdbc")
 @ConditionalOnBean(Settings.class)
+@ImportRuntimeHints(JdbcHints.class)
 public final class CoppiceJdbcAutoConfiguration {
 
     @Bean
     static DataSourcePostProcessor coppiceDataSourcePostProcessor(ObjectProvider<Settings> settings) {
-        return new DataSourcePostProcessor(() -> Patience.of(settings.getObject().properties().jdbc()));
+        return new DataSourcePostProcessor(patience(settings));
+    }
+
+    private static Supplier<Patience> patience(ObjectProvider<Settings> settings) {
+        return SingletonSupplier.of(() -> Patience.of(settings.getObject().properties().jdbc()));
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = {
+        "org.springframework.transaction.jta.JtaTransactionManager", "jakarta.transaction.UserTransaction"})
+    static class Jta {
+
+        @Bean
+        static BeanPostProcessor coppiceJtaPostProcessor(ObjectProvider<Settings> settings) {
+            return JtaCommits.postProcessor(patience(settings));
+        }
     }
 
     @Configuration(proxyBeanMethods = false)

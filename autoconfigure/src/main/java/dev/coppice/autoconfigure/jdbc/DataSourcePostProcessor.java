@@ -7,13 +7,29 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
-import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
+import org.springframework.core.NativeDetector;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Proxies each {@link DataSource} by its class, so that it can still be injected by its own type. */
-record DataSourcePostProcessor(Supplier<Patience> patience) implements BeanPostProcessor {
+record DataSourcePostProcessor(Supplier<Patience> patience) implements SmartInstantiationAwareBeanPostProcessor {
+
+    /** Asked ahead of time, which is the only time that the class of a native image's proxy can be made. */
+    @Override
+    public Class<?> determineBeanType(Class<?> type, String beanName) {
+        if (!DataSource.class.isAssignableFrom(type) || type.isInterface() || !isVisible(type) || !canSubclass(type)) {
+            return type;
+        }
+        ProxyFactory factory = new ProxyFactory(ClassUtils.getAllInterfacesForClass(type));
+        factory.setTargetClass(type);
+        factory.setProxyTargetClass(true);
+        factory.addAdvice((MethodInterceptor) MethodInvocation::proceed);
+        return factory.getProxyClass(type.getClassLoader());
+    }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
@@ -26,8 +42,7 @@ record DataSourcePostProcessor(Supplier<Patience> patience) implements BeanPostP
             return bean;
         }
         Class<?> type = bean.getClass();
-        boolean byClass = !Modifier.isPrivate(type.getModifiers()) && !type.isAnonymousClass()
-                && !Proxy.isProxyClass(type);
+        boolean byClass = isVisible(type);
         if (byClass && !canSubclass(type)) {
             Log.warn("The DataSource '" + beanName + "' will not honour cancellation, because " + type.getName()
                     + " is final or has final methods. Wrap it in a pool or a DelegatingDataSource.", null);
@@ -36,7 +51,17 @@ record DataSourcePostProcessor(Supplier<Patience> patience) implements BeanPostP
         ProxyFactory factory = new ProxyFactory(bean);
         factory.setProxyTargetClass(byClass || (canSubclass(type) && hasPublicSuperclass(type)));
         factory.addAdvice(borrowing);
+        if (NativeDetector.inNativeImage()
+                && !ClassUtils.isPresent(type.getName() + "$$SpringCGLIB$$0", type.getClassLoader())) {
+            // The bean was declared as a plain DataSource, so its class was not known ahead of time.
+            factory.setProxyTargetClass(false);
+            factory.setInterfaces(DataSource.class);
+        }
         return factory.getProxy(type.getClassLoader());
+    }
+
+    private static boolean isVisible(Class<?> type) {
+        return !Modifier.isPrivate(type.getModifiers()) && !type.isAnonymousClass() && !Proxy.isProxyClass(type);
     }
 
     /** A final method would run on the proxy itself, whose fields are empty. */

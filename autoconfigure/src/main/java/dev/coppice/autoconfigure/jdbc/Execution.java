@@ -1,70 +1,150 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.Action;
+import dev.coppice.Body;
 import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Log;
-import java.sql.Connection;
+import dev.coppice.internal.tree.Activity;
+import dev.coppice.internal.tree.Hook;
+import dev.coppice.internal.tree.Mark;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.Strand;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One call that makes the server work, and the hook that stops it. The caller waits for the hook, and the hook for its
- * last {@code cancel()} or the abort; so a late cancel never hits the connection's next statement.
+ * One call that may wait for the server, and the hook that stops it. The caller waits for the hook, and the hook for
+ * its last cancel or the abort; so a late cancel never hits the connection's next statement.
  */
 final class Execution {
 
-    /** A cancel that overtakes the statement does nothing, so it is repeated. */
-    private static final long REPEAT_MILLIS = 10;
+    private static final Activity SQL = () -> "sql";
+    /** The grace of a result from before the cancellation: enough for the keys of an insert that has just ended. */
+    private static final long TO_READ_ON = TimeUnit.MILLISECONDS.toNanos(200);
+    /** Most results are closed at once, and are worth no cancel. */
+    private static final long TO_DISCARD = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final Duration TO_ABORT = Duration.ofMillis(250);
 
-    private final Statement statement;
-    private final Connection connection;
-    private final Patience patience;
-    private final long graceLeft;
+    // A cancel that overtakes its statement, or falls between two of a batch, does nothing. So it is repeated, but
+    // ever more slowly, because each one costs the server a connection.
+    private static final int CANCELS = 10;
+    private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final double BACK_OFF = 1.6;
+
+    private final GuardedConnection connection;
+    private final Node node;
+    private final Effort effort;
+    private final @Nullable Statement statement;
     private final CountDownLatch ended = new CountDownLatch(1);
-    private volatile boolean cancelled;
+    private volatile boolean stopped;
 
-    Execution(Statement statement, Connection connection, Patience patience, long graceLeft) {
-        this.statement = statement;
+    Execution(GuardedConnection connection, Node node, Effort effort, @Nullable Statement statement) {
         this.connection = connection;
-        this.patience = patience;
-        this.graceLeft = graceLeft;
+        this.node = node;
+        this.effort = effort;
+        this.statement = statement;
     }
 
-    void stop() throws InterruptedException, SQLException {
-        if (ended.await(graceLeft, TimeUnit.NANOSECONDS)) {
+    /**
+     * Makes the call, on a thread that holds interrupts back.
+     *
+     * @param madeUnder the cancellation that had already happened when the object that is called was made
+     */
+    @Nullable Object run(@Nullable Mark madeUnder, Body<@Nullable Object, Throwable> call) throws Throwable {
+        Mark before = node.mark();
+        if (node.activity() == SQL) {
+            return call.call(); // A DataSource that wraps this one is watching already.
+        }
+        boolean isCleanup = before != null && before.equals(madeUnder);
+        long grace = grace(isCleanup);
+        Driver driver = connection.driver();
+        Strand strand = Strand.current();
+        Activity outer = strand.announce(SQL);
+        try {
+            return Hook.<@Nullable Object, Throwable>around(() -> stop(driver, grace), () -> {
+                try {
+                    if (effort.executes()) {
+                        driver.beforeExecuting(before == null ? node.remaining() : grace);
+                    }
+                    return call.call();
+                } finally {
+                    ended.countDown();
+                }
+            });
+        } catch (SQLException | IOException failure) {
+            // The server may report the cancel of one call to the next that reads its result.
+            if (stopped || (effort == Effort.READ && before != null && !isCleanup)) {
+                connection.noteCancelledStatement();
+            }
+            if (stopped || !isCleanup) {
+                strand.notice();
+            }
+            throw failure;
+        } finally {
+            strand.announce(outer);
+            driver.afterCall(statement, effort, stopped);
+        }
+    }
+
+    private long grace(boolean isCleanup) throws SQLException {
+        Patience patience = connection.patience;
+        return switch (effort) {
+            case QUERY, BATCH -> patience.admit(node, Nanos.FOREVER);
+            case READ -> patience.admit(node, isCleanup ? Nanos.FOREVER : TO_READ_ON);
+            case DISCARD -> isCleanup ? Math.max(TO_DISCARD, patience.graceLeft(node, Nanos.FOREVER)) : TO_DISCARD;
+            case HOUSEKEEPING -> patience.cancelTimeout();
+        };
+    }
+
+    private void stop(Driver driver, long grace) throws InterruptedException {
+        if (ended.await(grace, TimeUnit.NANOSECONDS)) {
             return;
         }
-        cancelled = true;
-        Thread canceller = Thread.ofVirtual().name("coppice-jdbc-cancel").start(this::keepCancelling);
-        if (!canceller.join(Duration.ofNanos(patience.cancelTimeout()))) {
-            Log.warn("The driver did not stop a cancelled statement within coppice.jdbc.cancel-timeout ("
-                    + Nanos.format(patience.cancelTimeout()) + "), so its connection is aborted.", null);
-            canceller.interrupt();
-            connection.abort(Runnable::run);
+        stopped = true;
+        long waited = grace;
+        if (effort != Effort.HOUSEKEEPING) {
+            waited = Math.min(connection.patience.cancelTimeout(), driver.worthWaitingFor(effort));
+            if (finishes(() -> keepCancelling(driver), Duration.ofNanos(waited))) {
+                return;
+            }
+        }
+        node.forest().background.warn("A cancelled JDBC call did not end within " + Nanos.format(waited)
+                + ", so its connection is aborted. See coppice.jdbc.cancel-timeout.", null);
+        if (!finishes(driver::abort, TO_ABORT)) {
+            finishes(driver::disconnect, TO_ABORT);
         }
     }
 
-    private void keepCancelling() {
-        try {
-            do {
-                try {
-                    statement.cancel();
-                } catch (SQLException unsupportedOrTooLate) {
-                    ended.await(); // If it goes on, the abort ends it.
-                }
-            } while (!ended.await(REPEAT_MILLIS, TimeUnit.MILLISECONDS));
-        } catch (InterruptedException aborted) {
-            Thread.currentThread().interrupt();
+    /** A driver may open a connection to cancel or to abort. If the server is silent, only an interrupt ends that. */
+    private boolean finishes(Action<Exception> step, Duration time) throws InterruptedException {
+        Thread thread = Thread.ofVirtual().name("coppice-jdbc-cancel").start(() -> {
+            try {
+                step.run();
+            } catch (InterruptedException _) {
+                // Its time is up, and the next step follows.
+            } catch (Exception failure) {
+                node.forest().background.warn("Could not stop a cancelled JDBC call.", failure);
+            }
+        });
+        boolean finished = thread.join(time);
+        thread.interrupt();
+        return finished;
+    }
+
+    private void keepCancelling(Driver driver) throws InterruptedException {
+        double pause = FIRST_PAUSE;
+        for (int sent = 0; sent < CANCELS && ended.getCount() > 0; sent++, pause *= BACK_OFF) {
+            try {
+                driver.cancel(statement, effort);
+            } catch (SQLException | RuntimeException unsupportedOrTooLate) {
+                break; // If the call goes on, the abort ends it.
+            }
+            ended.await((long) pause, TimeUnit.NANOSECONDS);
         }
-    }
-
-    void end() {
-        ended.countDown();
-    }
-
-    boolean wasCancelled() {
-        return cancelled;
+        ended.await();
     }
 }

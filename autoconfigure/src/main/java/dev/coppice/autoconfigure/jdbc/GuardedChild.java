@@ -1,35 +1,47 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.tree.Activity;
-import dev.coppice.internal.tree.Hook;
+import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
+import java.io.Closeable;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
-import java.sql.SQLException;
+import java.sql.SQLXML;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** A statement, result set or metadata object. Calls that make the server work can be cancelled. */
+/** What a connection hands out: a statement, a result set, its metadata, or a value that is read on demand. */
 final class GuardedChild extends Guarded<Object> {
-
-    private static final Activity SQL = () -> "sql";
 
     private final GuardedConnection connection;
     private final @Nullable GuardedChild statement;
+    private final boolean value;
+    /** The cancellation that had already happened when this was made or, for a statement, last executed. */
+    private @Nullable Mark madeUnder;
+    private boolean batched;
 
-    private GuardedChild(Object target, GuardedConnection connection, @Nullable GuardedChild maker) {
+    private GuardedChild(
+            Object target, GuardedConnection connection, @Nullable GuardedChild maker, @Nullable Mark madeUnder) {
         super(target);
         this.connection = connection;
         this.statement = target instanceof Statement ? this : maker;
+        this.value = isValue(target);
+        this.madeUnder = madeUnder;
     }
 
-    /** Makes the call, and guards its result if that leads back to the connection. */
-    static @Nullable Object guard(Call call, GuardedConnection connection, @Nullable GuardedChild statement)
-            throws Throwable {
-        Object result = call.proceed();
-        if (result == null || call.wantsRawResult()) {
+    private static boolean isValue(Object result) {
+        return result instanceof Blob || result instanceof Clob || result instanceof SQLXML || result instanceof Array;
+    }
+
+    /** Guards the result of a call, if using it can reach the database. */
+    static @Nullable Object guard(
+            @Nullable Object result, Call call, GuardedConnection connection, @Nullable GuardedChild statement,
+            @Nullable Mark madeUnder) {
+        if (result == null || result instanceof String || result instanceof Number || result instanceof Boolean
+                || call.name().equals("unwrap")) {
             return result;
         }
         if (result instanceof Connection && call.name().equals("getConnection")) {
@@ -38,43 +50,44 @@ final class GuardedChild extends Guarded<Object> {
         if (statement != null && call.name().equals("getStatement")) {
             return statement.proxy();
         }
-        boolean leadsBack =
-                result instanceof Statement || result instanceof ResultSet || result instanceof DatabaseMetaData;
-        return leadsBack ? new GuardedChild(result, connection, statement).proxy() : result;
+        Object guarded = result;
+        if (result instanceof Statement || result instanceof ResultSet || result instanceof DatabaseMetaData
+                || (isValue(result) && !connection.driver().isCastByApplications(result))) {
+            guarded = new GuardedChild(result, connection, statement, madeUnder).proxy();
+        } else if (result instanceof Closeable stream) {
+            guarded = GuardedStreams.of(stream, connection, madeUnder);
+        }
+        return call.resultType().isInstance(guarded) ? guarded : result;
     }
 
     @Override
     @Nullable Object handle(Call call, @Nullable Node node) throws Throwable {
-        boolean executes = call.name().startsWith("execute");
-        if (executes) {
-            connection.noteWork(node);
+        Effort effort = effortOf(call);
+        if (effort != null && effort.executes()) {
+            madeUnder = markOf(node);
         }
-        if (node == null || statement == null
-                || !(executes || call.name().equals("next") || call.name().equals("getMoreResults"))) {
-            return guard(call, connection, statement);
-        }
-        Execution execution = new Execution(
-                (Statement) statement.target, connection.target, connection.patience, connection.patience.admit(node));
-        Strand strand = Strand.current();
-        Activity outer = strand.announce(SQL);
-        try {
-            return Hook.<@Nullable Object, Throwable>around(execution::stop, () -> {
-                try {
-                    if (executes) {
-                        PostgresBegin.sendIfDue(connection.target);
-                    }
-                    return guard(call, connection, statement);
-                } finally {
-                    execution.end();
-                }
-            });
-        } catch (SQLException failure) {
-            if (execution.wasCancelled()) {
-                connection.noteCancelledStatement();
+        Statement own = statement == null ? null : (Statement) statement.target;
+        Object result = effort == null ? call.proceed() : connection.watch(node, effort, own, madeUnder, () -> {
+            batched &= effort != Effort.BATCH;
+            return call.proceed();
+        });
+        return guard(result, call, connection, statement, madeUnder);
+    }
+
+    /** Null for a call that does not wait for the server. */
+    private @Nullable Effort effortOf(Call call) {
+        return switch (call.name()) {
+            case "execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "insertRow", "updateRow",
+                    "deleteRow" -> Effort.QUERY;
+            case "executeBatch", "executeLargeBatch" -> batched ? Effort.BATCH : null;
+            case "addBatch", "clearBatch" -> {
+                batched = call.name().equals("addBatch");
+                yield null;
             }
-            throw failure;
-        } finally {
-            strand.announce(outer);
-        }
+            case "next", "previous", "absolute", "relative", "last", "afterLast", "isLast", "refreshRow",
+                    "getMoreResults" -> Effort.READ;
+            case "close", "free" -> Effort.DISCARD;
+            default -> value || (statement == null && call.resultType() == ResultSet.class) ? Effort.READ : null;
+        };
     }
 }

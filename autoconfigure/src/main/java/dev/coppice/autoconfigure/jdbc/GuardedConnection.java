@@ -1,22 +1,35 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.Body;
+import dev.coppice.internal.timer.Nanos;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.Strand;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.datasource.ConnectionProxy;
+import org.springframework.util.ClassUtils;
 
 /**
  * Keeps a cancelled transaction from committing. It rolls back itself before it throws, because after a failed commit
- * Spring may skip the rollback, and then commit by restoring auto-commit.
+ * Spring may skip the rollback, and then commit by restoring auto-commit. A commit is the one call that is not watched.
  */
 final class GuardedConnection extends Guarded<Connection> {
+
+    private static final boolean SPRING_JDBC = ClassUtils.isPresent(
+            "org.springframework.jdbc.datasource.ConnectionProxy", GuardedConnection.class.getClassLoader());
 
     final Patience patience;
     private final Strand borrower = Strand.current();
     private final AtomicBoolean returned = new AtomicBoolean();
+    private @Nullable Driver driver;
+    /** Whether this may be a handle that has yet to get a connection from its pool, as it will in any call. */
+    private boolean lazy;
 
     /** Whether a transaction may be open. With auto-commit on, it means nothing. */
     private boolean begun;
@@ -24,22 +37,78 @@ final class GuardedConnection extends Guarded<Connection> {
     private @Nullable Mark begunUnder;
     /** Whether one of its statements was cancelled. PostgreSQL would answer a commit with a silent rollback. */
     private boolean broken;
+    /** Whether the application has the driver's connection, on which it may have begun a transaction unseen. */
+    private boolean exposed;
 
     GuardedConnection(Connection target, Patience patience) {
         super(target);
         this.patience = patience;
-        borrower.countConnections(1);
+        this.lazy = SPRING_JDBC && target instanceof ConnectionProxy;
+        if (!lazy) {
+            borrower.countConnections(1);
+        }
+    }
+
+    Driver driver() {
+        if (driver == null) {
+            driver = Driver.of(target);
+        }
+        return driver;
+    }
+
+    /** Makes a call that may wait for the server, so that a cancellation of {@code node} can end it. */
+    @Nullable Object watch(
+            @Nullable Node node, Effort effort, @Nullable Statement statement, @Nullable Mark madeUnder,
+            Body<@Nullable Object, Throwable> call) throws Throwable {
+        if (effort.executes()) {
+            noteWork(node);
+        }
+        return node == null ? call.call() : new Execution(this, node, effort, statement).run(madeUnder, call);
+    }
+
+    private @Nullable Object housekeep(@Nullable Node node, Body<@Nullable Object, Throwable> call) throws Throwable {
+        return lazy && node != null
+                ? PoolWait.around(patience, patience.graceLeft(node, Nanos.FOREVER), call)
+                : watch(node, Effort.HOUSEKEEPING, null, null, call);
     }
 
     @Override
     @Nullable Object handle(Call call, @Nullable Node node) throws Throwable {
         return switch (call.name()) {
+            case "getAutoCommit", "isClosed", "getWarnings", "clearWarnings" -> call.proceed();
             case "commit" -> commit(call, node);
             case "setAutoCommit" -> setAutoCommit(call, node);
-            case "rollback" -> rollback(call);
-            case "close", "abort" -> giveBack(call);
-            default -> GuardedChild.guard(call, this, null);
+            case "rollback" -> rollback(call, node);
+            case "close", "abort" -> giveBack(call, node);
+            case "unwrap" -> unwrap(call, node);
+            default -> handOut(call, node);
         };
+    }
+
+    private @Nullable Object handOut(Call call, @Nullable Node node) throws Throwable {
+        Mark mark = markOf(node);
+        Object result = housekeep(node, call::proceed);
+        if (result instanceof Statement || result instanceof DatabaseMetaData || result instanceof Savepoint) {
+            noteFetched();
+        }
+        return GuardedChild.guard(result, call, this, null, mark);
+    }
+
+    private @Nullable Object unwrap(Call call, @Nullable Node node) throws Throwable {
+        Object raw = lazy ? housekeep(node, call::proceed) : call.proceed();
+        if (raw == null || raw == target) {
+            return raw;
+        }
+        noteFetched();
+        exposed = true;
+        return driver().expose(raw, call.resultType(), this);
+    }
+
+    private void noteFetched() {
+        if (lazy) {
+            lazy = false;
+            borrower.countConnections(1);
+        }
     }
 
     private @Nullable Object commit(Call call, @Nullable Node node) throws Throwable {
@@ -54,10 +123,14 @@ final class GuardedConnection extends Guarded<Connection> {
     private @Nullable Object setAutoCommit(Call call, @Nullable Node node) throws Throwable {
         boolean on = Boolean.TRUE.equals(call.firstArgument());
         if (on == target.getAutoCommit()) {
-            return call.proceed();
+            return housekeep(node, call::proceed);
         }
         SQLException refusal = on && mustNotCommit(node) ? rollBackInstead(node) : null;
-        call.proceed();
+        if (on && (begun || exposed)) {
+            call.proceed(); // It commits.
+        } else {
+            housekeep(node, call::proceed);
+        }
         endTransaction();
         if (refusal != null) {
             throw refusal;
@@ -68,8 +141,8 @@ final class GuardedConnection extends Guarded<Connection> {
         return null;
     }
 
-    private @Nullable Object rollback(Call call) throws Throwable {
-        Object result = call.proceed();
+    private @Nullable Object rollback(Call call, @Nullable Node node) throws Throwable {
+        Object result = housekeep(node, call::proceed);
         broken = false;
         if (call.firstArgument() == null) {
             endTransaction();
@@ -77,20 +150,25 @@ final class GuardedConnection extends Guarded<Connection> {
         return result;
     }
 
-    private @Nullable Object giveBack(Call call) throws Throwable {
-        if (returned.compareAndSet(false, true)) {
+    private @Nullable Object giveBack(Call call, @Nullable Node node) throws Throwable {
+        if (!returned.compareAndSet(false, true)) {
+            return call.proceed();
+        }
+        if (!lazy) {
             borrower.countConnections(-1);
         }
-        return call.proceed();
+        return call.name().equals("abort") ? call.proceed() : housekeep(node, call::proceed);
     }
 
     private boolean mustNotCommit(@Nullable Node node) {
-        Mark mark = node == null ? null : node.mark();
-        return begun && (broken || (mark != null && (!mark.equals(begunUnder) || patience.graceLeft(mark) <= 0)));
+        return begun && (broken || patience.forbidsCommit(node, begunUnder));
     }
 
-    private SQLException rollBackInstead(@Nullable Node node) throws SQLException {
-        target.rollback();
+    private SQLException rollBackInstead(@Nullable Node node) throws Throwable {
+        housekeep(node, () -> {
+            target.rollback();
+            return null;
+        });
         endTransaction();
         return Patience.refusal("The transaction was rolled back, because it was cancelled before its commit.", node);
     }
@@ -101,10 +179,10 @@ final class GuardedConnection extends Guarded<Connection> {
         broken = false;
     }
 
-    void noteWork(@Nullable Node node) {
+    private void noteWork(@Nullable Node node) {
         if (!begun) {
             begun = true;
-            begunUnder = node == null ? null : node.mark();
+            begunUnder = markOf(node);
         }
     }
 

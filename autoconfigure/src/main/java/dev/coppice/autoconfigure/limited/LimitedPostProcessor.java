@@ -2,52 +2,42 @@ package dev.coppice.autoconfigure.limited;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.Limit;
 import dev.coppice.TaskRuntime;
-import dev.coppice.internal.InvalidSettingException;
 import dev.coppice.spring.Limited;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Collection;
+import java.util.function.Predicate;
 import org.aopalliance.intercept.MethodInterceptor;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aop.MethodMatcher;
-import org.springframework.aop.Pointcut;
+import org.aopalliance.intercept.MethodInvocation;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.autoproxy.AbstractBeanFactoryAwareAdvisingPostProcessor;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.ComposablePointcut;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
-import org.springframework.aop.support.StaticMethodMatcher;
 import org.springframework.aop.support.annotation.AnnotationMatchingPointcut;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.core.MethodClassKey;
-import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.util.ReflectionUtils;
+import org.springframework.cache.interceptor.CacheInterceptor;
+import org.springframework.cache.interceptor.CacheOperation;
+import org.springframework.cache.interceptor.CacheOperationSource;
+import org.springframework.cache.interceptor.CacheableOperation;
 
-/** Proxies the beans that use {@link Limited}, and checks their limits' names. */
+/**
+ * Proxies the beans that use {@link Limited}. The permit is taken outside the advice that is there already, such as a
+ * transaction, but inside a cache lookup. Retries and {@code @Async} come later, and go further out.
+ */
 final class LimitedPostProcessor extends AbstractBeanFactoryAwareAdvisingPostProcessor {
 
     private final ObjectProvider<TaskRuntime> runtime;
-    private final Map<MethodClassKey, Limit> limits = new ConcurrentHashMap<>();
 
     LimitedPostProcessor(ObjectProvider<TaskRuntime> runtime) {
         this.runtime = runtime;
-        MethodMatcher notFromObject = new StaticMethodMatcher() {
-            @Override
-            public boolean matches(Method method, Class<?> type) {
-                return Modifier.isPublic(method.getModifiers()) && !ReflectionUtils.isObjectMethod(method);
-            }
-        };
-        Pointcut pointcut = new ComposablePointcut(new AnnotationMatchingPointcut(Limited.class, true))
-                .intersection(notFromObject)
-                .union(new AnnotationMatchingPointcut(null, Limited.class, true));
-        MethodInterceptor advice = call -> limitOf(call.getMethod(), requireNonNull(call.getThis()))
-                .<@Nullable Object, Throwable>call(call::proceed);
-        advisor = new DefaultPointcutAdvisor(pointcut, advice);
+        // This only says which classes need a proxy, ahead of time too. Each bean gets advice of its own.
+        advisor = new DefaultPointcutAdvisor(
+                new ComposablePointcut(new AnnotationMatchingPointcut(Limited.class, true))
+                        .union(new AnnotationMatchingPointcut(null, Limited.class, true)),
+                (MethodInterceptor) MethodInvocation::proceed);
         setProxyTargetClass(true);
-        // Outside the advice that is there already, such as a transaction; @Async comes later, and goes further out.
-        setBeforeExistingAdvisors(true);
         setOrder(LOWEST_PRECEDENCE - 10);
     }
 
@@ -59,33 +49,38 @@ final class LimitedPostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
-        Class<?> type = AopUtils.getTargetClass(bean);
-        if (isEligible(type)) {
-            ReflectionUtils.doWithMethods(type, method -> limitOf(method, bean),
-                    method -> annotationOf(method, type) != null);
+        LimitedMethods methods = LimitedMethods.of(bean, runtime);
+        if (bean instanceof AopInfrastructureBean || !(isEligible(methods.target()) || isEligible(methods.exposed()))) {
+            return bean;
         }
-        return super.postProcessAfterInitialization(bean, beanName);
+        methods.check();
+        if (bean instanceof Advised proxy && !proxy.isFrozen()) {
+            advise(proxy, methods);
+            return bean;
+        }
+        Object proxy = super.postProcessAfterInitialization(bean, beanName);
+        if (proxy instanceof Advised fresh && fresh.removeAdvisor(requireNonNull(advisor))) {
+            advise(fresh, methods);
+        }
+        return proxy;
     }
 
-    private Limit limitOf(Method method, Object bean) {
-        Class<?> type = AopUtils.getTargetClass(bean);
-        MethodClassKey key = new MethodClassKey(method, type);
-        Limit limit = limits.get(key);
-        if (limit == null) {
-            TaskRuntime source = runtime.getObject();
-            try {
-                limit = source.limit(requireNonNull(annotationOf(method, type)).value());
-            } catch (IllegalArgumentException unknown) {
-                throw new InvalidSettingException(
-                        "@Limited in " + type.getName() + " names an unknown limit.", "" + unknown.getMessage());
+    private static void advise(Advised proxy, LimitedMethods methods) {
+        Predicate<Method> cached = _ -> false;
+        Advisor[] present = proxy.getAdvisors();
+        for (int index = present.length - 1; index >= 0; index--) {
+            if (present[index].getAdvice() instanceof CacheInterceptor cache) {
+                cached = method -> looksUp(cache, method, methods.target());
+                proxy.addAdvisor(index + 1, methods.advisor(cached));
+                break;
             }
-            limits.put(key, limit);
         }
-        return limit;
+        proxy.addAdvisor(0, methods.advisor(cached.negate()));
     }
 
-    private static @Nullable Limited annotationOf(Method method, Class<?> type) {
-        Limited own = AnnotationUtils.findAnnotation(AopUtils.getMostSpecificMethod(method, type), Limited.class);
-        return own != null ? own : AnnotationUtils.findAnnotation(type, Limited.class);
+    private static boolean looksUp(CacheInterceptor cache, Method method, Class<?> type) {
+        return cache.getCacheOperationSource() instanceof CacheOperationSource source
+                && source.getCacheOperations(method, type) instanceof Collection<CacheOperation> operations
+                && operations.stream().anyMatch(operation -> operation instanceof CacheableOperation);
     }
 }

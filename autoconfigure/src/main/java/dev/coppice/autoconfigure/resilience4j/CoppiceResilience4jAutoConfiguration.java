@@ -16,21 +16,35 @@ import io.github.resilience4j.retry.RetryRegistry;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
 
-/** Lets a limit name a retry, a circuit breaker and a rate limiter, and shows breakers and bulkheads. */
+/**
+ * Lets a limit name a retry, a circuit breaker and a rate limiter, keeps cancellations from opening breakers, and shows
+ * breakers and bulkheads.
+ */
 @AutoConfiguration
 @ConditionalOnIntegration("resilience4j")
 public final class CoppiceResilience4jAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass({Retry.class, CircuitBreaker.class, RateLimiter.class, Bulkhead.class})
+    @ImportRuntimeHints(Present.Hints.class)
     static class Present {
+
+        @Bean
+        static RegistryPostProcessor coppiceResilience4jPostProcessor() {
+            return new RegistryPostProcessor();
+        }
 
         @Bean
         LimitGuards coppiceLimitGuards(
@@ -72,6 +86,18 @@ public final class CoppiceResilience4jAutoConfiguration {
                         .forEach(bulkhead -> all.put(bulkhead.getName(), BulkheadState.of(bulkhead.getMetrics()))));
                 return all;
             });
+        }
+
+        static final class Hints implements RuntimeHintsRegistrar {
+            @Override
+            public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
+                for (Class<?> type : Views.PROXIED) {
+                    hints.proxies().registerJdkProxy(type);
+                    hints.reflection().registerType(type, MemberCategory.INVOKE_PUBLIC_METHODS);
+                }
+                new BindingReflectionHintsRegistrar()
+                        .registerReflectionHints(hints.reflection(), BreakerState.class, BulkheadState.class);
+            }
         }
     }
 

@@ -16,6 +16,7 @@ import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.ratelimiter.RateLimiter;
 import io.github.resilience4j.ratelimiter.RequestNotPermitted;
+import io.github.resilience4j.retry.MaxRetriesExceededException;
 import io.github.resilience4j.retry.Retry;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -46,8 +47,15 @@ record ResilienceGuard(@Nullable Retry retry, @Nullable CircuitBreaker breaker, 
                 }
                 continue;
             }
-            if (!backOff(attempts.onResult(result))) {
+            long millis = attempts.onResult(result);
+            if (millis < 0) {
                 attempts.onComplete();
+                return result;
+            }
+            if (!backOff(millis)) { // The result is not good enough, and onComplete would count it as a success.
+                if (retry.getRetryConfig().isFailAfterMaxAttempts()) {
+                    throw MaxRetriesExceededException.createMaxRetriesExceededException(retry);
+                }
                 return result;
             }
         }

@@ -31,6 +31,7 @@ public record CoppiceProperties(
         @DefaultValue Integration context,
         @DefaultValue Integration limited,
         @DefaultValue Integration resilience4j,
+        @DefaultValue Integration httpClient,
         @DefaultValue Integration actuator) {
 
     /**
@@ -48,12 +49,18 @@ public record CoppiceProperties(
             @DefaultValue("16") int maxSpares) {}
 
     /**
-     * The bound on tasks.
+     * The bound on tasks, and what cancelled ones may do.
      *
      * @param maxLive Tasks that may be live, up to 100 million. New roots are refused at 90% of it. By default
      *     50000, or one for each 10 KB of a heap that is smaller than 500 MB.
+     * @param grace How long cancelled code may clean up, from when it notices, up to 1h.
+     * @param interruptAgainAfter How long cancelled code may go on before it is interrupted again, up to 1h. With 0 it
+     *     never is.
      */
-    public record Tasks(@Nullable Integer maxLive) {}
+    public record Tasks(
+            @Nullable Integer maxLive,
+            @DefaultValue("500ms") Duration grace,
+            @DefaultValue("5s") Duration interruptAgainAfter) {}
 
     /**
      * The blocking pool.
@@ -157,12 +164,12 @@ public record CoppiceProperties(
      * Cancellation of JDBC calls.
      *
      * @param enabled Whether DataSource beans honour cancellation.
-     * @param grace How long after a cancellation new JDBC work is still allowed, up to 1h.
-     * @param cancelTimeout How long a driver has to stop a statement before its connection is aborted, from 10ms to 1h.
+     * @param grace How long cancelled code may start JDBC work, up to 1h. By default coppice.tasks.grace.
+     * @param cancelTimeout How long a cancelled call may go on before its connection is aborted, from 10ms to 1h.
      */
     public record Jdbc(
             @DefaultValue("true") boolean enabled,
-            @DefaultValue("500ms") Duration grace,
+            @Nullable Duration grace,
             @DefaultValue("2s") Duration cancelTimeout) {}
 
     /**

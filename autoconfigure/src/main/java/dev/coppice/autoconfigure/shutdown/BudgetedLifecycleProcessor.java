@@ -18,8 +18,10 @@ final class BudgetedLifecycleProcessor extends DefaultLifecycleProcessor {
     private static final long LEAST_MILLIS = 50;
 
     private final Shutdown shutdown;
+    private final Listeners listeners;
 
-    BudgetedLifecycleProcessor(Shutdown shutdown) {
+    BudgetedLifecycleProcessor(Shutdown shutdown, Listeners listeners) {
+        this.listeners = listeners;
         this.shutdown = shutdown;
     }
 
@@ -27,6 +29,7 @@ final class BudgetedLifecycleProcessor extends DefaultLifecycleProcessor {
     protected Map<String, Lifecycle> getLifecycleBeans() {
         Map<String, Lifecycle> beans = new LinkedHashMap<>(super.getLifecycleBeans());
         if (shutdown.hasBegun()) {
+            beans.keySet().removeIf(listeners::hasStopped);
             for (int phase : beans.values().stream().map(this::getPhase).distinct().toList()) {
                 beans.put("coppiceTimekeeper#" + phase, new Timekeeper(phase));
             }

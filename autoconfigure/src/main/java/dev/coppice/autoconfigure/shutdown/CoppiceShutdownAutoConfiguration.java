@@ -37,10 +37,16 @@ public final class CoppiceShutdownAutoConfiguration {
     private static final int AFTER_WEB_SERVER = SmartLifecycle.DEFAULT_PHASE - 2100;
 
     @Bean
+    Listeners coppiceListeners(ApplicationContext context) {
+        return new Listeners(context);
+    }
+
+    @Bean
     @Lazy(false)
-    ShutdownStarter coppiceShutdownStarter(TaskRuntime runtime, Settings settings, ApplicationContext context) {
+    ShutdownStarter coppiceShutdownStarter(
+            TaskRuntime runtime, Settings settings, ApplicationContext context, Listeners listeners) {
         Budget budget = Budget.of(settings.properties().shutdown(), context.getEnvironment());
-        return new ShutdownStarter(Engine.of(runtime), budget, context);
+        return new ShutdownStarter(Engine.of(runtime), budget, context, listeners);
     }
 
     @Bean
@@ -57,8 +63,10 @@ public final class CoppiceShutdownAutoConfiguration {
     @Bean(AbstractApplicationContext.LIFECYCLE_PROCESSOR_BEAN_NAME)
     @ConditionalOnMissingBean(
             name = AbstractApplicationContext.LIFECYCLE_PROCESSOR_BEAN_NAME, search = SearchStrategy.CURRENT)
-    DefaultLifecycleProcessor coppiceLifecycleProcessor(TaskRuntime runtime, Environment environment) {
-        DefaultLifecycleProcessor processor = new BudgetedLifecycleProcessor(Engine.of(runtime).shutdownSequence());
+    DefaultLifecycleProcessor coppiceLifecycleProcessor(
+            TaskRuntime runtime, Environment environment, Listeners listeners) {
+        DefaultLifecycleProcessor processor =
+                new BudgetedLifecycleProcessor(Engine.of(runtime).shutdownSequence(), listeners);
         Duration perPhase = Budget.perPhase(environment).orElse(new LifecycleProperties().getTimeoutPerShutdownPhase());
         processor.setTimeoutPerShutdownPhase(perPhase.toMillis());
         return processor;

@@ -13,11 +13,13 @@ final class ShutdownStarter implements ApplicationListener<ContextClosedEvent>, 
     private final Engine engine;
     private final Budget budget;
     private final ApplicationContext context;
+    private final Listeners listeners;
 
-    ShutdownStarter(Engine engine, Budget budget, ApplicationContext context) {
+    ShutdownStarter(Engine engine, Budget budget, ApplicationContext context, Listeners listeners) {
         this.engine = engine;
         this.budget = budget;
         this.context = context;
+        this.listeners = listeners;
     }
 
     @Override
@@ -27,6 +29,7 @@ final class ShutdownStarter implements ApplicationListener<ContextClosedEvent>, 
         }
         engine.forest().disownCallersTree();
         engine.shutdownSequence().begin(budget.total(), budget.cleanup(), budget.delay());
+        listeners.stopAll(engine.shutdownSequence());
         try {
             TimeUnit.NANOSECONDS.sleep(budget.delay());
         } catch (InterruptedException interrupted) {

@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
+import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
+import org.springframework.boot.actuate.endpoint.web.WebServerNamespace;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
@@ -42,7 +44,10 @@ final class ActuatorPaths {
                             ? Stream.of(all.getBasePath()) : all.getAllPaths().stream());
             String servlet = StringUtils.trimTrailingCharacter(
                     environment.getProperty("spring.mvc.servlet.path", "").strip(), '/');
-            return Stream.concat(endpoints, Stream.of("/livez", "/readyz")).map(servlet::concat).toList();
+            Stream<String> probes = context.getBeanProvider(PathMappedEndpoints.class).stream().flatMap(all ->
+                    all.getAdditionalPaths(WebServerNamespace.SERVER, EndpointId.of("health")).stream());
+            return Stream.of(endpoints, probes, Stream.of("/livez", "/readyz")).flatMap(paths -> paths)
+                    .map(servlet::concat).toList();
         }
     }
 }

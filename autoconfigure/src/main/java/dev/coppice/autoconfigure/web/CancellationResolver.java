@@ -8,31 +8,38 @@ import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.Strand;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.AnnotationAwareOrderComparator;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.ModelAndView;
 
 /**
  * Libraries report an interrupt as all kinds of exceptions. In a cancelled request, this hands the application's
- * exception handlers what really happened instead, and runs them in a shield so that they can still do I/O.
+ * exception handlers what really happened instead, and runs them in a shield so that they can still do I/O. A
+ * handler that answers a deadline or a refusal with 500, as one for every exception does, has its status corrected.
  */
 final class CancellationResolver implements HandlerExceptionResolver, Ordered {
 
     private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(5);
 
     private final Supplier<List<HandlerExceptionResolver>> others;
+    private final Problems problems;
 
-    CancellationResolver(ListableBeanFactory beans) {
+    CancellationResolver(ListableBeanFactory beans, Problems problems) {
+        this.problems = problems;
         others = SingletonSupplier.of(() -> BeanFactoryUtils
                 .beansOfTypeIncludingAncestors(beans, HandlerExceptionResolver.class, true, false).values().stream()
                 .filter(resolver -> resolver != this)
@@ -45,7 +52,9 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
         if (!(Strand.currentNode() instanceof ScopeNode scope && scope.isRequest()
                 && scope.mark() instanceof Mark mark && mark.cause() != CancelCause.INTERRUPTED)) {
-            return null;
+            // If none answers, Spring would ask them all again.
+            return Problems.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
+                    .orElseThrow(() -> Bodies.<RuntimeException>rethrow(thrown));
         }
         RuntimeException cause = mark.isTimeoutOf(scope) ? scope.deadlineExceeded(mark) : scope.cancellation(mark);
         cause.addSuppressed(thrown);
@@ -53,15 +62,54 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
             throw cause; // A handler would append its answer, and the response would look complete.
         }
         boolean ownFailure = Strand.current().outranksCancellation(thrown);
-        Optional<ModelAndView> answer = Tasks.shield(TIME_TO_ANSWER, () -> others.get().stream()
-                .map(resolver -> resolver.resolveException(request, response, handler, ownFailure ? thrown : cause))
-                .filter(Objects::nonNull)
-                .findFirst());
+        Optional<ModelAndView> answer =
+                Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, ownFailure ? thrown : cause));
         return answer.orElseThrow(() -> ownFailure ? Bodies.<RuntimeException>rethrow(thrown) : cause);
+    }
+
+    private Optional<ModelAndView> ask(
+            HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
+        Throwable cause = Problems.causeOf(failure);
+        IntUnaryOperator correction = status -> cause == null ? status : problems.correct(status, cause, response);
+        HttpServletResponse corrected = new CorrectedResponse(response, correction);
+        Optional<ModelAndView> answer = others.get().stream()
+                .map(resolver -> resolver.resolveException(request, corrected, handler, failure))
+                .filter(Objects::nonNull)
+                .findFirst();
+        answer.ifPresent(view -> {
+            if (view.getStatus() instanceof HttpStatusCode status) {
+                view.setStatus(HttpStatusCode.valueOf(correction.applyAsInt(status.value())));
+            }
+        });
+        return answer;
     }
 
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE;
+    }
+
+    private static final class CorrectedResponse extends HttpServletResponseWrapper {
+        private final IntUnaryOperator correction;
+
+        CorrectedResponse(HttpServletResponse response, IntUnaryOperator correction) {
+            super(response);
+            this.correction = correction;
+        }
+
+        @Override
+        public void setStatus(int status) {
+            super.setStatus(correction.applyAsInt(status));
+        }
+
+        @Override
+        public void sendError(int status) throws IOException {
+            super.sendError(correction.applyAsInt(status));
+        }
+
+        @Override
+        public void sendError(int status, @Nullable String message) throws IOException {
+            super.sendError(correction.applyAsInt(status), message);
+        }
     }
 }

@@ -24,6 +24,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 import org.springframework.web.servlet.DispatcherServlet;
+import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** Makes each servlet dispatch a root scope. */
@@ -45,7 +47,7 @@ public final class CoppiceWebAutoConfiguration {
             CoppiceProperties.Web web = settings.properties().web();
             FilterRegistrationBean<RequestScopeFilter> registration = new FilterRegistrationBean<>(
                     new RequestScopeFilter(engine.forest(), new RequestRules(web, engine::watch),
-                            new ActuatorPaths(context), new Problems(web.retryAfter())));
+                            new ActuatorPaths(context), new Problems(web.retryAfter()), new CorsHeaders(context)));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
@@ -61,8 +63,18 @@ public final class CoppiceWebAutoConfiguration {
             }
 
             @Bean(defaultCandidate = false)
-            CancellationResolver coppiceCancellationResolver(ListableBeanFactory beans) {
-                return new CancellationResolver(beans);
+            CancellationResolver coppiceCancellationResolver(ListableBeanFactory beans, Settings settings) {
+                return new CancellationResolver(beans, new Problems(settings.properties().web().retryAfter()));
+            }
+
+            @Bean
+            WebMvcConfigurer coppiceHandlerProgress() {
+                return new WebMvcConfigurer() {
+                    @Override
+                    public void addInterceptors(InterceptorRegistry registry) {
+                        registry.addInterceptor(new HandlerProgress()).order(Ordered.LOWEST_PRECEDENCE);
+                    }
+                };
             }
         }
 

@@ -9,17 +9,49 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 
 /** Passes every write of a response through {@link Streaming}. Only a request with a deadline gets one. */
 final class GuardedResponse extends HttpServletResponseWrapper {
 
-    private final Streaming streaming;
+    final Streaming streaming;
     private @Nullable Bytes bytes;
     private @Nullable Text text;
 
     GuardedResponse(HttpServletResponse response, Streaming streaming) {
         super(response);
         this.streaming = streaming;
+    }
+
+    @Override
+    public void setStatus(int status) {
+        if (status >= SC_BAD_REQUEST) {
+            streaming.failInsteadOfRefusing(false);
+        }
+        super.setStatus(status);
+    }
+
+    @Override
+    public void sendError(int status) throws IOException {
+        streaming.failInsteadOfRefusing(false);
+        super.sendError(status);
+    }
+
+    @Override
+    public void sendError(int status, @Nullable String message) throws IOException {
+        streaming.failInsteadOfRefusing(false);
+        super.sendError(status, message);
+    }
+
+    @Override
+    public void sendRedirect(String location) throws IOException {
+        streaming.failInsteadOfRefusing(true);
+        super.sendRedirect(location);
+    }
+
+    /** Whether all the bytes that {@code Content-Length} promised have been written. */
+    boolean hasItsLength() {
+        return bytes != null && Long.toString(bytes.count).equals(getHeader(HttpHeaders.CONTENT_LENGTH));
     }
 
     @Override
@@ -47,6 +79,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
 
     private final class Bytes extends ServletOutputStream {
         final ServletOutputStream target;
+        long count;
 
         Bytes(ServletOutputStream target) {
             this.target = target;
@@ -55,16 +88,20 @@ final class GuardedResponse extends HttpServletResponseWrapper {
         @Override
         public void write(int value) throws IOException {
             streaming.write(() -> target.write(value));
+            count++;
         }
 
         @Override
         public void write(byte[] buffer, int offset, int length) throws IOException {
             streaming.write(() -> target.write(buffer, offset, length));
+            count += length;
         }
 
         @Override
         public void write(ByteBuffer buffer) throws IOException {
+            int length = buffer.remaining();
             streaming.write(() -> target.write(buffer));
+            count += length;
         }
 
         @Override
@@ -80,6 +117,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
         @Override
         public void close() throws IOException {
             streaming.write(target::close);
+            streaming.complete();
         }
 
         @Override
@@ -111,6 +149,7 @@ final class GuardedResponse extends HttpServletResponseWrapper {
                 @Override
                 public void close() throws IOException {
                     streaming.write(target::close);
+                    streaming.complete();
                 }
             });
             this.target = target;

@@ -21,6 +21,7 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.util.LinkedCaseInsensitiveMap;
 
@@ -30,7 +31,8 @@ final class Problems {
     private static final byte[] OVERLOADED = body(503, "Service Unavailable", "The service cannot take this now.");
     private static final byte[] LATE = body(504, "Gateway Timeout", "The request ran past its deadline.");
     private static final Pattern ABOUT_THE_BODY = Pattern.compile(
-            "content-(?!security).*|etag|last-modified|transfer-encoding|cache-control|expires|location",
+            "content-(?!security).*|etag|last-modified|transfer-encoding|cache-control|expires|location"
+                    + "|www-authenticate",
             Pattern.CASE_INSENSITIVE);
     private static final long LOG_PERIOD = TimeUnit.SECONDS.toNanos(1);
 
@@ -53,20 +55,48 @@ final class Problems {
         write(response, true);
     }
 
-    /** Answers for {@code failure} if it is Coppice's and the status has not been sent, and says whether it did. */
-    boolean answer(HttpServletResponse response, Throwable failure) throws IOException {
+    void noteCutAfterAnswering(String path) {
+        timeouts.warn(() -> path + " was answered in full, but what ran after that was cancelled.");
+    }
+
+    /** The deadline or refusal that {@code failure} comes from, if it does. */
+    static @Nullable Throwable causeOf(Throwable failure) {
         Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < 32 && !response.isCommitted(); depth++, cause = cause.getCause()) {
-            boolean refusal = cause instanceof OverloadedException
-                    || (cause instanceof TaskCancelledException c && c.cancelCause() == CancelCause.SHUTDOWN);
-            if (refusal || cause instanceof DeadlineExceededException) {
-                (refusal ? refusals : timeouts).warn(cause::getMessage);
-                discardBody(response);
-                write(response, refusal);
-                return true;
+        for (int depth = 0; cause != null && depth < 32; depth++, cause = cause.getCause()) {
+            if (isRefusal(cause) || cause instanceof DeadlineExceededException) {
+                return cause;
             }
         }
-        return false;
+        return null;
+    }
+
+    private static boolean isRefusal(Throwable cause) {
+        return cause instanceof OverloadedException
+                || (cause instanceof TaskCancelledException c && c.cancelCause() == CancelCause.SHUTDOWN);
+    }
+
+    /** Answers for {@code failure} if it is Coppice's and the status has not been sent, and says whether it did. */
+    boolean answer(HttpServletResponse response, Throwable failure) throws IOException {
+        Throwable cause = causeOf(failure);
+        if (cause == null || response.isCommitted()) {
+            return false;
+        }
+        (isRefusal(cause) ? refusals : timeouts).warn(cause::getMessage);
+        discardBody(response);
+        write(response, isRefusal(cause));
+        return true;
+    }
+
+    /** What becomes of the status that an exception handler picks for {@code cause}: a 500 says too little. */
+    int correct(int status, Throwable cause, HttpServletResponse response) {
+        return status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR ? statusOf(isRefusal(cause), response) : status;
+    }
+
+    private int statusOf(boolean refusal, HttpServletResponse response) {
+        if (refusal) {
+            response.setHeader(HttpHeaders.RETRY_AFTER, retryAfter);
+        }
+        return refusal ? 503 : 504;
     }
 
     /** Keeps the headers that filters have set, such as those of CORS. */
@@ -81,10 +111,7 @@ final class Problems {
 
     private void write(HttpServletResponse response, boolean refusal) throws IOException {
         byte[] body = refusal ? OVERLOADED : LATE;
-        response.setStatus(refusal ? 503 : 504);
-        if (refusal) {
-            response.setHeader("Retry-After", retryAfter);
-        }
+        response.setStatus(statusOf(refusal, response));
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);

@@ -28,7 +28,8 @@ final class RequestRules {
         header = new DeadlineHeader(web.deadlineHeader());
         global = new Rule(
                 timeout("coppice.web", web.requestTimeout()),
-                admission("coppice.web", "requests", web.maxInFlight(), watch));
+                admission("coppice.web", "requests", web.maxInFlight(), watch),
+                false);
         for (int index = 0; index < web.paths().size(); index++) {
             CoppiceProperties.PathRule path = web.paths().get(index);
             String prefix = "coppice.web.paths[" + index + "]";
@@ -40,7 +41,8 @@ final class RequestRules {
             byPattern.put(pattern, new Rule(
                     path.requestTimeout() == null ? global.timeout : timeout(prefix, path.requestTimeout()),
                     path.maxInFlight() == null
-                            ? global.admission : admission(prefix, "requests " + pattern, path.maxInFlight(), watch)));
+                            ? global.admission : admission(prefix, "requests " + pattern, path.maxInFlight(), watch),
+                    false));
         }
     }
 
@@ -59,16 +61,17 @@ final class RequestRules {
         return admission;
     }
 
-    Rule of(HttpServletRequest request, String path) {
+    Rule of(HttpServletRequest request) {
         if (request.getDispatcherType() == DispatcherType.ERROR) {
             return Rule.NONE;
         }
-        Rule rule = match(path);
+        Rule rule = byPattern.isEmpty() ? global : match(RequestPaths.routed(request));
         long asked = header.settings().accept()
                 ? DeadlineHeader.parse(request.getHeader(header.settings().name())) : Nanos.FOREVER;
         // An async dispatch carries the result of a request that was admitted earlier.
         boolean first = request.getDispatcherType() == DispatcherType.REQUEST;
-        return new Rule(first ? Math.min(rule.timeout, asked) : rule.timeout, first ? rule.admission : null);
+        return first ? new Rule(Math.min(rule.timeout, asked), rule.admission, asked < rule.timeout)
+                : new Rule(rule.timeout, null, false);
     }
 
     private Rule match(String path) {
@@ -80,7 +83,8 @@ final class RequestRules {
         return global;
     }
 
-    record Rule(long timeout, @Nullable Admission admission) {
-        static final Rule NONE = new Rule(Nanos.FOREVER, null);
+    /** A request is {@code hurried} if the client has shortened its timeout. */
+    record Rule(long timeout, @Nullable Admission admission, boolean hurried) {
+        static final Rule NONE = new Rule(Nanos.FOREVER, null, false);
     }
 }

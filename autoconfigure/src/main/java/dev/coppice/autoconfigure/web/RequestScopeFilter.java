@@ -4,6 +4,7 @@ import dev.coppice.internal.timer.Nanos;
 import dev.coppice.internal.tree.Bodies;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.internal.tree.Strand;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -12,6 +13,7 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Admits a dispatch, runs it as a root scope, and answers for it if a deadline or a bound ends it. */
 final class RequestScopeFilter implements Filter {
@@ -20,12 +22,14 @@ final class RequestScopeFilter implements Filter {
     private final RequestRules rules;
     private final ActuatorPaths actuator;
     private final Problems problems;
+    private final CorsHeaders cors;
 
-    RequestScopeFilter(Forest forest, RequestRules rules, ActuatorPaths actuator, Problems problems) {
+    RequestScopeFilter(Forest forest, RequestRules rules, ActuatorPaths actuator, Problems problems, CorsHeaders cors) {
         this.forest = forest;
         this.rules = rules;
         this.actuator = actuator;
         this.problems = problems;
+        this.cors = cors;
     }
 
     @Override
@@ -33,50 +37,72 @@ final class RequestScopeFilter implements Filter {
             throws IOException, ServletException {
         HttpServletRequest request = (HttpServletRequest) servletRequest;
         HttpServletResponse response = (HttpServletResponse) servletResponse;
-        // The container has decoded and normalised these, so "/actuator/../orders" is not taken for Actuator.
-        String rest = request.getPathInfo();
-        String path = rest == null ? request.getServletPath() : request.getServletPath() + rest;
-        if (actuator.contains(path)) {
+        if (actuator.contains(RequestPaths.normalised(request)) && actuator.contains(RequestPaths.routed(request))) {
             chain.doFilter(request, response);
             return;
         }
-        RequestRules.Rule rule = rules.of(request, path);
+        RequestRules.Rule rule = rules.of(request);
         Admission admission = rule.admission();
         if (admission != null && !admission.tryEnter()) {
-            problems.refuse(response, admission);
+            if (!cors.answer(request, response)) {
+                problems.refuse(response, admission);
+            }
             return;
         }
+        Place place = admission == null ? null : new Place(admission);
         try {
-            serve(request, response, chain, rule.timeout());
+            serve(request, response, chain, rule, place);
         } catch (IOException | ServletException | RuntimeException failure) {
             if (!problems.answer(response, failure)) {
                 throw failure;
             }
         } finally {
-            if (admission != null) {
-                admission.leave();
+            if (place != null) {
+                place.endDispatch(request, response);
             }
         }
     }
 
     @SuppressWarnings("RedundantThrows") // The scope passes the chain's exceptions through.
-    private void serve(HttpServletRequest request, HttpServletResponse response, FilterChain chain, long timeout)
-            throws IOException, ServletException {
+    private void serve(
+            HttpServletRequest request, HttpServletResponse response, FilterChain chain, RequestRules.Rule rule,
+            @Nullable Place place) throws IOException, ServletException {
         try {
-            ScopeNode.<Boolean, Exception>run(forest, RouteNaming.UNROUTED, timeout, scope -> {
-                if (timeout == Nanos.FOREVER) {
+            ScopeNode.<Boolean, Exception>run(forest, RouteNaming.UNROUTED, rule.timeout(), scope -> {
+                if (rule.hurried()) {
+                    scope.hurry();
+                }
+                if (rule.timeout() == Nanos.FOREVER) {
                     scope.serveRequest(() -> 0);
                     chain.doFilter(request, response);
-                } else {
-                    Streaming streaming = new Streaming(scope, response, timeout);
-                    scope.serveRequest(streaming::reprieve);
-                    chain.doFilter(request, new GuardedResponse(response, streaming));
-                    streaming.failIfCut();
+                    return true;
                 }
+                Streaming streaming = new Streaming(scope, response, rule.timeout());
+                scope.serveRequest(streaming::reprieve);
+                if (place != null) {
+                    place.leaveIfStalled(streaming, forest.timers);
+                }
+                stream(request, new GuardedResponse(response, streaming), chain);
                 return true;
             });
         } catch (Exception fromChain) {
             throw Bodies.<RuntimeException>rethrow(fromChain);
+        }
+    }
+
+    private void stream(HttpServletRequest request, GuardedResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        try {
+            chain.doFilter(request, response);
+            response.streaming.failIfCut();
+        } catch (Exception failure) { // A filter can throw InterruptedException without declaring it.
+            if (response.hasItsLength()) {
+                response.streaming.complete();
+            }
+            if (!response.streaming.outlivesCancellation() || Strand.current().outranksCancellation(failure)) {
+                throw failure;
+            }
+            problems.noteCutAfterAnswering(Strand.current().path());
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.web;
 
 import dev.coppice.Action;
+import dev.coppice.CancelCause;
 import dev.coppice.internal.timer.Nanos;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.Mark;
@@ -19,6 +20,7 @@ import java.util.concurrent.TimeUnit;
  *       the deadline passes is still delivered.
  *   <li>Once the status has been sent, a 504 is no longer possible, and the timeout counts from the last write.
  *   <li>If that passes too, the next write throws, so that the client sees a broken response, not a short one.
+ *   <li>A response that is already whole stays so, whatever happens to the request afterwards.
  * </ol>
  */
 final class Streaming {
@@ -32,7 +34,9 @@ final class Streaming {
     private final long timeout;
     private final Thread owner = Thread.currentThread();
     private final Timers clock;
+    private final long firstDue;
     private volatile boolean writing;
+    private volatile boolean whole;
     private volatile long idleUntil = NOT_STREAMING;
 
     Streaming(ScopeNode request, ServletResponse response, long timeout) {
@@ -40,6 +44,16 @@ final class Streaming {
         this.response = response;
         this.timeout = timeout;
         this.clock = request.forest().timers;
+        this.firstDue = Nanos.plus(clock.now(), timeout);
+    }
+
+    /** When the deadline passes, unless a write is under way. */
+    long due() {
+        return Math.max(firstDue, idleUntil);
+    }
+
+    boolean isWriting() {
+        return writing;
     }
 
     /** The time before which the deadline must not pass. */
@@ -49,15 +63,13 @@ final class Streaming {
 
     void write(Action<IOException> write) throws IOException {
         Node current = Strand.currentNode();
-        if (current == null) { // An async response, written after its dispatch has ended.
-            write.run();
-            return;
-        }
-        if (Thread.currentThread() == owner && current.isCancelled()) {
+        if (Thread.currentThread() == owner && current != null && current.isCancelled()) {
             failIfCut();
         }
-        Strand strand = Strand.current();
-        strand.holdInterrupts();
+        Strand strand = current == null ? null : Strand.current(); // An async response is written outside the tree.
+        if (strand != null) {
+            strand.holdInterrupts();
+        }
         writing = true;
         try {
             write.run();
@@ -66,13 +78,45 @@ final class Streaming {
             }
         } finally {
             writing = false;
-            strand.allowInterrupts();
+            if (strand != null) {
+                strand.allowInterrupts();
+            }
         }
     }
 
+    /** A handler that was cancelled may have swallowed that, and stopped short. */
+    void handlerEnded() {
+        if (!request.isCancelled()) {
+            complete();
+        }
+    }
+
+    void complete() {
+        whole = true;
+    }
+
+    /** Whether the client gets all of the response, although the request has been cancelled. */
+    boolean outlivesCancellation() {
+        return whole && response.isCommitted() && request.isCancelled();
+    }
+
     void failIfCut() {
-        if (idleUntil != NOT_STREAMING && request.mark() instanceof Mark mark) {
+        if (idleUntil != NOT_STREAMING && !whole && request.mark() instanceof Mark mark) {
+            Strand.current().notice();
             throw request.cancellation(mark);
+        }
+    }
+
+    /**
+     * A filter takes what the cancellation caused for a failure of its own, as Spring Security takes a cancelled query
+     * for a wrong password. So if the request's tree ran out of time before any handler, that is the answer.
+     */
+    void failInsteadOfRefusing(boolean redirect) {
+        if (Strand.currentNode() instanceof Node current && current.isCancelled() && current.root() == request.root()
+                && request.name().equals(RouteNaming.UNROUTED) && request.mark() instanceof Mark mark
+                && (mark.isTimeoutOf(request) || mark.cause() == CancelCause.SHUTDOWN)
+                && (!redirect || Strand.current().hasNoticed())) {
+            throw Strand.current().cancellation();
         }
     }
 }

@@ -20,13 +20,17 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.task.SimpleAsyncTaskExecutorCustomizer;
+import org.springframework.boot.task.ThreadPoolTaskExecutorCustomizer;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -174,5 +178,25 @@ class AsyncTest {
         void tick() {
             seen.complete(Support.path());
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aThreadFactoryOfTheApplicationMakesTheThreadsOfRoots(boolean virtual) {
+        CompletableFuture<Throwable> uncaught = new CompletableFuture<>();
+        ThreadFactory own = Thread.ofPlatform().name("own")
+                .uncaughtExceptionHandler((_, failure) -> uncaught.complete(failure)).factory();
+        Support.runner().withPropertyValues("spring.threads.virtual.enabled=" + virtual, "coppice.async.enabled=true")
+                .withBean(ThreadPoolTaskExecutorCustomizer.class, () -> pool -> pool.setThreadFactory(own))
+                .withBean(SimpleAsyncTaskExecutorCustomizer.class, () -> simple -> {
+                    simple.setVirtualThreads(false);
+                    simple.setThreadFactory(virtual ? own : null);
+                }).run(context -> {
+                    AsyncTaskExecutor executor = context.getBean("applicationTaskExecutor", AsyncTaskExecutor.class);
+                    assertThat(executor.submit(() -> Thread.currentThread().getName() + " " + Support.path()).get())
+                            .isEqualTo("own async");
+                    executor.execute(() -> Integer.parseInt("x"));
+                    assertThat(uncaught.get()).isInstanceOf(NumberFormatException.class);
+                });
     }
 }

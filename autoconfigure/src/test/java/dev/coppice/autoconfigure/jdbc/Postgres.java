@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.autoconfigure.Support;
 import java.io.File;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,10 +32,7 @@ record Postgres(String url, AutoCloseable stop) {
 
     private static Postgres startFrom(Path binaries) throws Exception {
         Path data = Path.of(run("mktemp", "-d", "/tmp/coppice-postgres.XXXXXX").strip());
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = Support.freePort();
         String control = binaries.resolve("pg_ctl").toString();
         run(binaries.resolve("initdb").toString(), "-D", data.toString(), "-U", USER, "-A", "trust", "--no-sync");
         run(control, "start", "-w", "-D", data.toString(), "-l", data + "/log",

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import static dev.coppice.autoconfigure.Support.eventually;
+import static dev.coppice.autoconfigure.Support.inATask;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
@@ -26,7 +27,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
@@ -123,11 +123,7 @@ class PostgresTest {
 
     /** Runs {@code work} as a task, which it can cancel, and says whether the work returned. */
     private static boolean returns(Consumer<Runnable> work) {
-        CompletableFuture<Task<?>> self = new CompletableFuture<>();
-        CompletableFuture<Throwable> thrown = new CompletableFuture<>();
-        self.complete(runtime.spawnRoot("transfer", () ->
-                thrown.complete(catchThrowable(() -> work.accept(() -> self.join().cancel())))));
-        return thrown.join() == null;
+        return inATask(runtime, work::accept) == null;
     }
 
     @ParameterizedTest
@@ -223,7 +219,7 @@ class PostgresTest {
     private static Connection connect(String settings) throws SQLException {
         String url = postgres.url() + (postgres.url().contains("?") ? "&" : "?") + settings;
         Connection raw = DriverManager.getConnection(url, Postgres.USER, Postgres.USER);
-        return (Connection) new GuardedConnection(raw, new Patience(0, ofHours(1).toNanos())).proxy();
+        return (Connection) new GuardedConnection(raw, new Patience(0L, ofHours(1).toNanos())).proxy();
     }
 
     private static void failBeforeSending(Connection connection) {

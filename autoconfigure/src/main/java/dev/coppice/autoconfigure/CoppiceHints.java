@@ -1,0 +1,25 @@
+package dev.coppice.autoconfigure;
+
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.internal.watchdog.TaskDump;
+import dev.coppice.snapshot.RuntimeSnapshot;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
+
+/** What a native image must know of the settings and the endpoint, both of which are read by reflection. */
+final class CoppiceHints implements RuntimeHintsRegistrar {
+
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
+        BindableRuntimeHintsRegistrar.forTypes(CoppiceProperties.class).registerHints(hints);
+        new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
+                CoppiceProperties.class, RuntimeSnapshot.class, TaskDump.class, TaskDump.Stack.class);
+        hints.reflection().registerTypeIfPresent(
+                loader, "dev.coppice.autoconfigure.actuate.RuntimeEndpoint$Door", MemberCategory.INVOKE_PUBLIC_METHODS);
+        hints.resources().registerPattern("dev/coppice/autoconfigure/actuate/console.html");
+    }
+}

@@ -1,0 +1,51 @@
+package dev.coppice.autoconfigure.httpclient;
+
+import dev.coppice.Tasks;
+import dev.coppice.internal.tree.Strand;
+import java.io.IOException;
+import java.util.concurrent.CancellationException;
+import org.apache.hc.client5.http.classic.ExecChain;
+import org.apache.hc.client5.http.classic.ExecChainHandler;
+import org.apache.hc.client5.http.impl.classic.RequestFailedException;
+import org.apache.hc.core5.concurrent.Cancellable;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpException;
+
+/**
+ * Ends the wait for a pooled connection by cancelling the request, not by an interrupt. An interrupted waiter can be
+ * handed a connection before it withdraws, and then nobody gives that connection back.
+ */
+final class CancellableLease implements ExecChainHandler {
+
+    @Override
+    public ClassicHttpResponse execute(ClassicHttpRequest request, ExecChain.Scope scope, ExecChain chain)
+            throws IOException, HttpException {
+        if (Strand.currentNode() != null && !scope.execRuntime.isEndpointAcquired()
+                && scope.originalRequest instanceof Cancellable original) {
+            Strand strand = Strand.current();
+            if (strand.isCancelled()) {
+                strand.interruptIfCancelled(); // Now and not during the wait. Cleanup gets none, and goes ahead.
+            } else {
+                lease(strand, scope, original);
+            }
+        }
+        return chain.proceed(request, scope);
+    }
+
+    private static void lease(Strand strand, ExecChain.Scope scope, Cancellable request) throws IOException {
+        strand.holdInterrupts();
+        try {
+            Tasks.<IOException>onCancel(request::cancel, () -> scope.execRuntime.acquireEndpoint(
+                    scope.exchangeId, scope.route, scope.clientContext.getUserToken(), scope.clientContext));
+            if (scope.execRuntime.isExecutionAborted()) {
+                throw strand.cancellation();
+            }
+        } catch (CancellationException cancelled) {
+            scope.execRuntime.discardEndpoint();
+            throw new RequestFailedException("Request aborted", cancelled); // As the library reports an interrupt.
+        } finally {
+            strand.allowInterrupts();
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.coppice.autoconfigure.jdbc;
+
+import dev.coppice.internal.timer.Nanos;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/** What differs between drivers, for one borrowed connection. This class itself relies on JDBC alone. */
+class Driver {
+
+    private static final boolean POSTGRES = isPresent("org.postgresql.core.BaseConnection");
+    private static final boolean MARIADB = isPresent("org.mariadb.jdbc.Connection");
+    private static final boolean H2 = isPresent("org.h2.engine.SessionLocal");
+
+    final Connection connection;
+
+    Driver(Connection connection) {
+        this.connection = connection;
+    }
+
+    static Driver of(Connection connection) {
+        try {
+            Driver known = POSTGRES ? PostgresDriver.behind(connection) : null;
+            known = known == null && MARIADB ? MariaDbDriver.behind(connection) : known;
+            known = known == null && H2 ? H2Driver.behind(connection) : known;
+            return known == null ? new Driver(connection) : known;
+        } catch (SQLException | AbstractMethodError cannotSay) {
+            return new Driver(connection); // It is closed, or does not implement the question, as jTDS does not.
+        }
+    }
+
+    private static boolean isPresent(String type) {
+        return ClassUtils.isPresent(type, Driver.class.getClassLoader());
+    }
+
+    /** Prepares for a statement that will be cancelled in {@code nanos} at the latest. On the caller's thread. */
+    void beforeExecuting(long nanos) throws SQLException {}
+
+    /** Tidies up after any call, once no cancel can come. On the caller's thread. */
+    void afterCall(@Nullable Statement statement, Effort effort, boolean cancelled) throws SQLException {}
+
+    /** Asks the server to stop what it is doing. It may be repeated. */
+    void cancel(@Nullable Statement statement, Effort effort) throws SQLException {
+        if (statement != null) {
+            statement.cancel();
+        }
+    }
+
+    /** After how many nanoseconds of cancelling there is no more hope, if that is before the timeout. */
+    long worthWaitingFor(Effort effort) {
+        return Nanos.FOREVER;
+    }
+
+    final void abort() throws SQLException {
+        connection.abort(Runnable::run);
+    }
+
+    /** Ends a call for which even the abort hangs. */
+    void disconnect() throws IOException {}
+
+    /** Whether a value must keep its class, which a proxy would hide. Code that uses Oracle's casts them. */
+    boolean isCastByApplications(Object value) {
+        return value.getClass().getName().startsWith("oracle.");
+    }
+
+    /** What to give a caller who has unwrapped the connection to {@code type}, and would get {@code raw}. */
+    Object expose(Object raw, Class<?> type, GuardedConnection guard) throws SQLException {
+        return raw;
+    }
+}

@@ -1,0 +1,76 @@
+package dev.coppice.autoconfigure.jdbc;
+
+import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.tree.Mark;
+import dev.coppice.internal.tree.Node;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyManager;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.jdbc.PgConnection;
+import org.springframework.beans.DirectFieldAccessor;
+
+/** A {@code COPY}, which applications reach by unwrapping the connection. */
+final class PostgresCopy extends Guarded<Object> {
+
+    private final GuardedConnection connection;
+    private final @Nullable Mark madeUnder;
+
+    private PostgresCopy(Object operation, GuardedConnection connection, @Nullable Mark madeUnder) {
+        super(operation);
+        this.connection = connection;
+        this.madeUnder = madeUnder;
+    }
+
+    /**
+     * Returns a view of the connection on which a new {@link CopyManager} is guarded. The connection's own manager is
+     * replaced by such a one, because a proxy in the connection's place could not be cast to its class.
+     */
+    static BaseConnection guard(BaseConnection postgres, GuardedConnection connection) throws SQLException {
+        Object executor = Call.intercept(postgres.getQueryExecutor(),
+                call -> call.name().equals("startCopy") ? start(call, connection) : call.proceed());
+        BaseConnection view = (BaseConnection) Call.intercept(postgres,
+                call -> call.name().equals("getQueryExecutor") ? executor : call.proceed());
+        if (postgres instanceof PgConnection) {
+            new DirectFieldAccessor(postgres).setPropertyValue("copyManager", new CopyManager(view));
+        }
+        return view;
+    }
+
+    private static @Nullable Object start(Call call, GuardedConnection connection) throws Throwable {
+        return uninterrupted(node -> {
+            Mark mark = markOf(node);
+            Object operation = connection.watch(node, Effort.QUERY, null, mark, call::proceed);
+            return operation == null ? null : new PostgresCopy(operation, connection, mark).proxy();
+        });
+    }
+
+    @Override
+    @Nullable Object handle(Call call, @Nullable Node node) throws Throwable {
+        return switch (call.name()) {
+            case "readFromCopy" -> read(call, node);
+            case "writeToCopy", "flushCopy", "endCopy" ->
+                    connection.watch(node, Effort.READ, null, madeUnder, call::proceed);
+            case "cancelCopy" -> connection.watch(node, Effort.HOUSEKEEPING, null, madeUnder, call::proceed);
+            default -> call.proceed();
+        };
+    }
+
+    /** If a read is refused, the driver would leave the rest of the rows in the socket, for the next statement. */
+    private @Nullable Object read(Call call, @Nullable Node node) throws Throwable {
+        try {
+            return connection.watch(node, Effort.READ, null, madeUnder, call::proceed);
+        } catch (SQLException failure) {
+            if (failure.getCause() instanceof TaskCancelledException && target instanceof CopyOut rows) {
+                connection.watch(node, Effort.DISCARD, null, null, () -> {
+                    while (rows.readFromCopy() != null) {
+                        // The cancel ends this, with the server's error.
+                    }
+                    return null;
+                });
+            }
+            throw failure;
+        }
+    }
+}

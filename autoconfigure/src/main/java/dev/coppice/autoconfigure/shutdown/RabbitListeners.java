@@ -1,0 +1,31 @@
+package dev.coppice.autoconfigure.shutdown;
+
+import dev.coppice.autoconfigure.settings.SettingsBinder;
+import java.util.stream.Stream;
+import org.springframework.amqp.core.AcknowledgeMode;
+import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
+import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
+import org.springframework.context.ApplicationContext;
+
+/** Loaded only where Spring AMQP is. */
+final class RabbitListeners {
+
+    private RabbitListeners() {}
+
+    /** Otherwise a container works through all that it has prefetched, as it must if that is already acknowledged. */
+    static void stopAfterTheCurrentMessage(ApplicationContext context) {
+        if (!SettingsBinder.isOn(context.getEnvironment(), "spring.rabbitmq.listener.simple.force-stop", true)) {
+            return;
+        }
+        Stream<Object> annotated = context.getBeansOfType(RabbitListenerEndpointRegistry.class, false, false).values()
+                .stream().flatMap(registry -> registry.getListenerContainers().stream());
+        Stream<?> declared =
+                context.getBeansOfType(AbstractMessageListenerContainer.class, false, false).values().stream();
+        Stream.concat(annotated, declared).forEach(each -> {
+            if (each instanceof AbstractMessageListenerContainer container
+                    && container.getAcknowledgeMode() != AcknowledgeMode.NONE) {
+                container.setForceStop(true);
+            }
+        });
+    }
+}

@@ -1,0 +1,77 @@
+package dev.coppice.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.util.FileSystemUtils;
+
+/** An installed server in a process of its own, on a loopback port, with a folder that goes when it does. */
+public record Server(Process process, Path folder, int port) implements AutoCloseable {
+
+    public static Server redis() throws Exception {
+        Path folder = Files.createTempDirectory("coppice-redis");
+        int port = Support.freePort();
+        return start(new ProcessBuilder(program("redis-server"), "--bind", "127.0.0.1", "--port", "" + port,
+                "--save", ""), folder, port, "Ready to accept connections");
+    }
+
+    public static Server mariaDb() throws Exception {
+        Path folder = Files.createTempDirectory("coppice-mariadb");
+        int port = Support.freePort();
+        Files.createDirectories(folder.resolve("data/test"));
+        return start(new ProcessBuilder(program("mariadbd"), "--no-defaults", "--datadir=" + folder + "/data",
+                "--user=" + System.getProperty("user.name"), "--bind-address=127.0.0.1", "--port=" + port,
+                "--socket=" + folder + "/socket", "--skip-grant-tables", "--innodb-log-file-size=8M",
+                "--innodb-flush-log-at-trx-commit=0"), folder, port, "ready for connections");
+    }
+
+    /** Its port mapper is a child of the same shell, so that it leaves no daemon behind. */
+    public static Server rabbitMq() throws Exception {
+        Path folder = Files.createTempDirectory("coppice-rabbitmq");
+        int port = Support.freePort();
+        ProcessBuilder command = new ProcessBuilder("sh", "-c", "epmd & exec \"$0\"", program("rabbitmq-server"));
+        command.environment().putAll(Map.of(
+                "HOME", folder.toString(),
+                "ERL_EPMD_ADDRESS", "127.0.0.1",
+                "ERL_EPMD_PORT", "" + Support.freePort(),
+                "RABBITMQ_NODENAME", "test@localhost",
+                "RABBITMQ_NODE_IP_ADDRESS", "127.0.0.1",
+                "RABBITMQ_NODE_PORT", "" + port,
+                "RABBITMQ_DIST_PORT", "" + Support.freePort(),
+                "RABBITMQ_MNESIA_BASE", folder.toString(),
+                "RABBITMQ_LOGS", "-",
+                "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS",
+                "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}"));
+        return start(command, folder, port, "Server startup complete");
+    }
+
+    private static String program(String name) {
+        Stream<Path> offThePath = Stream.of(Path.of("/usr/lib/rabbitmq/bin"), Path.of("/usr/sbin"));
+        return Support.program(name, offThePath, "These tests need " + name + ".").toString();
+    }
+
+    private static Server start(ProcessBuilder command, Path folder, int port, String ready) throws IOException {
+        Path log = folder.resolve("log");
+        Process process = command.directory(folder.toFile()).redirectErrorStream(true).redirectOutput(log.toFile())
+                .start();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> kill(process)));
+        Support.eventually(() -> Files.readString(log).contains(ready) || !process.isAlive());
+        assertThat(log).content().contains(ready);
+        return new Server(process, folder, port);
+    }
+
+    private static void kill(Process process) {
+        process.descendants().toList().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly().onExit().join();
+    }
+
+    @Override
+    public void close() throws IOException {
+        kill(process);
+        FileSystemUtils.deleteRecursively(folder);
+    }
+}

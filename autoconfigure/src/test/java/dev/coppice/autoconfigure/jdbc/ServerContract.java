@@ -1,0 +1,198 @@
+package dev.coppice.autoconfigure.jdbc;
+
+import static dev.coppice.autoconfigure.Support.eventually;
+import static dev.coppice.autoconfigure.Support.runner;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.coppice.Action;
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.Task;
+import dev.coppice.TaskBuilder;
+import dev.coppice.TaskRuntime;
+import java.io.IOException;
+import java.sql.Connection;
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/**
+ * What holds on each database with a server. Whatever is cancelled here would otherwise last an hour, or for ever, so
+ * a test that ends has shown that the cancellation worked.
+ */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class ServerContract {
+    static final String FOR_EVER = "coppice.jdbc.cancel-timeout=1h";
+
+    JdbcTemplate server;
+    Relay relay;
+    TaskRuntime runtime;
+    DataSource source;
+    JdbcTemplate jdbc;
+    private AutoCloseable stop;
+    private String url;
+
+    /** Starts the server, and calls {@link #started}. */
+    @BeforeAll
+    abstract void start() throws Exception;
+
+    /** An expression that takes an hour. */
+    abstract String sleep();
+
+    /** How many statements run, besides the one that asks. */
+    abstract int running();
+
+    final void started(String serverUrl, AutoCloseable stopServer) {
+        url = serverUrl;
+        stop = stopServer;
+        server = new JdbcTemplate(new SingleConnectionDataSource(url, Postgres.USER, Postgres.USER, true));
+        server.execute("create table notes (id int)");
+    }
+
+    @AfterAll
+    void stop() throws Exception {
+        if (stop != null) {
+            stop.close();
+        }
+    }
+
+    /** Runs {@code test} with a pool of one connection, which must work afterwards, with nothing left running. */
+    final void withPool(Action<Throwable> test, String... settings) throws IOException {
+        server.execute("delete from notes");
+        try (Relay own = new Relay(url)) {
+            relay = own;
+            runner().withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+                    .withPropertyValues("spring.datasource.url=" + relay.url(), "spring.datasource.username=test",
+                            "spring.datasource.password=test", "spring.datasource.hikari.maximum-pool-size=1",
+                            "spring.datasource.hikari.connection-timeout=3600000",
+                            "spring.datasource.hikari.validation-timeout=3600000",
+                            "coppice.tasks.interrupt-again-after=0")
+                    .withPropertyValues(settings).run(context -> {
+                        runtime = context.getBean(TaskRuntime.class);
+                        source = context.getBean(DataSource.class);
+                        jdbc = new JdbcTemplate(source);
+                        jdbc.execute("select 1");
+                        test.run();
+                        relay.thaw();
+                        eventually(() -> running() == 0);
+                        assertThat(jdbc.queryForObject("select 2", Integer.class)).isEqualTo(2);
+                    });
+        }
+    }
+
+    /** Cancels {@code work} once the server is busy with it. It must throw, with its interrupt flag clear. */
+    final void cancelWhileRunning(boolean virtual, Action<Throwable> work) {
+        CompletableFuture<Boolean> threwCleanly = new CompletableFuture<>();
+        Callable<Boolean> body = () ->
+                threwCleanly.complete(catchThrowable(work::run) != null && !Thread.currentThread().isInterrupted());
+        Task<Boolean> task = virtual ? runtime.spawnRoot("work", body) : runtime.root("work").spawnBlocking(body);
+        eventually(() -> running() == 1);
+        task.cancel();
+        assertThat(threwCleanly.join()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aStatementIsCancelledAndItsConnectionKept(boolean virtual) throws IOException {
+        withPool(() -> {
+            Connection before;
+            try (Connection pooled = source.getConnection()) {
+                before = pooled.unwrap(Connection.class);
+            }
+            cancelWhileRunning(virtual, () -> jdbc.execute("select " + sleep()));
+            assertThat(before.isValid(0)).isTrue();
+        }, FOR_EVER);
+    }
+
+    @Test
+    void aBatchIsCancelledAndRolledBack() throws IOException {
+        withPool(() -> {
+            server.execute("insert into notes values (0)");
+            cancelWhileRunning(true, () -> new TransactionTemplate(new JdbcTransactionManager(source))
+                    .executeWithoutResult(_ -> jdbc.batchUpdate(
+                            "update notes set id = ? where concat(" + sleep() + ") is not null",
+                            Collections.nCopies(100, new Object[] {1}))));
+            assertThat(server.queryForList("select id from notes", Integer.class)).containsExactly(0);
+        }, FOR_EVER);
+    }
+
+    @Test
+    void aLazyConnectionsWaitForAnEmptyPoolEndsAtTheDeadline() throws IOException {
+        withPool(() -> {
+            try (Connection only = source.getConnection()) {
+                only.createStatement().close();
+                assertThatThrownBy(() -> runtime.runScope("waiter", ofMillis(50), _ -> jdbc.execute("select 1")))
+                        .isInstanceOf(DeadlineExceededException.class);
+                assertThat(Thread.interrupted()).isFalse();
+            }
+        }, FOR_EVER, "spring.datasource.connection-fetch=lazy");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"begin, true", "begin, false", "statement, false", "rollback, true", "rollback, false", "close, false"})
+    void aCallOnAFrozenServerIsAborted(String call, boolean virtual) throws IOException {
+        withPool(() -> {
+            Connection connection = source.getConnection();
+            if (!call.equals("begin")) {
+                connection.setAutoCommit(false);
+                connection.createStatement().execute("insert into notes values (1)");
+            }
+            relay.freeze();
+            Action<Exception> work = () -> runtime.runScope("work", ofMillis(500), _ -> {
+                switch (call) {
+                    case "rollback" -> connection.rollback();
+                    case "close" -> connection.close();
+                    default -> {
+                        connection.setAutoCommit(false);
+                        connection.createStatement().execute("insert into notes values (2)");
+                    }
+                }
+            });
+            TaskBuilder root = runtime.root("root");
+            assertThatThrownBy((virtual ? root.spawn(work) : root.spawnBlocking(work))::join)
+                    .isInstanceOf(DeadlineExceededException.class);
+            catchThrowable(connection::close);
+            assertThat(server.queryForList("select id from notes")).isEmpty();
+        }, "coppice.jdbc.cancel-timeout=50ms");
+    }
+
+    @Test
+    void aCommitUnderWayIsNeverCut() throws IOException {
+        withPool(() -> {
+            CompletableFuture<Throwable> outcome = new CompletableFuture<>();
+            CompletableFuture<Thread> committer = new CompletableFuture<>();
+            Task<Void> task = runtime.spawnRoot("committer", () -> {
+                try (Connection connection = source.getConnection()) {
+                    connection.setAutoCommit(false);
+                    connection.createStatement().execute("insert into notes values (1)");
+                    relay.freeze();
+                    committer.complete(Thread.currentThread());
+                    outcome.complete(catchThrowable(connection::commit));
+                }
+            });
+            eventually(() -> committer.get().getState() == Thread.State.WAITING);
+            task.cancel();
+            assertThat(outcome).failsWithin(ofSeconds(1)); // A hundred times the timeout.
+            relay.thaw();
+            assertThat(outcome.join()).isNull();
+            assertThat(server.queryForList("select id from notes")).hasSize(1);
+        }, "coppice.jdbc.cancel-timeout=10ms");
+    }
+}
