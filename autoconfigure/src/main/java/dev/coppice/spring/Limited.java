@@ -10,8 +10,9 @@ import java.lang.annotation.Target;
 
 /**
  * Runs a bean's method under a {@link Limit}, as {@link Limit#call(Body)} would. On a class, it covers every public
- * method. The permit is taken outside a {@code @Transactional} method's transaction, and inside an {@code @Async}
- * method's task. As with those annotations, a call from within the same bean is not intercepted.
+ * method. The permit is taken outside {@code @Transactional}, and inside {@code @Async}, {@code @Retryable} and
+ * {@code @ConcurrencyLimit}; a cache hit needs none. As with those annotations, a call from within the same bean is not
+ * intercepted.
  */
 @Documented
 @Target({ElementType.METHOD, ElementType.TYPE})

@@ -1,4 +1,4 @@
-/** Cancels JDBC work with {@code Statement.cancel()}, and keeps interrupts away from it. */
+/** Cancels JDBC work on the server, and keeps interrupts away from it. */
 @NullMarked
 package dev.coppice.autoconfigure.jdbc;
 
