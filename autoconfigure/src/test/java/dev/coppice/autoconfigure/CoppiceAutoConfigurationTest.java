@@ -22,7 +22,9 @@ class CoppiceAutoConfigurationTest {
         runner().withPropertyValues("coppice.limits.stock.permits=3", "coppice.scheduler.workers=3").run(context -> {
             TaskRuntime runtime = context.getBean(TaskRuntime.class);
             assertThat(runtime.limit("stock").permits()).isEqualTo(3);
-            assertThat(runtime.snapshot().scheduler().workers()).hasSize(3);
+            if (Support.OPENS) {
+                assertThat(runtime.snapshot().scheduler().workers()).hasSize(3);
+            }
             Map.of("coppiceExecutor", "executor", "coppiceBlockingExecutor", "blocking-executor",
                     "coppiceComputeExecutor", "compute-executor").forEach((bean, name) ->
                     assertThat(context.getBean(bean, ExecutorService.class).submit(Support::path))
@@ -45,7 +47,8 @@ class CoppiceAutoConfigurationTest {
     @Test
     void withEveryIntegrationOffOnlyTheRuntimeRemains() {
         String[] off = Stream.of("web", "shutdown", "jdbc", "async", "metrics", "scheduling", "context", "limited",
-                "resilience4j", "actuator").map(name -> "coppice." + name + ".enabled=off").toArray(String[]::new);
+                "resilience4j", "http-client", "actuator")
+                .map(name -> "coppice." + name + ".enabled=off").toArray(String[]::new);
         runner().withPropertyValues(off).run(context -> {
             assertThat(context).hasSingleBean(TaskRuntime.class);
             assertThat(context.getBeanDefinitionNames()).filteredOn(name -> name.startsWith("coppice")).containsOnly(

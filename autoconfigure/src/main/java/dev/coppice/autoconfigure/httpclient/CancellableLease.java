@@ -39,7 +39,7 @@ final class CancellableLease implements ExecChainHandler {
             Tasks.<IOException>onCancel(request::cancel, () -> scope.execRuntime.acquireEndpoint(
                     scope.exchangeId, scope.route, scope.clientContext.getUserToken(), scope.clientContext));
             if (scope.execRuntime.isExecutionAborted()) {
-                throw strand.cancellation();
+                throw new CancellationException();
             }
         } catch (CancellationException cancelled) {
             scope.execRuntime.discardEndpoint();

@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +22,8 @@ import org.jspecify.annotations.Nullable;
  * One call that may wait for the server, and the hook that stops it. The caller waits for the hook, and the hook for
  * its last cancel or the abort; so a late cancel never hits the connection's next statement.
  */
-final class Execution {
+final class Execution implements Activity {
 
-    private static final Activity SQL = () -> "sql";
     /** The grace of a result from before the cancellation: enough for the keys of an insert that has just ended. */
     private static final long TO_READ_ON = TimeUnit.MILLISECONDS.toNanos(200);
     /** Most results are closed at once, and are worth no cancel. */
@@ -40,6 +41,8 @@ final class Execution {
     private final Effort effort;
     private final @Nullable Statement statement;
     private final CountDownLatch ended = new CountDownLatch(1);
+    /** The guards that the call went on through. The transaction may be committed through any of them. */
+    private final List<GuardedConnection> beneath = new ArrayList<>();
     private volatile boolean stopped;
 
     Execution(GuardedConnection connection, Node node, Effort effort, @Nullable Statement statement) {
@@ -49,6 +52,11 @@ final class Execution {
         this.statement = statement;
     }
 
+    @Override
+    public String kind() {
+        return "sql";
+    }
+
     /**
      * Makes the call, on a thread that holds interrupts back.
      *
@@ -56,14 +64,15 @@ final class Execution {
      */
     @Nullable Object run(@Nullable Mark madeUnder, Body<@Nullable Object, Throwable> call) throws Throwable {
         Mark before = node.mark();
-        if (node.activity() == SQL) {
-            return call.call(); // A DataSource that wraps this one is watching already.
+        if (node.activity() instanceof Execution outer) { // A DataSource that wraps this one is watching already.
+            outer.beneath.add(connection);
+            return call.call();
         }
         boolean isCleanup = before != null && before.equals(madeUnder);
         long grace = grace(isCleanup);
         Driver driver = connection.driver();
         Strand strand = Strand.current();
-        Activity outer = strand.announce(SQL);
+        Activity outer = strand.announce(this);
         try {
             return Hook.<@Nullable Object, Throwable>around(() -> stop(driver, grace), () -> {
                 try {
@@ -79,6 +88,7 @@ final class Execution {
             // The server may report the cancel of one call to the next that reads its result.
             if (stopped || (effort == Effort.READ && before != null && !isCleanup)) {
                 connection.noteCancelledStatement();
+                beneath.forEach(GuardedConnection::noteCancelledStatement);
             }
             if (stopped || !isCleanup) {
                 strand.notice();

@@ -63,7 +63,11 @@ final class GuardedConnection extends Guarded<Connection> {
         if (effort.executes()) {
             noteWork(node);
         }
-        return node == null ? call.call() : new Execution(this, node, effort, statement).run(madeUnder, call);
+        // A value can outlive its connection's loan, and a cancel would then hit the next borrower's statement.
+        if (node == null || (returned.get() && effort != Effort.HOUSEKEEPING)) {
+            return call.call();
+        }
+        return new Execution(this, node, effort, statement).run(madeUnder, call);
     }
 
     private @Nullable Object housekeep(@Nullable Node node, Body<@Nullable Object, Throwable> call) throws Throwable {

@@ -39,6 +39,12 @@ final class MariaDbDriver extends Driver {
         return effort == Effort.BATCH ? FOR_A_BATCH : Nanos.FOREVER;
     }
 
+    /** They are in memory. */
+    @Override
+    boolean isCastByApplications(Object value) {
+        return true;
+    }
+
     /** The abort asks the server first, and then reads from the socket, behind the call that is stuck in it. */
     @Override
     void disconnect() throws IOException {

@@ -5,6 +5,7 @@ import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyManager;
 import org.postgresql.copy.CopyOut;
 import org.postgresql.core.BaseConnection;
@@ -50,11 +51,27 @@ final class PostgresCopy extends Guarded<Object> {
     @Nullable Object handle(Call call, @Nullable Node node) throws Throwable {
         return switch (call.name()) {
             case "readFromCopy" -> read(call, node);
-            case "writeToCopy", "flushCopy", "endCopy" ->
-                    connection.watch(node, Effort.READ, null, madeUnder, call::proceed);
+            case "writeToCopy", "flushCopy", "endCopy" -> write(call, node);
             case "cancelCopy" -> connection.watch(node, Effort.HOUSEKEEPING, null, madeUnder, call::proceed);
             default -> call.proceed();
         };
+    }
+
+    /** If a write is refused, the driver would keep the connection for the copy, and a close would commit a part. */
+    private @Nullable Object write(Call call, @Nullable Node node) throws Throwable {
+        try {
+            return connection.watch(node, Effort.READ, null, madeUnder, call::proceed);
+        } catch (SQLException failure) {
+            if (failure.getCause() instanceof TaskCancelledException && target instanceof CopyIn rows
+                    && rows.isActive()) {
+                connection.noteCancelledStatement();
+                connection.watch(node, Effort.HOUSEKEEPING, null, null, () -> {
+                    rows.cancelCopy();
+                    return null;
+                });
+            }
+            throw failure;
+        }
     }
 
     /** If a read is refused, the driver would leave the rest of the rows in the socket, for the next statement. */

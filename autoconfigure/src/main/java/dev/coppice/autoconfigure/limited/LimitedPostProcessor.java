@@ -6,10 +6,12 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.spring.Limited;
 import java.lang.reflect.Method;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Predicate;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.springframework.aop.Advisor;
+import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopInfrastructureBean;
 import org.springframework.aop.framework.autoproxy.AbstractBeanFactoryAwareAdvisingPostProcessor;
@@ -21,12 +23,18 @@ import org.springframework.cache.interceptor.CacheInterceptor;
 import org.springframework.cache.interceptor.CacheOperation;
 import org.springframework.cache.interceptor.CacheOperationSource;
 import org.springframework.cache.interceptor.CacheableOperation;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
+import org.springframework.util.ClassUtils;
 
 /**
  * Proxies the beans that use {@link Limited}. The permit is taken outside the advice that is there already, such as a
  * transaction, but inside a cache lookup. Retries and {@code @Async} come later, and go further out.
  */
 final class LimitedPostProcessor extends AbstractBeanFactoryAwareAdvisingPostProcessor {
+
+    private static final boolean TRANSACTIONS = ClassUtils.isPresent(
+            "org.springframework.transaction.interceptor.TransactionInterceptor",
+            LimitedPostProcessor.class.getClassLoader());
 
     private final ObjectProvider<TaskRuntime> runtime;
 
@@ -70,12 +78,21 @@ final class LimitedPostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
         Advisor[] present = proxy.getAdvisors();
         for (int index = present.length - 1; index >= 0; index--) {
             if (present[index].getAdvice() instanceof CacheInterceptor cache) {
-                cached = method -> looksUp(cache, method, methods.target());
+                List<Advisor> outside = List.of(present).subList(0, index);
+                cached = method -> looksUp(cache, method, methods.target())
+                        && outside.stream().noneMatch(each -> beginsTransaction(each, method, methods.target()));
                 proxy.addAdvisor(index + 1, methods.advisor(cached));
                 break;
             }
         }
         proxy.addAdvisor(0, methods.advisor(cached.negate()));
+    }
+
+    /** One who waits for a permit with a connection in hand can deadlock with one who waits the other way round. */
+    private static boolean beginsTransaction(Advisor advisor, Method method, Class<?> type) {
+        return TRANSACTIONS && advisor.getAdvice() instanceof TransactionInterceptor
+                && advisor instanceof PointcutAdvisor some
+                && some.getPointcut().getMethodMatcher().matches(method, type);
     }
 
     private static boolean looksUp(CacheInterceptor cache, Method method, Class<?> type) {

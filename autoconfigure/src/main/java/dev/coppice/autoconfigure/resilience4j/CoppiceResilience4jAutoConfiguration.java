@@ -13,6 +13,7 @@ import io.github.resilience4j.ratelimiter.RateLimiter;
 import io.github.resilience4j.ratelimiter.RateLimiterRegistry;
 import io.github.resilience4j.retry.Retry;
 import io.github.resilience4j.retry.RetryRegistry;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +92,7 @@ public final class CoppiceResilience4jAutoConfiguration {
         static final class Hints implements RuntimeHintsRegistrar {
             @Override
             public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
-                for (Class<?> type : Views.PROXIED) {
+                for (Class<?> type : List.of(CircuitBreakerRegistry.class, RetryRegistry.class)) {
                     hints.proxies().registerJdkProxy(type);
                     hints.reflection().registerType(type, MemberCategory.INVOKE_PUBLIC_METHODS);
                 }

@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.aot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.Limit;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

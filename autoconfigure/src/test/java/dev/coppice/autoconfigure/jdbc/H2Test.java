@@ -12,6 +12,7 @@ import dev.coppice.CheckedConsumer;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -82,6 +83,21 @@ public class H2Test {
                 assertThat(jdbc.queryForObject("select text from notes", String.class)).hasSize(SIZE);
             }
         });
+    }
+
+    @Test
+    void aValueThatOutlivesItsLoanCancelsNothingForTheNextBorrower() {
+        withDatabase(() -> {
+            jdbc.update("insert into notes values (1, ?, '')", new byte[SIZE]);
+            InputStream value = jdbc.queryForObject("select bytes from notes", (row, _) -> row.getBinaryStream(1));
+            try (Connection next = source.getConnection()) {
+                assertThat(inATask(runtime, cancel -> {
+                    cancel.run();
+                    value.skipNBytes(SIZE);
+                })).as("a call that is watched is refused, or cancelled").isNull();
+                assertThat(next.createStatement().execute("select sum(x) from system_range(1, 1000)")).isTrue();
+            }
+        }, "coppice.jdbc.grace=0", "spring.datasource.hikari.maximum-pool-size=1");
     }
 
     @Test

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.mariadb.jdbc.MariaDbBlob;
 
 class MariaDbTest extends ServerContract {
     @BeforeAll
@@ -58,6 +59,12 @@ class MariaDbTest extends ServerContract {
             });
             assertThat(thrown).isInstanceOfAny(SQLException.class, TaskCancelledException.class);
         }, FOR_EVER);
+    }
+
+    @Test
+    void aLargeValueKeepsItsClass() throws IOException {
+        withPool(() -> assertThat(jdbc.<Object>queryForObject("select x'01'", (row, _) -> row.getBlob(1)))
+                .isInstanceOf(MariaDbBlob.class));
     }
 
     @Test

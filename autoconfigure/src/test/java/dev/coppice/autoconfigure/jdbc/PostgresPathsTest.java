@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
 import org.postgresql.copy.CopyOut;
+import org.postgresql.copy.PGCopyOutputStream;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.jdbc.PgArray;
 import org.postgresql.jdbc.PgConnection;
@@ -116,6 +117,26 @@ class PostgresPathsTest extends ServerContract {
                 }))).isInstanceOf(SQLException.class);
             }
             assertThat(jdbc.queryForList("select id from notes", Integer.class)).containsExactly(1, 2);
+        }, FOR_EVER);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCopyWhoseWriteIsRefusedCommitsNothingAndFreesItsConnection(boolean closed) throws IOException {
+        withPool(() -> {
+            assertThat(inATask(runtime, cancel -> {
+                try (Connection connection = source.getConnection()) {
+                    OutputStream rows = new PGCopyOutputStream(
+                            connection.unwrap(PGConnection.class), "copy notes from stdin", 2);
+                    cancel.run();
+                    try (OutputStream _ = closed ? rows : null) {
+                        while (true) {
+                            rows.write(new byte[] {'1', '\n'});
+                        }
+                    }
+                }
+            })).isInstanceOf(IOException.class);
+            assertThat(jdbc.queryForObject("select count(*) from notes", Integer.class)).isZero();
         }, FOR_EVER);
     }
 

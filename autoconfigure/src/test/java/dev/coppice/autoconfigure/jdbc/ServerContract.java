@@ -30,6 +30,7 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -48,6 +49,7 @@ abstract class ServerContract {
     JdbcTemplate jdbc;
     private AutoCloseable stop;
     private String url;
+    private DataSourcePostProcessor postProcessor;
 
     /** Starts the server, and calls {@link #started}. */
     @BeforeAll
@@ -87,6 +89,7 @@ abstract class ServerContract {
                     .withPropertyValues(settings).run(context -> {
                         runtime = context.getBean(TaskRuntime.class);
                         source = context.getBean(DataSource.class);
+                        postProcessor = context.getBean(DataSourcePostProcessor.class);
                         jdbc = new JdbcTemplate(source);
                         jdbc.execute("select 1");
                         test.run();
@@ -130,6 +133,21 @@ abstract class ServerContract {
                             "update notes set id = ? where concat(" + sleep() + ") is not null",
                             Collections.nCopies(100, new Object[] {1}))));
             assertThat(server.queryForList("select id from notes", Integer.class)).containsExactly(0);
+        }, FOR_EVER);
+    }
+
+    @Test
+    void aStatementThatIsCancelledThroughASecondGuardStillBarsTheCommit() throws IOException {
+        withPool(() -> {
+            JdbcTemplate aware = new JdbcTemplate((DataSource) postProcessor.postProcessAfterInitialization(
+                    new TransactionAwareDataSourceProxy(source), "aware"));
+            assertThatThrownBy(() -> new TransactionTemplate(new JdbcTransactionManager(source))
+                    .executeWithoutResult(_ -> {
+                        aware.update("insert into notes values (1)");
+                        catchThrowable(() ->
+                                runtime.runScope("part", ofMillis(200), _ -> aware.execute("select " + sleep())));
+                    })).hasMessageContaining("rolled back");
+            assertThat(server.queryForList("select id from notes")).isEmpty();
         }, FOR_EVER);
     }
 

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.limited;
 
 import static dev.coppice.autoconfigure.Support.eventually;
+import static dev.coppice.autoconfigure.Support.runner;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -17,23 +18,30 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.function.LongSupplier;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.data.jpa.repository.config.EnableJpaRepositories;
 import org.springframework.data.repository.CrudRepository;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.resilience.annotation.ConcurrencyLimit;
 import org.springframework.resilience.annotation.EnableResilientMethods;
 import org.springframework.resilience.annotation.Retryable;
+import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -88,14 +96,31 @@ class ProxiesTest {
     }
 
     @Test
-    void eachRetryTakesAPermitBeforeItsTransaction() {
+    void thePermitStaysOutsideATransactionThatIsOutsideTheCache() {
+        runner().withPropertyValues("coppice.limits.stock.permits=1")
+                .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class))
+                .withUserConfiguration(TransactionFirst.class, Stock.class).run(context -> {
+                    Limit own = context.getBean(TaskRuntime.class).limit("stock");
+                    List<Integer> atBegin = permitsAtBegin(context.getBean(JdbcTransactionManager.class), own);
+                    context.getBean(Stock.class).cachedInATransaction(1);
+                    assertThat(atBegin).containsExactly(1);
+                });
+    }
+
+    private static List<Integer> permitsAtBegin(ConfigurableTransactionManager transactions, Limit of) {
         List<Integer> atBegin = new ArrayList<>();
-        app.bean(JpaTransactionManager.class).addListener(new TransactionExecutionListener() {
+        transactions.addListener(new TransactionExecutionListener() {
             @Override
             public void beforeBegin(TransactionExecution transaction) {
-                atBegin.add(limit.inUse());
+                atBegin.add(of.inUse());
             }
         });
+        return atBegin;
+    }
+
+    @Test
+    void eachRetryTakesAPermitBeforeItsTransaction() {
+        List<Integer> atBegin = permitsAtBegin(app.bean(JpaTransactionManager.class), limit);
         assertThat(permitsFor(() -> catchThrowable(app.bean(Stock.class)::failing))).isEqualTo(3);
         assertThat(atBegin).containsExactly(1, 1, 1);
     }
@@ -131,6 +156,16 @@ class ProxiesTest {
         }
     }
 
+    @EnableTransactionManagement(order = 1)
+    @EnableCaching(order = 2)
+    @Import(ConcurrentMapCacheManager.class)
+    static class TransactionFirst {
+        @Bean
+        JdbcTransactionManager transactions(DataSource source) {
+            return new JdbcTransactionManager(source);
+        }
+    }
+
     interface Remote {
         @Limited("stock")
         @GetExchange
@@ -159,6 +194,12 @@ class ProxiesTest {
     static class Stock {
         @Cacheable("stock")
         public int cached(int id) {
+            return id;
+        }
+
+        @Cacheable("stock")
+        @Transactional
+        public int cachedInATransaction(int id) {
             return id;
         }
 

@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,6 +69,7 @@ class MetersTest {
     }
 
     @Test
+    @Tag("opens") // Some meters exist only on the coppice scheduler.
     void theReferenceListsEveryMeter() throws IOException {
         String reference = Files.readString(Path.of("../docs/meters.md"));
         assertThat(Pattern.compile("`(coppice\\.[a-z.]+)` \\|").matcher(reference).results().map(row -> row.group(1)))

@@ -12,11 +12,13 @@ import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
+import dev.coppice.internal.tree.Bodies;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.github.resilience4j.retry.MaxRetriesExceededException;
 import io.github.resilience4j.retry.Retry;
 import io.github.resilience4j.retry.RetryRegistry;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -105,6 +107,14 @@ class OwnBreakerTest {
         CircuitBreaker stock = breakers.circuitBreaker("stock");
         assertThat(breakers.find("stock")).containsSame(stock);
         assertThat(breakers.getAllCircuitBreakers()).contains(stock);
+    }
+
+    @Test
+    void anUndeclaredExceptionPassesAsItIs() {
+        IOException undeclared = new IOException();
+        assertThatThrownBy(() -> breakers.circuitBreaker("stock").executeSupplier(() -> {
+            throw Bodies.<RuntimeException>rethrow(undeclared);
+        })).isSameAs(undeclared);
     }
 
     @Test
