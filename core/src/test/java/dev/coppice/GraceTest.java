@@ -11,13 +11,20 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.Shutdown;
+import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.tree.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What cancelled code may still do, and how it is made to stop. */
 class GraceTest extends Contract {
@@ -126,6 +133,50 @@ class GraceTest extends Contract {
             Tasks.checkpoint();
         })).isSameAs(boom);
         assertThat(Thread.interrupted()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"child", "gate", "shield"})
+    void somebodyElsesInterruptSurvivesThoughOursWasConsumed(String during) {
+        Thread owner = Thread.currentThread();
+        assertThatThrownBy(() -> runtime.runScope("s", scope -> {
+            scope.spawn("slow", () -> {
+                catchThrowable(this::startAndBlock);
+                if (during.equals("child")) {
+                    eventually(() -> LockSupport.getBlocker(owner) instanceof Wait wait && wait.kind().equals("child"));
+                    owner.interrupt();
+                }
+            });
+            started.await();
+            scope.spawn("failing", () -> Support.<Integer>fail(boom));
+            catchThrowable(Support::waitForever);
+            if (during.equals("gate")) {
+                Strand.current().holdInterrupts();
+                owner.interrupt();
+                Strand.current().allowInterrupts();
+            } else if (during.equals("shield")) {
+                catchThrowable(() -> Tasks.shield(HOUR, () -> {
+                    owner.interrupt();
+                    Tasks.checkpoint();
+                }));
+            }
+        })).isSameAs(boom);
+        assertThat(Thread.interrupted()).isTrue();
+    }
+
+    @Test
+    void aTaskThatHasFailedByItselfIsNotChased() {
+        try (TaskRuntime insistent = another().interruptAgainAfter(ofMillis(20)).build()) {
+            CompletableFuture<Throwable> afterwards = new CompletableFuture<>();
+            Semaphore chased = new Semaphore(0);
+            insistent.spawnRoot("failed", () -> {
+                ((TaskNode<?>) Strand.currentNode()).failObserved(boom);
+                afterwards.complete(catchThrowable(chased::acquire));
+            });
+            cancelled(insistent, () -> Stream.generate(() -> catchThrowable(Support::waitForever)).limit(4).toList());
+            chased.release();
+            assertThat(afterwards.join()).isNull();
+        }
     }
 
     @Test

@@ -34,7 +34,8 @@ class TroubledJvmTest {
     @ParameterizedTest
     @ValueSource(strings = {OPENS, "-Dclosed"})
     void everyThreadAndEveryDeadlineOutlivesAFullHeap(String flag) throws IOException {
-        assertThat(Support.inNewJvm(TroubledJvmTest.class, "heap", "-Xmx32m", flag))
+        // With the overhead limit, G1 can throw once more after the heap has been released, at the test's own code.
+        assertThat(Support.inNewJvm(TroubledJvmTest.class, "heap", "-Xmx32m", "-XX:-UseGCOverheadLimit", flag))
                 .contains("timed out: 20, dead: []");
     }
 

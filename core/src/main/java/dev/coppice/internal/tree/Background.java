@@ -80,11 +80,20 @@ public final class Background {
                 perform(job);
             }).start();
         } catch (OutOfMemoryError _) {
-            postponed.add(job);
+            postpone(job);
             return false;
         }
         started.release();
         return true;
+    }
+
+    private void postpone(Job job) {
+        try {
+            postponed.add(job);
+        } catch (OutOfMemoryError lost) {
+            unfinished.decrementAndGet(); // Or shutdown would wait for it.
+            throw lost;
+        }
     }
 
     private void perform(Job job) {

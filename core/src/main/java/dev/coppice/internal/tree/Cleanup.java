@@ -15,6 +15,7 @@ final class Cleanup {
     private boolean interruptDue = true;
     private boolean noticed;
     private boolean consumed;
+    private boolean foreign;
     private boolean timed;
     private long since;
     private boolean quiet;
@@ -28,9 +29,14 @@ final class Cleanup {
         return noticed;
     }
 
-    /** Whether the code took an interrupt of ours. A flag that is set afterwards may be that one, put back. */
-    boolean isConsumed() {
-        return consumed;
+    /** Whether a flag that is set is taken for an interrupt of ours, which the code consumed and put back. */
+    boolean explainsFlag() {
+        return consumed && !foreign;
+    }
+
+    /** An interrupt has come that cannot be ours, put back. */
+    void noteForeign() {
+        foreign = true;
     }
 
     /** The code has been told of the cancellation, by a throw or an answer. */

@@ -26,7 +26,7 @@ abstract class FirmWait extends Wait {
                 continue;
             }
             LockSupport.park(this);
-            strand.interruptOwed |= Thread.interrupted();
+            strand.takeForeignInterrupt();
             strand.endTurn();
         }
         strand.activity = outer;

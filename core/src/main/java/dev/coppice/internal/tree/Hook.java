@@ -44,15 +44,20 @@ public final class Hook {
         }
     }
 
+    /** The thread that runs it makes the claim. So if a full heap keeps that from starting, this can be repeated. */
     void fire() {
+        if (!claimed.get()) {
+            node.forest.background.run("An onCancel hook of " + node.path(), this::runOnce);
+        }
+    }
+
+    private void runOnce() throws Exception {
         if (claimed.compareAndSet(false, true)) {
-            node.forest.background.run("An onCancel hook of " + node.path(), () -> {
-                try {
-                    action.run();
-                } finally {
-                    ended.fire();
-                }
-            });
+            try {
+                action.run();
+            } finally {
+                ended.fire();
+            }
         }
     }
 

@@ -175,12 +175,16 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
 
     /** Lets the mark take effect on this node's thread. It does not block. */
     void onMarked() {
-        for (Hook hook = hooks; hook != null; hook = hook.outer) {
-            hook.fire();
-        }
+        fireHooks();
         Strand own = strand;
         if (own != null && own.node == this) {
             own.wake(forest);
+        }
+    }
+
+    final void fireHooks() {
+        for (Hook hook = hooks; hook != null; hook = hook.outer) {
+            hook.fire();
         }
     }
 

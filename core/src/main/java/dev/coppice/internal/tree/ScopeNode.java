@@ -118,14 +118,26 @@ public final class ScopeNode extends Node implements Scope {
             own.interruptIfCancelled();
         } else {
             own.holdInterrupts();
-            if (cleanup != null && cleanup.isConsumed()) {
+            if (cleanup != null && cleanup.explainsFlag()) {
                 own.interruptOwed = false; // The code has put our interrupt back, as well-behaved code does.
             }
-            own.interruptOwed |= interruptOwed
-                    || (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this);
+            own.interruptOwed |= interruptOwed;
             own.node = parent;
+            if (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this) {
+                own.oweForeignInterrupt();
+            }
             own.allowInterrupts();
         }
+        try {
+            return conclude(own, mark, thrown);
+        } finally {
+            if (rootLink != null) {
+                forest.removeRoot(rootLink);
+            }
+        }
+    }
+
+    private @Nullable Throwable conclude(Strand own, @Nullable Mark mark, @Nullable Throwable thrown) {
         Throwable outcome = mark == null ? null : outcome(own, mark, thrown);
         if (shield && outcome != null) {
             own.noteEscaped(outcome);
@@ -139,9 +151,6 @@ public final class ScopeNode extends Node implements Scope {
             late.unjoined().logOlderThan(0);
         }
         forest.history.noteEnd(this, outcome == null ? null : mark);
-        if (rootLink != null) {
-            forest.removeRoot(rootLink);
-        }
         return outcome;
     }
 

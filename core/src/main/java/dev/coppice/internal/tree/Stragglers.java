@@ -51,15 +51,20 @@ public final class Stragglers {
         }
     }
 
+    /** The courier does the work, which can take a lock that a stalled task holds. */
     private boolean visit(Node node, long quietFor) {
-        if (!node.isShield() && node.parent != null && node.parent.mark() instanceof Mark above) {
-            node.cancel(above);
-        }
-        if (node.isCancelled()) {
+        Mark mark = node.mark();
+        if (mark == null && !node.isShield() && node.parent != null && node.parent.mark() instanceof Mark above) {
             expect();
-            if (node.strand instanceof Strand strand && strand.node == node) {
-                forest.courier.execute(() -> strand.chase(quietFor));
-            }
+            forest.courier.execute(() -> node.cancel(above));
+        } else if (mark != null && !(node instanceof TaskNode<?> && mark.failureOf(node) != null)) {
+            expect(); // A task that has failed by itself was not cancelled, though what wraps its body may still run.
+            forest.courier.execute(() -> {
+                node.fireHooks();
+                if (node.strand instanceof Strand strand && strand.node == node) {
+                    strand.chase(quietFor);
+                }
+            });
         }
         return true;
     }

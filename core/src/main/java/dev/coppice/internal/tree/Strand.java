@@ -287,9 +287,24 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
         }
     }
 
+    /** Behind the closed gate, any interrupt is somebody else's. */
+    void takeForeignInterrupt() {
+        if (Thread.interrupted()) {
+            oweForeignInterrupt();
+        }
+    }
+
+    void oweForeignInterrupt() {
+        interruptOwed = true;
+        if (node instanceof Node current && current.isCancelled()) {
+            current.cleanup().noteForeign();
+        }
+    }
+
     /** Restores somebody else's interrupt, and interrupts the thread if its node is owed that. */
     public void allowInterrupts() {
         if (--closures == 0) {
+            takeForeignInterrupt();
             if (interruptOwed) {
                 interruptOwed = false;
                 thread.interrupt();
