@@ -136,7 +136,7 @@ class GraceTest extends Contract {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"child", "gate", "shield"})
+    @ValueSource(strings = {"child", "gate", "shield", "shield with a checkpoint"})
     void somebodyElsesInterruptSurvivesThoughOursWasConsumed(String during) {
         Thread owner = Thread.currentThread();
         assertThatThrownBy(() -> runtime.runScope("s", scope -> {
@@ -155,6 +155,8 @@ class GraceTest extends Contract {
                 owner.interrupt();
                 Strand.current().allowInterrupts();
             } else if (during.equals("shield")) {
+                Tasks.shield(HOUR, owner::interrupt);
+            } else if (during.equals("shield with a checkpoint")) {
                 catchThrowable(() -> Tasks.shield(HOUR, () -> {
                     owner.interrupt();
                     Tasks.checkpoint();

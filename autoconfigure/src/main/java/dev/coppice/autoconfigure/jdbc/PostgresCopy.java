@@ -52,7 +52,12 @@ final class PostgresCopy extends Guarded<Object> {
         return switch (call.name()) {
             case "readFromCopy" -> read(call, node);
             case "writeToCopy", "flushCopy", "endCopy" -> write(call, node);
-            case "cancelCopy" -> connection.watch(node, Effort.HOUSEKEEPING, null, madeUnder, call::proceed);
+            case "cancelCopy" -> {
+                if (target instanceof CopyIn && markOf(node) instanceof Mark mark && !mark.equals(madeUnder)) {
+                    connection.noteCancelledStatement();
+                }
+                yield connection.watch(node, Effort.HOUSEKEEPING, null, madeUnder, call::proceed);
+            }
             default -> call.proceed();
         };
     }
@@ -64,11 +69,7 @@ final class PostgresCopy extends Guarded<Object> {
         } catch (SQLException failure) {
             if (failure.getCause() instanceof TaskCancelledException && target instanceof CopyIn rows
                     && rows.isActive()) {
-                connection.noteCancelledStatement();
-                connection.watch(node, Effort.HOUSEKEEPING, null, null, () -> {
-                    rows.cancelCopy();
-                    return null;
-                });
+                ((CopyIn) proxy()).cancelCopy();
             }
             throw failure;
         }

@@ -29,6 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -156,9 +157,14 @@ abstract class ServerContract {
         withPool(() -> {
             try (Connection only = source.getConnection()) {
                 only.createStatement().close();
-                assertThatThrownBy(() -> runtime.runScope("waiter", ofMillis(50), _ -> jdbc.execute("select 1")))
-                        .isInstanceOf(DeadlineExceededException.class);
-                assertThat(Thread.interrupted()).isFalse();
+                JdbcTemplate twice = new JdbcTemplate((DataSource) postProcessor.postProcessAfterInitialization(
+                        new LazyConnectionDataSourceProxy(source), "twice"));
+                for (int round = 0; round < 60; round++) {
+                    JdbcTemplate each = round % 2 == 0 ? jdbc : twice;
+                    assertThatThrownBy(() -> runtime.runScope("waiter", ofMillis(15), _ -> each.execute("select 1")))
+                            .isInstanceOf(DeadlineExceededException.class);
+                    assertThat(Thread.interrupted()).isFalse();
+                }
             }
         }, FOR_EVER, "spring.datasource.connection-fetch=lazy");
     }

@@ -19,17 +19,21 @@ abstract class FirmWait extends Wait {
     final void awaitFirmly() {
         strand.holdInterrupts();
         Activity outer = strand.announce(this);
+        boolean interrupted = false;
         while (!isReady()) {
             Node node = strand.node;
-            if (strand.interruptOwed && node != null && !node.isCancelled()) {
+            if ((interrupted || strand.interruptOwed) && node != null && !node.isCancelled()) {
                 node.cancel(Mark.of(CancelCause.INTERRUPTED, node));
                 continue;
             }
             LockSupport.park(this);
-            strand.takeForeignInterrupt();
+            interrupted |= Thread.interrupted();
             strand.endTurn();
         }
         strand.activity = outer;
+        if (interrupted) {
+            strand.thread.interrupt(); // Whoever closed the gate first knows whose it is.
+        }
         strand.allowInterrupts();
     }
 }

@@ -40,7 +40,11 @@ public final class Hook {
             }
             return body.call();
         } finally {
-            hook.leave(strand);
+            try {
+                hook.leave(strand);
+            } finally {
+                node.hooks = hook.outer; // Until then, a start that was lost can be repeated.
+            }
         }
     }
 
@@ -62,7 +66,6 @@ public final class Hook {
     }
 
     private void leave(Strand strand) {
-        node.hooks = outer;
         if (node.isCancelled()) {
             fire(); // The body may have noticed the mark first, and left its socket or process behind.
         } else if (claimed.compareAndSet(false, true)) {

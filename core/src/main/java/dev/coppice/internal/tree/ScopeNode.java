@@ -113,7 +113,7 @@ public final class ScopeNode extends Node implements Scope {
         if (parent != null) {
             parent.inner = null;
         }
-        if (mark == null && !interruptOwed) {
+        if (mark == null && !shield) {
             own.node = parent;
             own.interruptIfCancelled();
         } else {
@@ -121,9 +121,11 @@ public final class ScopeNode extends Node implements Scope {
             if (cleanup != null && cleanup.explainsFlag()) {
                 own.interruptOwed = false; // The code has put our interrupt back, as well-behaved code does.
             }
+            boolean foreign = (shield && own.interruptOwed)
+                    || (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this);
             own.interruptOwed |= interruptOwed;
             own.node = parent;
-            if (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this) {
+            if (foreign) {
                 own.oweForeignInterrupt();
             }
             own.allowInterrupts();

@@ -287,13 +287,6 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
         }
     }
 
-    /** Behind the closed gate, any interrupt is somebody else's. */
-    void takeForeignInterrupt() {
-        if (Thread.interrupted()) {
-            oweForeignInterrupt();
-        }
-    }
-
     void oweForeignInterrupt() {
         interruptOwed = true;
         if (node instanceof Node current && current.isCancelled()) {
@@ -304,7 +297,9 @@ public final class Strand implements Thread.UncaughtExceptionHandler {
     /** Restores somebody else's interrupt, and interrupts the thread if its node is owed that. */
     public void allowInterrupts() {
         if (--closures == 0) {
-            takeForeignInterrupt();
+            if (Thread.interrupted()) {
+                oweForeignInterrupt(); // None of ours comes through the closed gate.
+            }
             if (interruptOwed) {
                 interruptOwed = false;
                 thread.interrupt();
