@@ -11,9 +11,13 @@ import org.springframework.util.ClassUtils;
 /** What differs between drivers, for one borrowed connection. This class itself relies on JDBC alone. */
 class Driver {
 
-    private static final boolean POSTGRES = isPresent("org.postgresql.core.BaseConnection");
-    private static final boolean MARIADB = isPresent("org.mariadb.jdbc.Connection");
-    private static final boolean H2 = isPresent("org.h2.engine.SessionLocal");
+    static final String POSTGRES_CLASS = "org.postgresql.core.BaseConnection";
+    static final String MARIADB_CLASS = "org.mariadb.jdbc.Connection";
+    static final String H2_CLASS = "org.h2.engine.SessionLocal";
+
+    private static final boolean POSTGRES = isPresent(POSTGRES_CLASS);
+    private static final boolean MARIADB = isPresent(MARIADB_CLASS);
+    private static final boolean H2 = isPresent(H2_CLASS);
 
     final Connection connection;
 
@@ -61,8 +65,8 @@ class Driver {
     /** Ends a call for which even the abort hangs. */
     void disconnect() throws IOException {}
 
-    /** Whether a value must keep its class, which a proxy would hide. Code that uses Oracle's casts them. */
-    boolean isCastByApplications(Object value) {
+    /** Whether a value needs no proxy, or must keep its class, as Oracle's must because applications cast them. */
+    boolean goesUnguarded(Object value) {
         return value.getClass().getName().startsWith("oracle.");
     }
 

@@ -52,7 +52,7 @@ final class GuardedChild extends Guarded<Object> {
         }
         Object guarded = result;
         if (result instanceof Statement || result instanceof ResultSet || result instanceof DatabaseMetaData
-                || (isValue(result) && !connection.driver().isCastByApplications(result))) {
+                || (isValue(result) && !connection.driver().goesUnguarded(result))) {
             guarded = new GuardedChild(result, connection, statement, madeUnder).proxy();
         } else if (result instanceof Closeable stream) {
             guarded = GuardedStreams.of(stream, connection, madeUnder);

@@ -25,8 +25,7 @@ final class JdbcHints implements RuntimeHintsRegistrar {
                 "org.mariadb.jdbc.client.impl.StandardClient")) {
             hints.reflection().registerTypeIfPresent(loader, type, MemberCategory.ACCESS_DECLARED_FIELDS);
         }
-        for (String type : List.of(
-                "org.postgresql.core.BaseConnection", "org.mariadb.jdbc.Connection", "org.h2.engine.SessionLocal")) {
+        for (String type : List.of(Driver.POSTGRES_CLASS, Driver.MARIADB_CLASS, Driver.H2_CLASS)) {
             hints.reflection().registerTypeIfPresent(loader, type);
         }
     }

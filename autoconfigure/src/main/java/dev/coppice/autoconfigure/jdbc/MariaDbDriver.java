@@ -41,7 +41,7 @@ final class MariaDbDriver extends Driver {
 
     /** They are in memory. */
     @Override
-    boolean isCastByApplications(Object value) {
+    boolean goesUnguarded(Object value) {
         return true;
     }
 

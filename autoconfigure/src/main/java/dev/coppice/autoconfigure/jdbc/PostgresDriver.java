@@ -46,7 +46,7 @@ final class PostgresDriver extends Driver {
 
     /** These are in memory. */
     @Override
-    boolean isCastByApplications(Object value) {
+    boolean goesUnguarded(Object value) {
         return value instanceof Array || value instanceof SQLXML;
     }
 

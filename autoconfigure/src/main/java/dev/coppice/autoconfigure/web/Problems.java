@@ -8,6 +8,7 @@ import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.tree.LogQuota;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -15,8 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.commons.logging.LogFactory;
@@ -34,7 +33,6 @@ final class Problems {
             "content-(?!security).*|etag|last-modified|transfer-encoding|cache-control|expires|location"
                     + "|www-authenticate",
             Pattern.CASE_INSENSITIVE);
-    private static final long LOG_PERIOD = TimeUnit.SECONDS.toNanos(1);
 
     private final String retryAfter;
     private final QuietLog refusals = new QuietLog();
@@ -119,17 +117,13 @@ final class Problems {
 
     /** At most one line a second, so that logging does not add to an overload. */
     private static final class QuietLog {
-        private final AtomicLong lastLine = new AtomicLong(System.nanoTime() - LOG_PERIOD);
-        private final LongAdder skipped = new LongAdder();
+        private final LogQuota quota = new LogQuota(1);
 
         void warn(Supplier<@Nullable String> message) {
-            long last = lastLine.get();
-            long now = System.nanoTime();
-            if (now - last < LOG_PERIOD || !lastLine.compareAndSet(last, now)) {
-                skipped.increment();
+            if (!quota.admits()) {
                 return;
             }
-            long others = skipped.sumThenReset();
+            long others = quota.takeOmitted();
             LogFactory.getLog("dev.coppice.web")
                     .warn(message.get() + (others == 0 ? "" : " (" + others + " more since the last line)"));
         }

@@ -20,11 +20,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Background {
 
+    private static final int WARNINGS_A_SECOND = 10;
+
     private final ThreadFactory factory;
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final Queue<Job> postponed = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
-    private final LogQuota quota = new LogQuota();
+    private final LogQuota quota = new LogQuota(WARNINGS_A_SECOND);
 
     public Background() {
         this(JdkCarriers::newThread);
@@ -54,7 +56,7 @@ public final class Background {
     public void reportOmitted() {
         long omitted = quota.takeOmitted();
         if (omitted > 0) {
-            run("Logging", () -> Log.warn(omitted + " more warnings were left out, as at most " + LogQuota.PER_SECOND
+            run("Logging", () -> Log.warn(omitted + " more warnings were left out, as at most " + WARNINGS_A_SECOND
                     + " a second are logged.", null));
         }
     }

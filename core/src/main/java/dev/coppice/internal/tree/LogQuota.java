@@ -2,32 +2,37 @@ package dev.coppice.internal.tree;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /** Lets a few warnings a second through, and counts the rest. It takes no lock. At a second's edge it is inexact. */
-final class LogQuota {
+public final class LogQuota {
 
-    static final int PER_SECOND = 10;
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
+    private final int perSecond;
     private final AtomicLong secondBegan = new AtomicLong(System.nanoTime() - SECOND);
     private final AtomicLong asked = new AtomicLong();
-    private final AtomicLong omitted = new AtomicLong();
+    private final LongAdder omitted = new LongAdder();
 
-    boolean admits() {
+    public LogQuota(int perSecond) {
+        this.perSecond = perSecond;
+    }
+
+    public boolean admits() {
         long began = secondBegan.get();
         long now = System.nanoTime();
         if (now - began >= SECOND && secondBegan.compareAndSet(began, now)) {
             asked.set(0);
         }
-        boolean admitted = asked.incrementAndGet() <= PER_SECOND;
+        boolean admitted = asked.get() < perSecond && asked.incrementAndGet() <= perSecond; // A flood only reads.
         if (!admitted) {
-            omitted.incrementAndGet();
+            omitted.increment();
         }
         return admitted;
     }
 
     /** How many were left out since this was last asked. */
-    long takeOmitted() {
-        return omitted.getAndSet(0);
+    public long takeOmitted() {
+        return omitted.sumThenReset();
     }
 }

@@ -113,23 +113,7 @@ public final class ScopeNode extends Node implements Scope {
         if (parent != null) {
             parent.inner = null;
         }
-        if (mark == null && !shield) {
-            own.node = parent;
-            own.interruptIfCancelled();
-        } else {
-            own.holdInterrupts();
-            if (cleanup != null && cleanup.explainsFlag()) {
-                own.interruptOwed = false; // The code has put our interrupt back, as well-behaved code does.
-            }
-            boolean foreign = (shield && own.interruptOwed)
-                    || (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this);
-            own.interruptOwed |= interruptOwed;
-            own.node = parent;
-            if (foreign) {
-                own.oweForeignInterrupt();
-            }
-            own.allowInterrupts();
-        }
+        returnThread(own, mark, interruptOwed);
         try {
             return conclude(own, mark, thrown);
         } finally {
@@ -137,6 +121,27 @@ public final class ScopeNode extends Node implements Scope {
                 forest.removeRoot(rootLink);
             }
         }
+    }
+
+    /** Gives the thread back to the parent, without this scope's interrupt and with anybody else's. */
+    private void returnThread(Strand own, @Nullable Mark mark, boolean interruptOwed) {
+        if (mark == null && !shield) {
+            own.node = parent;
+            own.interruptIfCancelled();
+            return;
+        }
+        own.holdInterrupts();
+        if (cleanup != null && cleanup.explainsFlag()) {
+            own.interruptOwed = false; // The code has put our interrupt back, as well-behaved code does.
+        }
+        boolean foreign = (shield && own.interruptOwed)
+                || (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this);
+        own.interruptOwed |= interruptOwed;
+        own.node = parent;
+        if (foreign) {
+            own.oweForeignInterrupt();
+        }
+        own.allowInterrupts();
     }
 
     private @Nullable Throwable conclude(Strand own, @Nullable Mark mark, @Nullable Throwable thrown) {
