@@ -1,6 +1,6 @@
 package dev.coppice;
 
-import dev.coppice.internal.tree.Token;
+import dev.coppice.internal.thread.Token;
 import java.time.Duration;
 
 /** Asks work to finish at a point of its own choosing, where {@link Task#cancel} aborts it. Thread-safe. */

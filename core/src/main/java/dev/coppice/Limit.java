@@ -1,6 +1,6 @@
 package dev.coppice;
 
-import dev.coppice.internal.tree.Bodies;
+import dev.coppice.internal.util.Bodies;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.coppice;
 
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Bodies;
+import dev.coppice.internal.thread.Sleep;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Hook;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.Sleep;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.util.Bodies;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ public final class Tasks {
      * @throws TaskCancelledException if the caller is cancelled
      */
     public static void checkpoint() {
-        Strand.current().checkpoint();
+        ThreadState.current().checkpoint();
     }
 
     /**
@@ -32,17 +32,17 @@ public final class Tasks {
      * throw, the first true starts the {@linkplain TaskRuntimeBuilder#grace grace} for cleanup.
      */
     public static boolean isCancelled() {
-        Strand strand = Strand.current();
-        boolean cancelled = strand.isCancelled();
+        ThreadState thread = ThreadState.current();
+        boolean cancelled = thread.isCancelled();
         if (cancelled) {
-            strand.notice();
+            thread.notice();
         }
         return cancelled;
     }
 
     /** The time left until the nearest deadline, never negative; empty if there is none. */
     public static Optional<Duration> remaining() {
-        long nanos = Strand.current().remaining();
+        long nanos = ThreadState.current().remaining();
         return nanos == Nanos.FOREVER ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));
     }
 
@@ -52,7 +52,7 @@ public final class Tasks {
      * @throws TaskCancelledException if the caller is cancelled
      */
     public static void yieldNow() {
-        Strand.current().yieldNow();
+        ThreadState.current().yieldNow();
     }
 
     /**
@@ -100,7 +100,7 @@ public final class Tasks {
                 return body.call();
             });
         } catch (Throwable thrown) {
-            Strand.current().notice();
+            ThreadState.current().notice();
             throw thrown;
         }
     }

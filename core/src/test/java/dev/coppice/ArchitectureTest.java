@@ -19,7 +19,8 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.coppice");
 
     /** Each may use those before it. The assembly in {@code dev.coppice.internal} may use all. */
-    private static final List<String> LAYERS = List.of("timer", "scheduler", "tree", "pool", "channel", "watchdog");
+    private static final List<String> LAYERS = List.of(
+            "util", "timer", "scheduler", "thread", "report", "gate", "tree", "limit", "pool", "channel", "watchdog");
 
     @Test
     void dependenciesPointOneWay() {

@@ -11,9 +11,10 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.Shutdown;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
+import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.TaskNode;
-import dev.coppice.internal.tree.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -151,9 +152,9 @@ class GraceTest extends Contract {
             scope.spawn("failing", () -> Support.<Integer>fail(boom));
             catchThrowable(Support::waitForever);
             if (during.equals("gate")) {
-                Strand.current().holdInterrupts();
+                ThreadState.current().holdInterrupts();
                 owner.interrupt();
-                Strand.current().allowInterrupts();
+                ThreadState.current().allowInterrupts();
             } else if (during.equals("shield")) {
                 Tasks.shield(HOUR, owner::interrupt);
             } else if (during.equals("shield with a checkpoint")) {
@@ -172,7 +173,7 @@ class GraceTest extends Contract {
             CompletableFuture<Throwable> afterwards = new CompletableFuture<>();
             Semaphore chased = new Semaphore(0);
             insistent.spawnRoot("failed", () -> {
-                ((TaskNode<?>) Strand.currentNode()).failObserved(boom);
+                ((TaskNode<?>) Node.current()).failObserved(boom);
                 afterwards.complete(catchThrowable(chased::acquire));
             });
             cancelled(insistent, () -> Stream.generate(() -> catchThrowable(Support::waitForever)).limit(4).toList());

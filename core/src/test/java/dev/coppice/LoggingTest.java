@@ -5,7 +5,7 @@ import static dev.coppice.Support.waitForever;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.coppice.internal.tree.Log;
+import dev.coppice.internal.util.Log;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;

@@ -3,7 +3,7 @@ package dev.coppice;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.internal.tree.Log;
+import dev.coppice.internal.util.Log;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;

@@ -26,7 +26,7 @@ public final class CoppiceAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     TaskRuntime taskRuntime(
-            Settings settings, ObjectProvider<ContextPropagator> propagators, ObjectProvider<LimitGuards> guards) {
+            Settings settings, ObjectProvider<ContextPropagator> propagators, ObjectProvider<LimitDecorators> guards) {
         return RuntimeFactory.create(settings.properties(), propagators.orderedStream().toList(), guards);
     }
 

@@ -5,9 +5,9 @@ import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.pool.Guard;
+import dev.coppice.internal.limit.LimitDecorator;
 import dev.coppice.internal.scheduler.Scheduler;
-import dev.coppice.internal.tree.Log;
+import dev.coppice.internal.util.Log;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -28,7 +28,7 @@ final class RuntimeFactory {
     private RuntimeFactory() {}
 
     static Engine create(
-            CoppiceProperties properties, List<ContextPropagator> propagators, ObjectProvider<LimitGuards> guards) {
+            CoppiceProperties properties, List<ContextPropagator> propagators, ObjectProvider<LimitDecorators> guards) {
         Log.use((level, message, cause) -> {
             if (level == System.Logger.Level.INFO) {
                 LOGGER.info(message, cause);
@@ -36,7 +36,7 @@ final class RuntimeFactory {
                 LOGGER.warn(message, cause);
             }
         });
-        Map<String, Guard> guardsByLimit = guards(properties, guards);
+        Map<String, LimitDecorator> guardsByLimit = guards(properties, guards);
         EngineBuilder builder = describe(properties);
         propagators.forEach(builder::contextPropagator);
         if (ClassUtils.isPresent("org.slf4j.MDC", RuntimeFactory.class.getClassLoader())) {
@@ -81,8 +81,9 @@ final class RuntimeFactory {
         return builder;
     }
 
-    private static Map<String, Guard> guards(CoppiceProperties properties, ObjectProvider<LimitGuards> provider) {
-        Map<String, Guard> guards = new HashMap<>();
+    private static Map<String, LimitDecorator> guards(
+            CoppiceProperties properties, ObjectProvider<LimitDecorators> provider) {
+        Map<String, LimitDecorator> guards = new HashMap<>();
         properties.limits().forEach((name, limit) -> {
             if (Stream.of(limit.retry(), limit.circuitBreaker(), limit.rateLimiter()).anyMatch(StringUtils::hasText)) {
                 provider.ifAvailable(source -> guards.put(name, source.guardFor(name, limit)));

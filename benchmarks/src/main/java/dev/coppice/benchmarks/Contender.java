@@ -27,7 +27,7 @@ interface Contender extends AutoCloseable {
     }
 
     /** Runs {@code count} tasks, each with its index, and adds up their results. */
-    long fanOut(int count, Job job) throws Exception;
+    long fanOut(int count, IndexedWork work) throws Exception;
 
     /** Runs tasks that each start the next, and waits for the last. */
     void chain(int length) throws Exception;
@@ -44,7 +44,7 @@ interface Contender extends AutoCloseable {
     default void close() {}
 
     /** A task's work. */
-    interface Job {
+    interface IndexedWork {
         long run(int index) throws Exception;
     }
 
@@ -62,12 +62,12 @@ interface Contender extends AutoCloseable {
         }
 
         @Override
-        public long fanOut(int count, Job job) {
+        public long fanOut(int count, IndexedWork work) {
             return runtime.scope("fan-out", scope -> {
                 List<Task<Long>> tasks = new ArrayList<>(count);
                 for (int i = 0; i < count; i++) {
                     int index = i;
-                    tasks.add(scope.spawn("task", () -> job.run(index)));
+                    tasks.add(scope.spawn("task", () -> work.run(index)));
                 }
                 long sum = 0;
                 for (Task<Long> task : tasks) {
@@ -107,12 +107,12 @@ interface Contender extends AutoCloseable {
     /** {@link StructuredTaskScope}, in which only the owner may fork, so that a chain has to nest. */
     final class Structured implements Contender {
         @Override
-        public long fanOut(int count, Job job) throws InterruptedException {
+        public long fanOut(int count, IndexedWork work) throws InterruptedException {
             try (var scope = StructuredTaskScope.<Long>open()) {
                 List<StructuredTaskScope.Subtask<Long>> tasks = new ArrayList<>(count);
                 for (int i = 0; i < count; i++) {
                     int index = i;
-                    tasks.add(scope.fork(() -> job.run(index)));
+                    tasks.add(scope.fork(() -> work.run(index)));
                 }
                 scope.join();
                 long sum = 0;
@@ -139,11 +139,11 @@ interface Contender extends AutoCloseable {
         private final ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor();
 
         @Override
-        public long fanOut(int count, Job job) throws InterruptedException, ExecutionException {
+        public long fanOut(int count, IndexedWork work) throws InterruptedException, ExecutionException {
             List<Future<Long>> tasks = new ArrayList<>(count);
             for (int i = 0; i < count; i++) {
                 int index = i;
-                tasks.add(executor.submit(() -> job.run(index)));
+                tasks.add(executor.submit(() -> work.run(index)));
             }
             long sum = 0;
             for (Future<Long> task : tasks) {

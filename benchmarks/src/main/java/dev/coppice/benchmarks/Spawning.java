@@ -10,7 +10,7 @@ import org.openjdk.jmh.annotations.Param;
 public class Spawning extends Workload {
     private static final int ROUNDS = 200;
     private static final int MANY = 10_000;
-    private static final Contender.Job TRIVIAL = index -> index;
+    private static final Contender.IndexedWork TRIVIAL = index -> index;
 
     @Param({"coppice", "jdk", "StructuredTaskScope", "executor"})
     public String contender = "";

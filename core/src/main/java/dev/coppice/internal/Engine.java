@@ -14,24 +14,23 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.channel.Channel;
 import dev.coppice.channel.Overflow;
 import dev.coppice.internal.channel.BoundedChannel;
-import dev.coppice.internal.pool.Bound;
-import dev.coppice.internal.pool.FairLimit;
-import dev.coppice.internal.pool.LimitedBatch;
-import dev.coppice.internal.pool.Limits;
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.limit.FairLimit;
+import dev.coppice.internal.limit.LimitedBatch;
+import dev.coppice.internal.limit.Limits;
 import dev.coppice.internal.pool.RootExecutor;
 import dev.coppice.internal.pool.ThreadPool;
+import dev.coppice.internal.report.SlowTrees;
 import dev.coppice.internal.scheduler.Scheduler;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.thread.Ticker;
 import dev.coppice.internal.timer.WheelTimers;
 import dev.coppice.internal.tree.CleanupTimes;
 import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.History;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.Race;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.TaskSpec;
-import dev.coppice.internal.tree.Ticker;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.watchdog.Diagnosis;
 import dev.coppice.internal.watchdog.SchedulerView;
 import dev.coppice.internal.watchdog.WatchSettings;
@@ -75,7 +74,7 @@ public final class Engine implements TaskRuntime {
                 Scheduler.create(settings.type, settings.workers, settings.maxSpares),
                 settings.timers != null ? settings.timers : new WheelTimers(Thread::start),
                 settings.maxLive,
-                new History(settings.slowThreshold, settings.traceId),
+                new SlowTrees(settings.slowThreshold, settings.traceId),
                 new CleanupTimes(settings.grace, settings.interruptAgainAfter),
                 blocking,
                 compute,
@@ -206,7 +205,7 @@ public final class Engine implements TaskRuntime {
 
     @Override
     public ShutdownReport shutdown(Duration budget) {
-        for (Node node = Strand.currentNode(); node != null; node = node.parent()) {
+        for (Node node = Node.current(); node != null; node = node.parent()) {
             if (node.forest() == forest && forest.roots().contains(node)) {
                 throw new IllegalStateException(node.path() + " cannot shut down its own runtime: it would wait for "
                         + "itself. Call shutdown from a thread outside the runtime's trees.");

@@ -1,6 +1,6 @@
 package dev.coppice.internal;
 
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 
 /** A setting has a value that cannot work. */

@@ -1,7 +1,7 @@
 package dev.coppice.internal;
 
 import dev.coppice.ContextPropagator;
-import dev.coppice.internal.tree.Bodies;
+import dev.coppice.internal.util.Bodies;
 
 /** Two propagators as one: {@code inner} is restored after {@code outer}, and undone before it. */
 public record Propagators(ContextPropagator outer, ContextPropagator inner) implements ContextPropagator {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancellationToken;
 import dev.coppice.ShutdownReport;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.timer.Survival;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Log;
-import dev.coppice.internal.tree.Strand;
-import dev.coppice.internal.tree.Token;
+import dev.coppice.internal.util.ErrorSurvival;
+import dev.coppice.internal.util.Log;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ public final class Shutdown {
 
     Shutdown(Forest forest, Supervisor supervisor, Runnable stopThreads) {
         this.forest = forest;
-        this.token = new Token(forest, false);
+        this.token = new Token(forest.background, false);
         this.supervisor = supervisor;
         this.stopThreads = stopThreads;
     }
@@ -69,7 +69,7 @@ public final class Shutdown {
         }
         Thread.ofPlatform().daemon().name("coppice-shutdown").inheritInheritableThreadLocals(false).start(() -> {
             while (!keepTime(started, delay)) {
-                Survival.awaitMemory();
+                ErrorSurvival.awaitMemory();
             }
         });
     }
@@ -85,7 +85,7 @@ public final class Shutdown {
             cancel(started);
             // Cleanup that has run for nine tenths of its time is more likely stuck than about to finish.
             if (!await(() -> forest.rootCount() == 0, remaining() - (started.budget - started.drain) / 10)) {
-                forest.stragglers.chaseNow();
+                forest.chaser.chaseNow();
             }
             return true;
         } catch (OutOfMemoryError _) {
@@ -151,8 +151,8 @@ public final class Shutdown {
         List<ShutdownReport.Stuck> stuck = new ArrayList<>();
         outsiders.forEach(name -> stuck.add(new ShutdownReport.Stuck(name, List.of())));
         forest.walk(node -> {
-            if (node.holdsItselfUp() && node.strand() instanceof Strand strand) {
-                stuck.add(new ShutdownReport.Stuck(node.path(), List.of(strand.thread().getStackTrace())));
+            if (node.holdsItselfUp() && node.thread() instanceof ThreadState thread) {
+                stuck.add(new ShutdownReport.Stuck(node.path(), List.of(thread.javaThread().getStackTrace())));
             }
             return stuck.size() < REPORTED;
         });

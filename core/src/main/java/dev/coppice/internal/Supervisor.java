@@ -6,12 +6,12 @@ import dev.coppice.CancellationToken;
 import dev.coppice.CheckedConsumer;
 import dev.coppice.RestartPolicy;
 import dev.coppice.Task;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Log;
-import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.TaskSpec;
-import dev.coppice.internal.tree.Token;
+import dev.coppice.internal.util.Log;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -75,7 +75,7 @@ final class Supervisor {
         final String name;
         final RestartPolicy policy;
         final CheckedConsumer<CancellationToken, ? extends Exception> loop;
-        final Token stop = new Token(forest, true);
+        final Token stop = new Token(forest.background, true);
         final Deque<Long> restarts = new ArrayDeque<>();
         volatile boolean ended;
 
@@ -92,7 +92,7 @@ final class Supervisor {
                     loop.accept(token);
                     return;
                 } catch (Exception failure) {
-                    if (Strand.current().isCancelled()) {
+                    if (ThreadState.current().isCancelled()) {
                         throw failure;
                     }
                     if (stop.isCancelled()) {

@@ -3,7 +3,7 @@ package dev.coppice.test;
 import dev.coppice.TaskRuntime;
 import dev.coppice.TaskRuntimeBuilder;
 import dev.coppice.internal.Engine;
-import dev.coppice.internal.tree.Log;
+import dev.coppice.internal.util.Log;
 import dev.coppice.snapshot.StallSnapshot;
 import java.lang.reflect.Method;
 import java.time.Duration;

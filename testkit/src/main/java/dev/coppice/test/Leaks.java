@@ -39,6 +39,6 @@ final class Leaks {
     }
 
     private static boolean isDone(Node root) {
-        return root instanceof TaskNode<?> task && task.strand() == null && task.hasStarted();
+        return root instanceof TaskNode<?> task && task.thread() == null && task.hasStarted();
     }
 }

@@ -5,7 +5,7 @@ import dev.coppice.TaskRuntimeBuilder;
 import dev.coppice.Tasks;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package dev.coppice.test;
 
-import dev.coppice.internal.pool.Mutex;
-import dev.coppice.internal.tree.Activity;
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Token;
+import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Launcher;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
-import dev.coppice.internal.tree.Token;
-import dev.coppice.internal.tree.Wait;
+import dev.coppice.internal.util.Mutex;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
@@ -47,10 +47,10 @@ final class Quiescence {
     }
 
     private void look() {
-        fingerprint = forest.census.admitted();
+        fingerprint = forest.counters.admitted();
         forest.walk(this::look);
-        fingerprint = 31 * fingerprint + forest.census.live();
-        if (!forest.courier.isIdle()) {
+        fingerprint = 31 * fingerprint + forest.counters.live();
+        if (!forest.interrupts.isIdle()) {
             running = "the delivery of a cancellation";
         }
         if (!forest.background.isAtRest(this::isBlocked) || !Token.callbacks().isAtRest(this::isBlocked)) {
@@ -59,27 +59,28 @@ final class Quiescence {
     }
 
     private boolean look(Node node) {
-        Strand strand = node.strand();
-        fingerprint = 31 * fingerprint + System.identityHashCode(node) + (strand == null ? 0 : strand.turns());
-        if (node.isInnermost() && !isAtRest(node, strand)) {
+        ThreadState thread = node.thread();
+        fingerprint = 31 * fingerprint + System.identityHashCode(node) + (thread == null ? 0 : thread.turns());
+        if (node.isInnermost() && !isAtRest(node, thread)) {
             running = node.path();
         }
         return running == null;
     }
 
-    private boolean isAtRest(Node node, @Nullable Strand strand) {
+    private boolean isAtRest(Node node, @Nullable ThreadState thread) {
         Activity activity = node.activity();
-        if (strand == null) {
+        if (thread == null) {
             return activity instanceof Launcher.Seat seat && seat.isQueued() && !node.isCancelled();
         }
-        if (strand.thread() == Thread.currentThread()) {
+        if (thread.javaThread() == Thread.currentThread()) {
             return true;
         }
-        return activity instanceof Wait wait ? !wait.isOver() && !isInterrupted(strand) : isBlocked(strand.thread());
+        return activity instanceof Wait wait
+                ? !wait.isOver() && !isInterrupted(thread) : isBlocked(thread.javaThread());
     }
 
-    private static boolean isInterrupted(Strand strand) {
-        return strand.thread().isInterrupted();
+    private static boolean isInterrupted(ThreadState thread) {
+        return thread.javaThread().isInterrupted();
     }
 
     private boolean isBlocked(Thread thread) {

@@ -65,8 +65,8 @@ public final class CoppiceActuatorAutoConfiguration {
                 Summary summary = Engine.of(runtime).summary();
                 return Health.up()
                         .withDetail("state", summary.state().name())
-                        .withDetail("saturation", Plain.of(summary.saturation()))
-                        .withDetail("findings", Plain.of(summary.findings()))
+                        .withDetail("saturation", JsonView.of(summary.saturation()))
+                        .withDetail("findings", JsonView.of(summary.findings()))
                         .build();
             };
         }

@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.actuate;
 
 import dev.coppice.autoconfigure.RuntimeDetails;
 import dev.coppice.internal.Engine;
-import dev.coppice.internal.pool.Bound;
+import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.watchdog.TaskDump;
 import java.util.Map;
 import java.util.Objects;
@@ -28,23 +28,23 @@ public final class RuntimeEndpoint {
 
     @ReadOperation
     public Map<String, Object> runtime() {
-        Map<String, Object> answer = Plain.fieldsOf(engine.snapshot());
+        Map<String, Object> answer = JsonView.fieldsOf(engine.snapshot());
         Map<String, Door> doors = new TreeMap<>();
         engine.bounds().stream().filter(bound -> bound.kind() == Bound.Kind.ADMISSION).forEach(bound ->
                 doors.put(bound.name(), new Door(bound.inUse(), bound.capacity(), bound.refusals().count())));
-        answer.put("admission", Plain.of(doors));
-        details.forEach(more -> answer.put(more.key(), Plain.of(more.value().get())));
+        answer.put("admission", JsonView.of(doors));
+        details.forEach(more -> answer.put(more.key(), JsonView.of(more.value().get())));
         return answer;
     }
 
     Map<String, Object> tasks(@Nullable String name, @Nullable Integer limit) {
-        return Plain.fieldsOf(TaskDump.of(engine.forest(), Objects.requireNonNullElse(name, ""),
+        return JsonView.fieldsOf(TaskDump.of(engine.forest(), Objects.requireNonNullElse(name, ""),
                 Objects.requireNonNullElse(limit, DEFAULT_LIMIT)));
     }
 
     @Nullable Map<String, Object> stack(long thread) {
         TaskDump.Stack stack = TaskDump.stackOf(engine.forest(), thread);
-        return stack == null ? null : Plain.fieldsOf(stack);
+        return stack == null ? null : JsonView.fieldsOf(stack);
     }
 
     private record Door(int inFlight, int maxInFlight, long refused) {}

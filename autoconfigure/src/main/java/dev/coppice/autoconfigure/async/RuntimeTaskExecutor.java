@@ -3,11 +3,10 @@ package dev.coppice.autoconfigure.async;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.internal.JobName;
-import dev.coppice.internal.pool.Uncaught;
+import dev.coppice.internal.pool.UncaughtFailures;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Launcher;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.TaskFuture;
 import dev.coppice.internal.tree.TaskNode;
 import dev.coppice.internal.tree.TaskSpec;
@@ -79,7 +78,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
         try {
             job.run();
         } catch (RuntimeException | Error failure) {
-            Uncaught.report(failure);
+            UncaughtFailures.report(failure);
             throw failure;
         }
     }
@@ -124,7 +123,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
         public void run() {
             Callable<T> work = requireNonNull(body);
             body = null;
-            Node current = Strand.currentNode();
+            Node current = Node.current();
             TaskNode<?> task = current != null && current.root() instanceof TaskNode<?> own ? own : null;
             if (task != null) {
                 stops(task);

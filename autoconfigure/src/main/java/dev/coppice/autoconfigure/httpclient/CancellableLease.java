@@ -1,7 +1,8 @@
 package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.Tasks;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.tree.Node;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
 import org.apache.hc.client5.http.classic.ExecChain;
@@ -21,20 +22,20 @@ final class CancellableLease implements ExecChainHandler {
     @Override
     public ClassicHttpResponse execute(ClassicHttpRequest request, ExecChain.Scope scope, ExecChain chain)
             throws IOException, HttpException {
-        if (Strand.currentNode() != null && !scope.execRuntime.isEndpointAcquired()
+        if (Node.current() != null && !scope.execRuntime.isEndpointAcquired()
                 && scope.originalRequest instanceof Cancellable original) {
-            Strand strand = Strand.current();
-            if (strand.isCancelled()) {
-                strand.interruptIfCancelled(); // Now and not during the wait. Cleanup gets none, and goes ahead.
+            ThreadState thread = ThreadState.current();
+            if (thread.isCancelled()) {
+                thread.interruptIfCancelled(); // Now and not during the wait. Cleanup gets none, and goes ahead.
             } else {
-                lease(strand, scope, original);
+                lease(thread, scope, original);
             }
         }
         return chain.proceed(request, scope);
     }
 
-    private static void lease(Strand strand, ExecChain.Scope scope, Cancellable request) throws IOException {
-        strand.holdInterrupts();
+    private static void lease(ThreadState thread, ExecChain.Scope scope, Cancellable request) throws IOException {
+        thread.holdInterrupts();
         try {
             Tasks.<IOException>onCancel(request::cancel, () -> scope.execRuntime.acquireEndpoint(
                     scope.exchangeId, scope.route, scope.clientContext.getUserToken(), scope.clientContext));
@@ -45,7 +46,7 @@ final class CancellableLease implements ExecChainHandler {
             scope.execRuntime.discardEndpoint();
             throw new RequestFailedException("Request aborted", cancelled); // As the library reports an interrupt.
         } finally {
-            strand.allowInterrupts();
+            thread.allowInterrupts();
         }
     }
 }

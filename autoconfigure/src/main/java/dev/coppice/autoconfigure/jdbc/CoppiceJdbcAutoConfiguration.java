@@ -26,11 +26,11 @@ public final class CoppiceJdbcAutoConfiguration {
 
     @Bean
     static DataSourcePostProcessor coppiceDataSourcePostProcessor(ObjectProvider<Settings> settings) {
-        return new DataSourcePostProcessor(patience(settings));
+        return new DataSourcePostProcessor(timeouts(settings));
     }
 
-    private static Supplier<Patience> patience(ObjectProvider<Settings> settings) {
-        return SingletonSupplier.of(() -> Patience.of(settings.getObject().properties().jdbc()));
+    private static Supplier<JdbcTimeouts> timeouts(ObjectProvider<Settings> settings) {
+        return SingletonSupplier.of(() -> JdbcTimeouts.of(settings.getObject().properties().jdbc()));
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -40,7 +40,7 @@ public final class CoppiceJdbcAutoConfiguration {
 
         @Bean
         static BeanPostProcessor coppiceJtaPostProcessor(ObjectProvider<Settings> settings) {
-            return JtaCommits.postProcessor(patience(settings));
+            return JtaCommits.postProcessor(timeouts(settings));
         }
     }
 

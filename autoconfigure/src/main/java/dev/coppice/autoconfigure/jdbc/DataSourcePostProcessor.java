@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.tree.Log;
+import dev.coppice.internal.util.Log;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.function.Supplier;
@@ -16,7 +16,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Proxies each {@link DataSource} by its class, so that it can still be injected by its own type. */
-record DataSourcePostProcessor(Supplier<Patience> patience) implements SmartInstantiationAwareBeanPostProcessor {
+record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts) implements SmartInstantiationAwareBeanPostProcessor {
 
     /** Asked ahead of time, which is the only time that the class of a native image's proxy can be made. */
     @Override
@@ -36,7 +36,7 @@ record DataSourcePostProcessor(Supplier<Patience> patience) implements SmartInst
         if (!(bean instanceof DataSource)) {
             return bean;
         }
-        MethodInterceptor borrowing = new Borrowing(patience.get());
+        MethodInterceptor borrowing = new BorrowInterceptor(timeouts.get());
         if (bean instanceof Advised proxy && !proxy.isFrozen()) {
             proxy.addAdvice(0, borrowing);
             return bean;

@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.util.Nanos;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -44,17 +44,17 @@ class Driver {
     void beforeExecuting(long nanos) throws SQLException {}
 
     /** Tidies up after any call, once no cancel can come. On the caller's thread. */
-    void afterCall(@Nullable Statement statement, Effort effort, boolean cancelled) throws SQLException {}
+    void afterCall(@Nullable Statement statement, CallKind kind, boolean cancelled) throws SQLException {}
 
     /** Asks the server to stop what it is doing. It may be repeated. */
-    void cancel(@Nullable Statement statement, Effort effort) throws SQLException {
+    void cancel(@Nullable Statement statement, CallKind kind) throws SQLException {
         if (statement != null) {
             statement.cancel();
         }
     }
 
     /** After how many nanoseconds of cancelling there is no more hope, if that is before the timeout. */
-    long worthWaitingFor(Effort effort) {
+    long worthWaitingFor(CallKind kind) {
         return Nanos.FOREVER;
     }
 

@@ -1,9 +1,9 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.CheckedFunction;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -24,7 +24,7 @@ abstract class Guarded<T> implements InvocationHandler {
 
     final Object proxy() {
         if (proxy == null) {
-            proxy = Call.proxy(target, this);
+            proxy = DriverCall.proxy(target, this);
         }
         return proxy;
     }
@@ -49,16 +49,16 @@ abstract class Guarded<T> implements InvocationHandler {
     /** Gives {@code body} the caller's node, if it is in a tree, and holds that node's interrupts back meanwhile. */
     static @Nullable Object uninterrupted(CheckedFunction<@Nullable Node, @Nullable Object, Throwable> body)
             throws Throwable {
-        Node node = Strand.currentNode();
+        Node node = Node.current();
         if (node == null) {
             return body.apply(null);
         }
-        Strand strand = Strand.current();
-        strand.holdInterrupts();
+        ThreadState thread = ThreadState.current();
+        thread.holdInterrupts();
         try {
             return body.apply(node);
         } finally {
-            strand.allowInterrupts();
+            thread.allowInterrupts();
         }
     }
 
@@ -68,10 +68,10 @@ abstract class Guarded<T> implements InvocationHandler {
         if (arguments != null) {
             unwrapAll(arguments);
         }
-        Call call = new Call(target, method, arguments);
+        DriverCall call = new DriverCall(target, method, arguments);
         return call.isOfObject() ? call.proceed() : uninterrupted(node -> handle(call, node));
     }
 
     /** Makes the call for a caller that is in {@code node}, or in no tree. */
-    abstract @Nullable Object handle(Call call, @Nullable Node node) throws Throwable;
+    abstract @Nullable Object handle(DriverCall call, @Nullable Node node) throws Throwable;
 }

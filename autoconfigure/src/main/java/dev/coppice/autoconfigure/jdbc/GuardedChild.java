@@ -38,7 +38,7 @@ final class GuardedChild extends Guarded<Object> {
 
     /** Guards the result of a call, if using it can reach the database. */
     static @Nullable Object guard(
-            @Nullable Object result, Call call, GuardedConnection connection, @Nullable GuardedChild statement,
+            @Nullable Object result, DriverCall call, GuardedConnection connection, @Nullable GuardedChild statement,
             @Nullable Mark madeUnder) {
         if (result == null || result instanceof String || result instanceof Number || result instanceof Boolean
                 || call.name().equals("unwrap")) {
@@ -61,33 +61,33 @@ final class GuardedChild extends Guarded<Object> {
     }
 
     @Override
-    @Nullable Object handle(Call call, @Nullable Node node) throws Throwable {
-        Effort effort = effortOf(call);
-        if (effort != null && effort.executes()) {
+    @Nullable Object handle(DriverCall call, @Nullable Node node) throws Throwable {
+        CallKind kind = kindOf(call);
+        if (kind != null && kind.executes()) {
             madeUnder = markOf(node);
         }
         Statement own = statement == null ? null : (Statement) statement.target;
-        Object result = effort == null ? call.proceed() : connection.watch(node, effort, own, madeUnder, () -> {
-            batched &= effort != Effort.BATCH;
+        Object result = kind == null ? call.proceed() : connection.watch(node, kind, own, madeUnder, () -> {
+            batched &= kind != CallKind.BATCH;
             return call.proceed();
         });
         return guard(result, call, connection, statement, madeUnder);
     }
 
     /** Null for a call that does not wait for the server. */
-    private @Nullable Effort effortOf(Call call) {
+    private @Nullable CallKind kindOf(DriverCall call) {
         return switch (call.name()) {
             case "execute", "executeQuery", "executeUpdate", "executeLargeUpdate", "insertRow", "updateRow",
-                    "deleteRow" -> Effort.QUERY;
-            case "executeBatch", "executeLargeBatch" -> batched ? Effort.BATCH : null;
+                    "deleteRow" -> CallKind.QUERY;
+            case "executeBatch", "executeLargeBatch" -> batched ? CallKind.BATCH : null;
             case "addBatch", "clearBatch" -> {
                 batched = call.name().equals("addBatch");
                 yield null;
             }
             case "next", "previous", "absolute", "relative", "last", "afterLast", "isLast", "refreshRow",
-                    "getMoreResults" -> Effort.READ;
-            case "close", "free" -> Effort.DISCARD;
-            default -> value || (statement == null && call.resultType() == ResultSet.class) ? Effort.READ : null;
+                    "getMoreResults" -> CallKind.READ;
+            case "close", "free" -> CallKind.DISCARD;
+            default -> value || (statement == null && call.resultType() == ResultSet.class) ? CallKind.READ : null;
         };
     }
 }

@@ -1,10 +1,10 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.Body;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.util.Nanos;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -24,8 +24,8 @@ final class GuardedConnection extends Guarded<Connection> {
     private static final boolean SPRING_JDBC = ClassUtils.isPresent(
             "org.springframework.jdbc.datasource.ConnectionProxy", GuardedConnection.class.getClassLoader());
 
-    final Patience patience;
-    private final Strand borrower = Strand.current();
+    final JdbcTimeouts timeouts;
+    private final ThreadState borrower = ThreadState.current();
     private final AtomicBoolean returned = new AtomicBoolean();
     private @Nullable Driver driver;
     /** Whether this may be a handle that has yet to get a connection from its pool, as it will in any call. */
@@ -40,9 +40,9 @@ final class GuardedConnection extends Guarded<Connection> {
     /** Whether the application has the driver's connection, on which it may have begun a transaction unseen. */
     private boolean exposed;
 
-    GuardedConnection(Connection target, Patience patience) {
+    GuardedConnection(Connection target, JdbcTimeouts timeouts) {
         super(target);
-        this.patience = patience;
+        this.timeouts = timeouts;
         this.lazy = SPRING_JDBC && target instanceof ConnectionProxy;
         if (!lazy) {
             borrower.countConnections(1);
@@ -58,26 +58,26 @@ final class GuardedConnection extends Guarded<Connection> {
 
     /** Makes a call that may wait for the server, so that a cancellation of {@code node} can end it. */
     @Nullable Object watch(
-            @Nullable Node node, Effort effort, @Nullable Statement statement, @Nullable Mark madeUnder,
+            @Nullable Node node, CallKind kind, @Nullable Statement statement, @Nullable Mark madeUnder,
             Body<@Nullable Object, Throwable> call) throws Throwable {
-        if (effort.executes()) {
+        if (kind.executes()) {
             noteWork(node);
         }
         // A value can outlive its connection's loan, and a cancel would then hit the next borrower's statement.
-        if (node == null || (returned.get() && effort != Effort.HOUSEKEEPING)) {
+        if (node == null || (returned.get() && kind != CallKind.HOUSEKEEPING)) {
             return call.call();
         }
-        return new Execution(this, node, effort, statement).run(madeUnder, call);
+        return new CancellableCall(this, node, kind, statement).run(madeUnder, call);
     }
 
     private @Nullable Object housekeep(@Nullable Node node, Body<@Nullable Object, Throwable> call) throws Throwable {
         return lazy && node != null
-                ? PoolWait.around(patience, patience.graceLeft(node, Nanos.FOREVER), call)
-                : watch(node, Effort.HOUSEKEEPING, null, null, call);
+                ? PoolWait.around(timeouts, timeouts.graceLeft(node, Nanos.FOREVER), call)
+                : watch(node, CallKind.HOUSEKEEPING, null, null, call);
     }
 
     @Override
-    @Nullable Object handle(Call call, @Nullable Node node) throws Throwable {
+    @Nullable Object handle(DriverCall call, @Nullable Node node) throws Throwable {
         return switch (call.name()) {
             case "getAutoCommit", "isClosed", "getWarnings", "clearWarnings" -> call.proceed();
             case "commit" -> commit(call, node);
@@ -89,7 +89,7 @@ final class GuardedConnection extends Guarded<Connection> {
         };
     }
 
-    private @Nullable Object handOut(Call call, @Nullable Node node) throws Throwable {
+    private @Nullable Object handOut(DriverCall call, @Nullable Node node) throws Throwable {
         Mark mark = markOf(node);
         Object result = housekeep(node, call::proceed);
         if (result instanceof Statement || result instanceof DatabaseMetaData || result instanceof Savepoint) {
@@ -98,7 +98,7 @@ final class GuardedConnection extends Guarded<Connection> {
         return GuardedChild.guard(result, call, this, null, mark);
     }
 
-    private @Nullable Object unwrap(Call call, @Nullable Node node) throws Throwable {
+    private @Nullable Object unwrap(DriverCall call, @Nullable Node node) throws Throwable {
         Object raw = lazy ? housekeep(node, call::proceed) : call.proceed();
         if (raw == null || raw == target) {
             return raw;
@@ -115,7 +115,7 @@ final class GuardedConnection extends Guarded<Connection> {
         }
     }
 
-    private @Nullable Object commit(Call call, @Nullable Node node) throws Throwable {
+    private @Nullable Object commit(DriverCall call, @Nullable Node node) throws Throwable {
         if (mustNotCommit(node) && !target.getAutoCommit()) {
             throw rollBackInstead(node);
         }
@@ -124,7 +124,7 @@ final class GuardedConnection extends Guarded<Connection> {
         return result;
     }
 
-    private @Nullable Object setAutoCommit(Call call, @Nullable Node node) throws Throwable {
+    private @Nullable Object setAutoCommit(DriverCall call, @Nullable Node node) throws Throwable {
         boolean on = Boolean.TRUE.equals(call.firstArgument());
         if (on == target.getAutoCommit()) {
             return housekeep(node, call::proceed);
@@ -145,7 +145,7 @@ final class GuardedConnection extends Guarded<Connection> {
         return null;
     }
 
-    private @Nullable Object rollback(Call call, @Nullable Node node) throws Throwable {
+    private @Nullable Object rollback(DriverCall call, @Nullable Node node) throws Throwable {
         Object result = housekeep(node, call::proceed);
         broken = false;
         if (call.firstArgument() == null) {
@@ -154,7 +154,7 @@ final class GuardedConnection extends Guarded<Connection> {
         return result;
     }
 
-    private @Nullable Object giveBack(Call call, @Nullable Node node) throws Throwable {
+    private @Nullable Object giveBack(DriverCall call, @Nullable Node node) throws Throwable {
         if (!returned.compareAndSet(false, true)) {
             return call.proceed();
         }
@@ -165,7 +165,7 @@ final class GuardedConnection extends Guarded<Connection> {
     }
 
     private boolean mustNotCommit(@Nullable Node node) {
-        return begun && (broken || patience.forbidsCommit(node, begunUnder));
+        return begun && (broken || timeouts.forbidsCommit(node, begunUnder));
     }
 
     private SQLException rollBackInstead(@Nullable Node node) throws Throwable {
@@ -174,7 +174,8 @@ final class GuardedConnection extends Guarded<Connection> {
             return null;
         });
         endTransaction();
-        return Patience.refusal("The transaction was rolled back, because it was cancelled before its commit.", node);
+        return JdbcTimeouts.refusal(
+                "The transaction was rolled back, because it was cancelled before its commit.", node);
     }
 
     private void endTransaction() {

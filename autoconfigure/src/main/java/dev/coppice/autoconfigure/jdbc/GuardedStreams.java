@@ -32,10 +32,10 @@ record GuardedStreams(GuardedConnection connection, @Nullable Mark madeUnder) {
         };
     }
 
-    private long call(Effort effort, Body<Number, Throwable> body) throws IOException {
+    private long call(CallKind kind, Body<Number, Throwable> body) throws IOException {
         try {
             return ((Number) requireNonNull(Guarded.uninterrupted(
-                    node -> connection.watch(node, effort, null, madeUnder, body::call)))).longValue();
+                    node -> connection.watch(node, kind, null, madeUnder, body::call)))).longValue();
         } catch (IOException | RuntimeException | Error own) {
             throw own;
         } catch (Throwable refusal) {
@@ -43,8 +43,8 @@ record GuardedStreams(GuardedConnection connection, @Nullable Mark madeUnder) {
         }
     }
 
-    private void run(Effort effort, Action<IOException> action) throws IOException {
-        call(effort, () -> {
+    private void run(CallKind kind, Action<IOException> action) throws IOException {
+        call(kind, () -> {
             action.run();
             return 0;
         });
@@ -54,22 +54,22 @@ record GuardedStreams(GuardedConnection connection, @Nullable Mark madeUnder) {
         return new FilterInputStream(target) {
             @Override
             public int read() throws IOException {
-                return (int) call(Effort.READ, target::read);
+                return (int) call(CallKind.READ, target::read);
             }
 
             @Override
             public int read(byte[] buffer, int offset, int length) throws IOException {
-                return (int) call(Effort.READ, () -> target.read(buffer, offset, length));
+                return (int) call(CallKind.READ, () -> target.read(buffer, offset, length));
             }
 
             @Override
             public long skip(long count) throws IOException {
-                return call(Effort.READ, () -> target.skip(count));
+                return call(CallKind.READ, () -> target.skip(count));
             }
 
             @Override
             public void close() throws IOException {
-                run(Effort.DISCARD, target::close);
+                run(CallKind.DISCARD, target::close);
             }
         };
     }
@@ -78,22 +78,22 @@ record GuardedStreams(GuardedConnection connection, @Nullable Mark madeUnder) {
         return new FilterReader(target) {
             @Override
             public int read() throws IOException {
-                return (int) call(Effort.READ, target::read);
+                return (int) call(CallKind.READ, target::read);
             }
 
             @Override
             public int read(char[] buffer, int offset, int length) throws IOException {
-                return (int) call(Effort.READ, () -> target.read(buffer, offset, length));
+                return (int) call(CallKind.READ, () -> target.read(buffer, offset, length));
             }
 
             @Override
             public long skip(long count) throws IOException {
-                return call(Effort.READ, () -> target.skip(count));
+                return call(CallKind.READ, () -> target.skip(count));
             }
 
             @Override
             public void close() throws IOException {
-                run(Effort.DISCARD, target::close);
+                run(CallKind.DISCARD, target::close);
             }
         };
     }
@@ -102,22 +102,22 @@ record GuardedStreams(GuardedConnection connection, @Nullable Mark madeUnder) {
         return new OutputStream() {
             @Override
             public void write(int value) throws IOException {
-                run(Effort.READ, () -> target.write(value));
+                run(CallKind.READ, () -> target.write(value));
             }
 
             @Override
             public void write(byte[] buffer, int offset, int length) throws IOException {
-                run(Effort.READ, () -> target.write(buffer, offset, length));
+                run(CallKind.READ, () -> target.write(buffer, offset, length));
             }
 
             @Override
             public void flush() throws IOException {
-                run(Effort.DISCARD, target::flush);
+                run(CallKind.DISCARD, target::flush);
             }
 
             @Override
             public void close() throws IOException {
-                run(Effort.DISCARD, target::close);
+                run(CallKind.DISCARD, target::close);
             }
         };
     }
@@ -126,17 +126,17 @@ record GuardedStreams(GuardedConnection connection, @Nullable Mark madeUnder) {
         return new Writer() {
             @Override
             public void write(char[] buffer, int offset, int length) throws IOException {
-                run(Effort.READ, () -> target.write(buffer, offset, length));
+                run(CallKind.READ, () -> target.write(buffer, offset, length));
             }
 
             @Override
             public void flush() throws IOException {
-                run(Effort.DISCARD, target::flush);
+                run(CallKind.DISCARD, target::flush);
             }
 
             @Override
             public void close() throws IOException {
-                run(Effort.DISCARD, target::close);
+                run(CallKind.DISCARD, target::close);
             }
         };
     }

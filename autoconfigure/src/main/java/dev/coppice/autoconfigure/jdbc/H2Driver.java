@@ -54,10 +54,10 @@ final class H2Driver extends Driver {
 
     /** A statement's own cancel stays with the cached command until that next looks, perhaps for another caller. */
     @Override
-    void cancel(@Nullable Statement statement, Effort effort) throws SQLException {
+    void cancel(@Nullable Statement statement, CallKind kind) throws SQLException {
         session.cancel();
         shortenLockTimeout(1); // H2 waits a second time before it gives up.
-        if (effort == Effort.BATCH && statement != null) {
+        if (kind == CallKind.BATCH && statement != null) {
             spoilBatch(statement.unwrap(JdbcStatement.class));
         }
     }
@@ -78,7 +78,7 @@ final class H2Driver extends Driver {
     }
 
     @Override
-    synchronized void afterCall(@Nullable Statement statement, Effort effort, boolean cancelled) throws SQLException {
+    synchronized void afterCall(@Nullable Statement statement, CallKind kind, boolean cancelled) throws SQLException {
         if (usualLockTimeout != UNCHANGED && session.getLockTimeout() == shortLockTimeout) {
             session.setLockTimeout(usualLockTimeout); // Unless the statement itself has set it.
         }
@@ -87,7 +87,7 @@ final class H2Driver extends Driver {
             return;
         }
         session.setQueryTimeout(session.getQueryTimeout()); // This forgets a cancel that nothing has seen.
-        if (effort == Effort.BATCH && statement != null) {
+        if (kind == CallKind.BATCH && statement != null) {
             statement.clearBatch();
             if (connection.getAutoCommit()) {
                 connection.rollback(); // H2 commits a prepared batch with its last item.

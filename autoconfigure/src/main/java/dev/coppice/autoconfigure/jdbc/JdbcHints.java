@@ -13,7 +13,7 @@ final class JdbcHints implements RuntimeHintsRegistrar {
 
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
-        for (Class<?> type : Call.JDBC_TYPES) {
+        for (Class<?> type : DriverCall.JDBC_TYPES) {
             hints.proxies().registerJdkProxy(type);
             hints.reflection().registerType(type, MemberCategory.INVOKE_PUBLIC_METHODS);
         }

@@ -1,8 +1,8 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -16,15 +16,15 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
  * Gives a JTA transaction what {@link GuardedConnection} gives a local one. Its manager commits through XA resources,
  * which no {@code DataSource} sees.
  */
-record JtaCommits(Supplier<Patience> patience) implements TransactionExecutionListener {
+record JtaCommits(Supplier<JdbcTimeouts> timeouts) implements TransactionExecutionListener {
 
     /** The listener is no bean, or Boot would add it to every other transaction manager. */
-    static BeanPostProcessor postProcessor(Supplier<Patience> patience) {
+    static BeanPostProcessor postProcessor(Supplier<JdbcTimeouts> timeouts) {
         return new BeanPostProcessor() {
             @Override
             public Object postProcessAfterInitialization(Object bean, String beanName) {
                 if (bean instanceof JtaTransactionManager manager) {
-                    manager.addListener(new JtaCommits(patience));
+                    manager.addListener(new JtaCommits(timeouts));
                 }
                 return bean;
             }
@@ -33,34 +33,34 @@ record JtaCommits(Supplier<Patience> patience) implements TransactionExecutionLi
 
     @Override
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
-        if (failure == null && Strand.currentNode() instanceof Node node
+        if (failure == null && Node.current() instanceof Node node
                 && TransactionSynchronizationManager.isSynchronizationActive()) {
-            TransactionSynchronizationManager.registerSynchronization(new Completion(patience.get(), node.mark()));
+            TransactionSynchronizationManager.registerSynchronization(new Completion(timeouts.get(), node.mark()));
         }
     }
 
     /** It comes first, so that the application's callbacks after the commit can be interrupted again. */
     private static final class Completion implements TransactionSynchronization {
-        private final Patience patience;
+        private final JdbcTimeouts timeouts;
         private final @Nullable Mark begunUnder;
-        private @Nullable Strand holding;
+        private @Nullable ThreadState holding;
 
-        Completion(Patience patience, @Nullable Mark begunUnder) {
-            this.patience = patience;
+        Completion(JdbcTimeouts timeouts, @Nullable Mark begunUnder) {
+            this.timeouts = timeouts;
             this.begunUnder = begunUnder;
         }
 
         @Override
         public void beforeCommit(boolean readOnly) {
-            if (patience.forbidsCommit(Strand.currentNode(), begunUnder)) {
-                throw Strand.current().cancellation();
+            if (timeouts.forbidsCommit(Node.current(), begunUnder)) {
+                throw ThreadState.current().cancellation();
             }
         }
 
         @Override
         public void beforeCompletion() {
             if (holding == null) {
-                holding = Strand.current();
+                holding = ThreadState.current();
                 holding.holdInterrupts();
             }
         }

@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.util.Nanos;
 import java.io.IOException;
 import java.net.Socket;
 import java.sql.Connection;
@@ -29,14 +29,14 @@ final class MariaDbDriver extends Driver {
 
     /** A statement refuses its own cancel once it has begun to close, which is when it drains a streaming result. */
     @Override
-    void cancel(@Nullable Statement statement, Effort effort) throws SQLException {
+    void cancel(@Nullable Statement statement, CallKind kind) throws SQLException {
         maria.cancelCurrentQuery();
     }
 
     /** A cancel stops one statement of a batch, and the next begins. */
     @Override
-    long worthWaitingFor(Effort effort) {
-        return effort == Effort.BATCH ? FOR_A_BATCH : Nanos.FOREVER;
+    long worthWaitingFor(CallKind kind) {
+        return kind == CallKind.BATCH ? FOR_A_BATCH : Nanos.FOREVER;
     }
 
     /** They are in memory. */

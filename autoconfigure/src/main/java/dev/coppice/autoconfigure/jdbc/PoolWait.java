@@ -1,9 +1,9 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.Body;
-import dev.coppice.internal.tree.Activity;
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Hook;
-import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.watchdog.ConnectionWait;
 import java.sql.SQLException;
 import java.util.concurrent.CountDownLatch;
@@ -27,13 +27,13 @@ final class PoolWait {
     private PoolWait() {}
 
     /** Makes the call, on a thread that is in a tree and holds interrupts back. */
-    static @Nullable Object around(Patience patience, long grace, Body<@Nullable Object, Throwable> call)
+    static @Nullable Object around(JdbcTimeouts timeouts, long grace, Body<@Nullable Object, Throwable> call)
             throws Throwable {
         PoolWait wait = new PoolWait();
-        Strand strand = Strand.current();
-        Activity outer = strand.announce(new ConnectionWait(System.nanoTime()));
+        ThreadState thread = ThreadState.current();
+        Activity outer = thread.announce(new ConnectionWait(System.nanoTime()));
         try {
-            return Hook.<@Nullable Object, Throwable>around(() -> wait.cutShort(grace, patience), () -> {
+            return Hook.<@Nullable Object, Throwable>around(() -> wait.cutShort(grace, timeouts), () -> {
                 try {
                     return call.call();
                 } finally {
@@ -41,17 +41,17 @@ final class PoolWait {
                 }
             });
         } catch (SQLException failure) {
-            strand.notice();
+            thread.notice();
             throw failure;
         } finally {
-            strand.announce(outer);
+            thread.announce(outer);
         }
     }
 
-    private void cutShort(long grace, Patience patience) throws InterruptedException {
+    private void cutShort(long grace, JdbcTimeouts timeouts) throws InterruptedException {
         long start = System.nanoTime();
         for (long pause = grace; !ended.await(pause, TimeUnit.NANOSECONDS); pause = LOOK_NANOS) {
-            interrupt(System.nanoTime() - start - grace >= patience.cancelTimeout());
+            interrupt(System.nanoTime() - start - grace >= timeouts.cancelTimeout());
         }
     }
 

@@ -29,9 +29,9 @@ final class PostgresCopy extends Guarded<Object> {
      * replaced by such a one, because a proxy in the connection's place could not be cast to its class.
      */
     static BaseConnection guard(BaseConnection postgres, GuardedConnection connection) throws SQLException {
-        Object executor = Call.intercept(postgres.getQueryExecutor(),
+        Object executor = DriverCall.intercept(postgres.getQueryExecutor(),
                 call -> call.name().equals("startCopy") ? start(call, connection) : call.proceed());
-        BaseConnection view = (BaseConnection) Call.intercept(postgres,
+        BaseConnection view = (BaseConnection) DriverCall.intercept(postgres,
                 call -> call.name().equals("getQueryExecutor") ? executor : call.proceed());
         if (postgres instanceof PgConnection) {
             new DirectFieldAccessor(postgres).setPropertyValue("copyManager", new CopyManager(view));
@@ -39,16 +39,16 @@ final class PostgresCopy extends Guarded<Object> {
         return view;
     }
 
-    private static @Nullable Object start(Call call, GuardedConnection connection) throws Throwable {
+    private static @Nullable Object start(DriverCall call, GuardedConnection connection) throws Throwable {
         return uninterrupted(node -> {
             Mark mark = markOf(node);
-            Object operation = connection.watch(node, Effort.QUERY, null, mark, call::proceed);
+            Object operation = connection.watch(node, CallKind.QUERY, null, mark, call::proceed);
             return operation == null ? null : new PostgresCopy(operation, connection, mark).proxy();
         });
     }
 
     @Override
-    @Nullable Object handle(Call call, @Nullable Node node) throws Throwable {
+    @Nullable Object handle(DriverCall call, @Nullable Node node) throws Throwable {
         return switch (call.name()) {
             case "readFromCopy" -> read(call, node);
             case "writeToCopy", "flushCopy", "endCopy" -> write(call, node);
@@ -56,16 +56,16 @@ final class PostgresCopy extends Guarded<Object> {
                 if (target instanceof CopyIn && markOf(node) instanceof Mark mark && !mark.equals(madeUnder)) {
                     connection.noteCancelledStatement();
                 }
-                yield connection.watch(node, Effort.HOUSEKEEPING, null, madeUnder, call::proceed);
+                yield connection.watch(node, CallKind.HOUSEKEEPING, null, madeUnder, call::proceed);
             }
             default -> call.proceed();
         };
     }
 
     /** If a write is refused, the driver would keep the connection for the copy, and a close would commit a part. */
-    private @Nullable Object write(Call call, @Nullable Node node) throws Throwable {
+    private @Nullable Object write(DriverCall call, @Nullable Node node) throws Throwable {
         try {
-            return connection.watch(node, Effort.READ, null, madeUnder, call::proceed);
+            return connection.watch(node, CallKind.READ, null, madeUnder, call::proceed);
         } catch (SQLException failure) {
             if (failure.getCause() instanceof TaskCancelledException && target instanceof CopyIn rows
                     && rows.isActive()) {
@@ -76,12 +76,12 @@ final class PostgresCopy extends Guarded<Object> {
     }
 
     /** If a read is refused, the driver would leave the rest of the rows in the socket, for the next statement. */
-    private @Nullable Object read(Call call, @Nullable Node node) throws Throwable {
+    private @Nullable Object read(DriverCall call, @Nullable Node node) throws Throwable {
         try {
-            return connection.watch(node, Effort.READ, null, madeUnder, call::proceed);
+            return connection.watch(node, CallKind.READ, null, madeUnder, call::proceed);
         } catch (SQLException failure) {
             if (failure.getCause() instanceof TaskCancelledException && target instanceof CopyOut rows) {
-                connection.watch(node, Effort.DISCARD, null, null, () -> {
+                connection.watch(node, CallKind.DISCARD, null, null, () -> {
                     while (rows.readFromCopy() != null) {
                         // The cancel ends this, with the server's error.
                     }

@@ -40,7 +40,7 @@ final class PostgresDriver extends Driver {
 
     /** A statement's own cancel does nothing while a cursor fetches. */
     @Override
-    void cancel(@Nullable Statement statement, Effort effort) throws SQLException {
+    void cancel(@Nullable Statement statement, CallKind kind) throws SQLException {
         postgres.cancelQuery();
     }
 

@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.metrics;
 
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;

@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.metrics;
 
 import dev.coppice.SchedulerType;
 import dev.coppice.internal.Engine;
-import dev.coppice.internal.pool.Bound;
+import dev.coppice.internal.gate.Bound;
 import dev.coppice.snapshot.ChannelSnapshot;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.LimitSnapshot;
@@ -73,7 +73,7 @@ final class RuntimeMeters implements MeterBinder {
                 channel(all.part("channel", snapshot -> snapshot.channels().get(name)).tagged("channel", name));
             }
         });
-        engine.forest().census.addListener(new TaskTimers(registry, new NameCap(maxNames)));
+        engine.forest().listeners.add(new TaskTimers(registry, new NameCap(maxNames)));
     }
 
     private static void tasks(Meters<TaskCounts> tasks) {

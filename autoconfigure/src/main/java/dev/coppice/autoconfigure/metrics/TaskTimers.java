@@ -1,16 +1,16 @@
 package dev.coppice.autoconfigure.metrics;
 
 import dev.coppice.Task;
-import dev.coppice.internal.tree.Census;
+import dev.coppice.spi.RuntimeListener;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 
 /** Times tasks from spawn to end, by name and outcome. Names beyond the cap are counted as {@code other}. */
-final class TaskTimers implements Census.Listener {
+final class TaskTimers implements RuntimeListener {
 
     private final MeterRegistry registry;
     private final NameCap names;
@@ -22,9 +22,9 @@ final class TaskTimers implements Census.Listener {
     }
 
     @Override
-    public void ended(String name, Task.State outcome, long nanos) {
+    public void taskEnded(String name, Task.State outcome, Duration age) {
         timers.computeIfAbsent(new Key(names.admits(name) ? name : "other", outcome), this::register)
-                .record(nanos, TimeUnit.NANOSECONDS);
+                .record(age);
     }
 
     private Timer register(Key key) {

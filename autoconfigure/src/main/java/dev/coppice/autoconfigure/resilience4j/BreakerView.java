@@ -3,7 +3,6 @@ package dev.coppice.autoconfigure.resilience4j;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.Strand;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import java.time.Duration;
@@ -19,7 +18,7 @@ record BreakerView(CircuitBreaker breaker) implements CircuitBreaker {
 
     @Override
     public void onError(long duration, TimeUnit unit, Throwable failure) {
-        if (Strand.currentNode() instanceof Node node && node.mark() instanceof Mark mark && !blamesDownstream(mark)) {
+        if (Node.current() instanceof Node node && node.mark() instanceof Mark mark && !blamesDownstream(mark)) {
             breaker.releasePermission();
         } else {
             breaker.onError(duration, unit, failure);

@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.resilience4j;
 
-import dev.coppice.autoconfigure.LimitGuards;
+import dev.coppice.autoconfigure.LimitDecorators;
 import dev.coppice.autoconfigure.RuntimeDetails;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.internal.InvalidSettingException;
@@ -48,11 +48,11 @@ public final class CoppiceResilience4jAutoConfiguration {
         }
 
         @Bean
-        LimitGuards coppiceLimitGuards(
+        LimitDecorators coppiceLimitGuards(
                 ObjectProvider<RetryRegistry> retries,
                 ObjectProvider<CircuitBreakerRegistry> breakers,
                 ObjectProvider<RateLimiterRegistry> rateLimiters) {
-            return (limit, settings) -> new ResilienceGuard(
+            return (limit, settings) -> new ResilienceDecorator(
                     find(retries, limit, "retry", settings.retry()),
                     find(breakers, limit, "circuit-breaker", settings.circuitBreaker()),
                     find(rateLimiters, limit, "rate-limiter", settings.rateLimiter()));
@@ -105,7 +105,7 @@ public final class CoppiceResilience4jAutoConfiguration {
     /** Nested configurations are read first, so this applies only without the library. */
     @Bean
     @ConditionalOnMissingBean
-    LimitGuards coppiceMissingLimitGuards() {
+    LimitDecorators coppiceMissingLimitGuards() {
         return (limit, _) -> {
             throw new InvalidSettingException(
                     "coppice.limits." + limit + " names a Resilience4j instance, but that library is missing.",

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.settings;
 
 import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.pool.Limits;
+import dev.coppice.internal.limit.Limits;
 import java.lang.reflect.RecordComponent;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.settings;
 
-import dev.coppice.internal.pool.Limits;
+import dev.coppice.internal.limit.Limits;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;

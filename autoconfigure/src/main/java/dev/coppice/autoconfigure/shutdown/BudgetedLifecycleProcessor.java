@@ -18,9 +18,9 @@ final class BudgetedLifecycleProcessor extends DefaultLifecycleProcessor {
     private static final long LEAST_MILLIS = 50;
 
     private final Shutdown shutdown;
-    private final Listeners listeners;
+    private final MessageListeners listeners;
 
-    BudgetedLifecycleProcessor(Shutdown shutdown, Listeners listeners) {
+    BudgetedLifecycleProcessor(Shutdown shutdown, MessageListeners listeners) {
         this.listeners = listeners;
         this.shutdown = shutdown;
     }

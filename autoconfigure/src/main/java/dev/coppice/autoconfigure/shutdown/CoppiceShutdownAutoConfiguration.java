@@ -37,15 +37,15 @@ public final class CoppiceShutdownAutoConfiguration {
     private static final int AFTER_WEB_SERVER = SmartLifecycle.DEFAULT_PHASE - 2100;
 
     @Bean
-    Listeners coppiceListeners(ApplicationContext context) {
-        return new Listeners(context);
+    MessageListeners coppiceListeners(ApplicationContext context) {
+        return new MessageListeners(context);
     }
 
     @Bean
     @Lazy(false)
     ShutdownStarter coppiceShutdownStarter(
-            TaskRuntime runtime, Settings settings, ApplicationContext context, Listeners listeners) {
-        Budget budget = Budget.of(settings.properties().shutdown(), context.getEnvironment());
+            TaskRuntime runtime, Settings settings, ApplicationContext context, MessageListeners listeners) {
+        ShutdownBudget budget = ShutdownBudget.of(settings.properties().shutdown(), context.getEnvironment());
         return new ShutdownStarter(Engine.of(runtime), budget, context, listeners);
     }
 
@@ -64,10 +64,11 @@ public final class CoppiceShutdownAutoConfiguration {
     @ConditionalOnMissingBean(
             name = AbstractApplicationContext.LIFECYCLE_PROCESSOR_BEAN_NAME, search = SearchStrategy.CURRENT)
     DefaultLifecycleProcessor coppiceLifecycleProcessor(
-            TaskRuntime runtime, Environment environment, Listeners listeners) {
+            TaskRuntime runtime, Environment environment, MessageListeners listeners) {
         DefaultLifecycleProcessor processor =
                 new BudgetedLifecycleProcessor(Engine.of(runtime).shutdownSequence(), listeners);
-        Duration perPhase = Budget.perPhase(environment).orElse(new LifecycleProperties().getTimeoutPerShutdownPhase());
+        Duration perPhase =
+                ShutdownBudget.perPhase(environment).orElse(new LifecycleProperties().getTimeoutPerShutdownPhase());
         processor.setTimeoutPerShutdownPhase(perPhase.toMillis());
         return processor;
     }

@@ -11,11 +11,11 @@ import org.springframework.core.Ordered;
 final class ShutdownStarter implements ApplicationListener<ContextClosedEvent>, Ordered {
 
     private final Engine engine;
-    private final Budget budget;
+    private final ShutdownBudget budget;
     private final ApplicationContext context;
-    private final Listeners listeners;
+    private final MessageListeners listeners;
 
-    ShutdownStarter(Engine engine, Budget budget, ApplicationContext context, Listeners listeners) {
+    ShutdownStarter(Engine engine, ShutdownBudget budget, ApplicationContext context, MessageListeners listeners) {
         this.engine = engine;
         this.budget = budget;
         this.context = context;

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.internal.pool.Bound;
-import dev.coppice.internal.tree.Refusals;
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.report.Refusals;
 import io.micrometer.observation.transport.Kind;
 import java.util.concurrent.Semaphore;
 

@@ -2,10 +2,11 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.CancelCause;
 import dev.coppice.Tasks;
-import dev.coppice.internal.tree.Bodies;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Mark;
+import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.util.Bodies;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
@@ -36,9 +37,9 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
     private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(5);
 
     private final Supplier<List<HandlerExceptionResolver>> others;
-    private final Problems problems;
+    private final ProblemResponses problems;
 
-    CancellationResolver(ListableBeanFactory beans, Problems problems) {
+    CancellationResolver(ListableBeanFactory beans, ProblemResponses problems) {
         this.problems = problems;
         others = SingletonSupplier.of(() -> BeanFactoryUtils
                 .beansOfTypeIncludingAncestors(beans, HandlerExceptionResolver.class, true, false).values().stream()
@@ -50,10 +51,10 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
     @Override
     public @Nullable ModelAndView resolveException(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
-        if (!(Strand.currentNode() instanceof ScopeNode scope && scope.isRequest()
+        if (!(Node.current() instanceof ScopeNode scope && scope.isRequest()
                 && scope.mark() instanceof Mark mark && mark.cause() != CancelCause.INTERRUPTED)) {
             // If none answers, Spring would ask them all again.
-            return Problems.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
+            return ProblemResponses.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
                     .orElseThrow(() -> Bodies.<RuntimeException>rethrow(thrown));
         }
         RuntimeException cause = mark.isTimeoutOf(scope) ? scope.deadlineExceeded(mark) : scope.cancellation(mark);
@@ -61,7 +62,7 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
         if (response.isCommitted()) {
             throw cause; // A handler would append its answer, and the response would look complete.
         }
-        boolean ownFailure = Strand.current().outranksCancellation(thrown);
+        boolean ownFailure = ThreadState.current().outranksCancellation(thrown);
         Optional<ModelAndView> answer =
                 Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, ownFailure ? thrown : cause));
         return answer.orElseThrow(() -> ownFailure ? Bodies.<RuntimeException>rethrow(thrown) : cause);
@@ -69,7 +70,7 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
 
     private Optional<ModelAndView> ask(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
-        Throwable cause = Problems.causeOf(failure);
+        Throwable cause = ProblemResponses.causeOf(failure);
         IntUnaryOperator correction = status -> cause == null ? status : problems.correct(status, cause, response);
         HttpServletResponse corrected = new CorrectedResponse(response, correction);
         Optional<ModelAndView> answer = others.get().stream()

@@ -47,7 +47,8 @@ public final class CoppiceWebAutoConfiguration {
             CoppiceProperties.Web web = settings.properties().web();
             FilterRegistrationBean<RequestScopeFilter> registration = new FilterRegistrationBean<>(
                     new RequestScopeFilter(engine.forest(), new RequestRules(web, engine::watch),
-                            new ActuatorPaths(context), new Problems(web.retryAfter()), new CorsHeaders(context)));
+                            new ActuatorPaths(context), new ProblemResponses(web.retryAfter()),
+                            new CorsHeaders(context)));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
@@ -64,7 +65,7 @@ public final class CoppiceWebAutoConfiguration {
 
             @Bean(defaultCandidate = false)
             CancellationResolver coppiceCancellationResolver(ListableBeanFactory beans, Settings settings) {
-                return new CancellationResolver(beans, new Problems(settings.properties().web().retryAfter()));
+                return new CancellationResolver(beans, new ProblemResponses(settings.properties().web().retryAfter()));
             }
 
             @Bean

@@ -2,8 +2,8 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.util.Nanos;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ record DeadlineHeader(CoppiceProperties.DeadlineHeader settings) {
     }
 
     void write(HttpHeaders headers) {
-        long left = Math.min(Strand.current().remaining(), parse(headers.getFirst(settings.name())));
+        long left = Math.min(ThreadState.current().remaining(), parse(headers.getFirst(settings.name())));
         if (left != Nanos.FOREVER) {
             headers.set(settings.name(), Long.toString(TimeUnit.NANOSECONDS.toMillis(left)));
         }

@@ -28,7 +28,7 @@ final class HandlerProgress implements AsyncHandlerInterceptor {
         if (returnsEvents(handler)
                 || (request.getAttribute(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE) instanceof Set<?> types
                         && STREAMED.stream().anyMatch(types::contains))) {
-            request.setAttribute(Place.EVENT_STREAM, true);
+            request.setAttribute(AdmittedRequest.EVENT_STREAM, true);
         }
     }
 
@@ -53,8 +53,8 @@ final class HandlerProgress implements AsyncHandlerInterceptor {
     public void afterCompletion(
             HttpServletRequest request, HttpServletResponse response, Object handler, @Nullable Exception failure) {
         if (failure == null && request.getDispatcherType() != DispatcherType.INCLUDE
-                && WebUtils.getNativeResponse(response, GuardedResponse.class) instanceof GuardedResponse guarded) {
-            guarded.streaming.handlerEnded();
+                && WebUtils.getNativeResponse(response, TimedResponse.class) instanceof TimedResponse guarded) {
+            guarded.deadline.handlerEnded();
         }
     }
 }

@@ -5,8 +5,8 @@ import static java.time.Duration.ofHours;
 
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.pool.Bound;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.util.Nanos;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Bodies;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.util.Bodies;
+import dev.coppice.internal.util.Nanos;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -21,10 +21,11 @@ final class RequestScopeFilter implements Filter {
     private final Forest forest;
     private final RequestRules rules;
     private final ActuatorPaths actuator;
-    private final Problems problems;
+    private final ProblemResponses problems;
     private final CorsHeaders cors;
 
-    RequestScopeFilter(Forest forest, RequestRules rules, ActuatorPaths actuator, Problems problems, CorsHeaders cors) {
+    RequestScopeFilter(
+            Forest forest, RequestRules rules, ActuatorPaths actuator, ProblemResponses problems, CorsHeaders cors) {
         this.forest = forest;
         this.rules = rules;
         this.actuator = actuator;
@@ -49,7 +50,7 @@ final class RequestScopeFilter implements Filter {
             }
             return;
         }
-        Place place = admission == null ? null : new Place(admission);
+        AdmittedRequest place = admission == null ? null : new AdmittedRequest(admission);
         try {
             serve(request, response, chain, rule, place);
         } catch (IOException | ServletException | RuntimeException failure) {
@@ -66,7 +67,7 @@ final class RequestScopeFilter implements Filter {
     @SuppressWarnings("RedundantThrows") // The scope passes the chain's exceptions through.
     private void serve(
             HttpServletRequest request, HttpServletResponse response, FilterChain chain, RequestRules.Rule rule,
-            @Nullable Place place) throws IOException, ServletException {
+            @Nullable AdmittedRequest place) throws IOException, ServletException {
         try {
             ScopeNode.<Boolean, Exception>run(forest, RouteNaming.UNROUTED, rule.timeout(), scope -> {
                 if (rule.hurried()) {
@@ -77,12 +78,12 @@ final class RequestScopeFilter implements Filter {
                     chain.doFilter(request, response);
                     return true;
                 }
-                Streaming streaming = new Streaming(scope, response, rule.timeout());
-                scope.serveRequest(streaming::reprieve);
+                ResponseDeadline deadline = new ResponseDeadline(scope, response, rule.timeout());
+                scope.serveRequest(deadline::reprieve);
                 if (place != null) {
-                    place.leaveIfStalled(streaming, forest.timers);
+                    place.leaveIfStalled(deadline, forest.timers);
                 }
-                stream(request, new GuardedResponse(response, streaming), chain);
+                stream(request, new TimedResponse(response, deadline), chain);
                 return true;
             });
         } catch (Exception fromChain) {
@@ -90,19 +91,19 @@ final class RequestScopeFilter implements Filter {
         }
     }
 
-    private void stream(HttpServletRequest request, GuardedResponse response, FilterChain chain)
+    private void stream(HttpServletRequest request, TimedResponse response, FilterChain chain)
             throws IOException, ServletException {
         try {
             chain.doFilter(request, response);
-            response.streaming.failIfCut();
+            response.deadline.failIfCut();
         } catch (Exception failure) { // A filter can throw InterruptedException without declaring it.
             if (response.hasItsLength()) {
-                response.streaming.complete();
+                response.deadline.complete();
             }
-            if (!response.streaming.outlivesCancellation() || Strand.current().outranksCancellation(failure)) {
+            if (!response.deadline.outlivesCancellation() || ThreadState.current().outranksCancellation(failure)) {
                 throw failure;
             }
-            problems.noteCutAfterAnswering(Strand.current().path());
+            problems.noteCutAfterAnswering(ThreadState.current().path());
         }
     }
 }

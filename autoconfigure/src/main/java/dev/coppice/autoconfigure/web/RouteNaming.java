@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.Strand;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Set;
@@ -18,7 +17,7 @@ final class RouteNaming implements HandlerInterceptor {
 
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
-        for (Node node = Strand.currentNode(); node != null; node = node.parent()) {
+        for (Node node = Node.current(); node != null; node = node.parent()) {
             if (node instanceof ScopeNode scope && scope.isRequest() && scope.name().equals(UNROUTED)
                     && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route) {
                 scope.rename((METHODS.contains(request.getMethod()) ? request.getMethod() : "OTHER") + " " + route);

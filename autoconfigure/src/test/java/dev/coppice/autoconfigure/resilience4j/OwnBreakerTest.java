@@ -12,7 +12,7 @@ import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
-import dev.coppice.internal.tree.Bodies;
+import dev.coppice.internal.util.Bodies;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.github.resilience4j.retry.MaxRetriesExceededException;

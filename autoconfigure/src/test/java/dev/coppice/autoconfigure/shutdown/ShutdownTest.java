@@ -135,8 +135,8 @@ class ShutdownTest {
         Optional.ofNullable(timeout).ifPresent(value -> environment.setProperty("coppice.shutdown.timeout", value));
         Optional.ofNullable(phase)
                 .ifPresent(value -> environment.setProperty("spring.lifecycle.timeout-per-shutdown-phase", value));
-        assertThat(Budget.of(SettingsBinder.bind(environment).shutdown(), environment))
-                .isEqualTo(new Budget(ofSeconds(total).toNanos(), ofSeconds(cleanup).toNanos(), 0));
+        assertThat(ShutdownBudget.of(SettingsBinder.bind(environment).shutdown(), environment))
+                .isEqualTo(new ShutdownBudget(ofSeconds(total).toNanos(), ofSeconds(cleanup).toNanos(), 0));
     }
 
     @ParameterizedTest
@@ -145,7 +145,7 @@ class ShutdownTest {
         MockEnvironment environment = new MockEnvironment()
                 .withProperty("spring.task.execution.shutdown.await-termination", await)
                 .withProperty("spring.task.execution.shutdown.await-termination-period", period);
-        assertThat(Budget.of(SettingsBinder.bind(environment).shutdown(), environment).total())
+        assertThat(ShutdownBudget.of(SettingsBinder.bind(environment).shutdown(), environment).total())
                 .isEqualTo(ofSeconds(total).toNanos());
     }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.CancelCause;
 import dev.coppice.TaskRuntime;
 import dev.coppice.internal.Engine;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.util.Nanos;
 import org.jspecify.annotations.NullMarked;
 import org.jspecify.annotations.Nullable;
 import org.openjdk.jcstress.annotations.Actor;
@@ -15,7 +15,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
-/** A canceller marks a scope and interrupts its thread, as the courier would, while that thread leaves the scope. */
+/** A canceller marks a scope and interrupts its thread, as the dispatcher would, while that thread leaves it. */
 @NullMarked
 @JCStressTest
 @State
@@ -44,7 +44,7 @@ public class CancelAgainstExit {
             Thread.onSpinWait();
         }
         result.r1 = scope.tryMark(Mark.of(CancelCause.REQUESTED, scope));
-        requireNonNull(scope.strand()).interruptIfCancelled();
+        requireNonNull(scope.thread()).interruptIfCancelled();
         cancellerIsDone = true;
     }
 }

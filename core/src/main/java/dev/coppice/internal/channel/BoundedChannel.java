@@ -7,12 +7,12 @@ import dev.coppice.channel.ChannelClosedException;
 import dev.coppice.channel.Overflow;
 import dev.coppice.channel.Received;
 import dev.coppice.channel.Sender;
-import dev.coppice.internal.pool.Bound;
-import dev.coppice.internal.pool.Line;
-import dev.coppice.internal.pool.Mutex;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Refusals;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.report.Refusals;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.util.Mutex;
+import dev.coppice.internal.util.Nanos;
+import dev.coppice.internal.util.WaitQueue;
 import dev.coppice.snapshot.ChannelSnapshot;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -46,8 +46,8 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
     private final Consumer<Object> onExhausted;
     private final Mutex mutex = new Mutex();
     private final Deque<T> buffer = new ArrayDeque<>();
-    private final Line<Receive> receivers = new Line<>();
-    private final Line<Send> senders = new Line<>();
+    private final WaitQueue<Receive> receivers = new WaitQueue<>();
+    private final WaitQueue<Send> senders = new WaitQueue<>();
     private final AtomicInteger depth = new AtomicInteger();
     private final Refusals refusals = new Refusals();
     private final AtomicLong waits = new AtomicLong();
@@ -104,18 +104,18 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
 
     @Override
     public Optional<T> receive() {
-        Strand strand = Strand.current();
-        strand.checkpoint();
-        Receive offer = new Receive(new Choice(strand, name));
+        ThreadState thread = ThreadState.current();
+        thread.checkpoint();
+        Receive offer = new Receive(new Choice(thread, name));
         offer.awaitAlone(Nanos.FOREVER);
         return offer.result();
     }
 
     @Override
     public Received<T> receive(Duration timeout) {
-        Strand strand = Strand.current();
-        strand.checkpoint();
-        Receive offer = new Receive(new Choice(strand, name));
+        ThreadState thread = ThreadState.current();
+        thread.checkpoint();
+        Receive offer = new Receive(new Choice(thread, name));
         if (!offer.awaitAlone(Nanos.of(timeout))) {
             return new Received.Empty<>();
         }
@@ -124,7 +124,7 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
 
     @Override
     public Received<T> tryReceive() {
-        Strand.current().spend();
+        ThreadState.current().spend();
         mutex.lock();
         try {
             T item = take();
@@ -236,7 +236,7 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
         }
     }
 
-    private void leave(Line.@Nullable Place<?> place) {
+    private void leave(WaitQueue.@Nullable Place<?> place) {
         if (place != null) {
             mutex.lock();
             try {
@@ -309,7 +309,7 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
 
     final class Receive extends Offer {
         private @Nullable T item;
-        private Line.@Nullable Place<Receive> place;
+        private WaitQueue.@Nullable Place<Receive> place;
 
         Receive(Choice choice) {
             super(choice);
@@ -347,7 +347,7 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
         private final ChannelSender<T> handle;
         private final T item;
         private boolean rejected;
-        private Line.@Nullable Place<Send> place;
+        private WaitQueue.@Nullable Place<Send> place;
 
         Send(Choice choice, ChannelSender<T> handle, T item) {
             super(choice);

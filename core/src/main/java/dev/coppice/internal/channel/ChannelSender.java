@@ -3,8 +3,8 @@ package dev.coppice.internal.channel;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.channel.Sender;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -29,8 +29,8 @@ final class ChannelSender<T> implements Sender<T> {
     }
 
     private boolean send(T item, long timeout) {
-        Strand strand = Strand.current();
-        strand.checkpoint();
+        ThreadState thread = ThreadState.current();
+        thread.checkpoint();
         Result result = offer(item);
         if (result == Result.SENT) {
             return true;
@@ -40,9 +40,9 @@ final class ChannelSender<T> implements Sender<T> {
         }
         if (channel.refusesWhenFull()) {
             String situation = "Channel '" + channel.name() + "' is full (" + channel.capacity() + " items)";
-            throw channel.refusals().refuse(channel.name(), situation, strand.path(), "", channel.remedy());
+            throw channel.refusals().refuse(channel.name(), situation, thread.path(), "", channel.remedy());
         }
-        BoundedChannel<T>.Send offer = offerFor(new Choice(strand, channel.name()), item);
+        BoundedChannel<T>.Send offer = offerFor(new Choice(thread, channel.name()), item);
         if (!offer.awaitAlone(timeout)) {
             channel.refusals().record();
             return false;
@@ -53,7 +53,7 @@ final class ChannelSender<T> implements Sender<T> {
 
     @Override
     public Result trySend(T item) {
-        Strand.current().spend();
+        ThreadState.current().spend();
         Result result = offer(item);
         if (result == Result.FULL) {
             channel.refusals().record();

@@ -1,7 +1,7 @@
 package dev.coppice.internal.channel;
 
-import dev.coppice.internal.tree.Strand;
-import dev.coppice.internal.tree.Wait;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +19,8 @@ final class Choice extends Wait {
     private volatile @Nullable Object winner;
 
     /** Makes a wait on one channel or, with null, a select. */
-    Choice(Strand strand, @Nullable String channel) {
-        super(strand);
+    Choice(ThreadState thread, @Nullable String channel) {
+        super(thread);
         this.channel = channel;
     }
 
@@ -35,13 +35,13 @@ final class Choice extends Wait {
             return (Offer) winner;
         }
         if (end == End.CANCELLED) {
-            throw strand.cancellation();
+            throw thread.cancellation();
         }
         return null;
     }
 
     boolean isOwnThread() {
-        return strand.thread() == Thread.currentThread();
+        return thread.javaThread() == Thread.currentThread();
     }
 
     @Override

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.channel.ChannelClosedException;
 import dev.coppice.channel.Received;
 import dev.coppice.channel.Watch;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Signal;
-import dev.coppice.internal.tree.Strand;
-import dev.coppice.internal.tree.Wait;
+import dev.coppice.internal.thread.Signal;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -40,7 +40,7 @@ public final class LatestValue<T> implements Watch<T> {
 
     @Override
     public void update(UnaryOperator<T> change) {
-        Strand.current().spend();
+        ThreadState.current().spend();
         replace(old -> {
             if (old.closed) {
                 throw new ChannelClosedException("The watch is closed.", null);
@@ -75,9 +75,9 @@ public final class LatestValue<T> implements Watch<T> {
     }
 
     private Received<Versioned<T>> await(Predicate<Versioned<T>> wanted, long timeout) {
-        Strand strand = Strand.current();
+        ThreadState thread = ThreadState.current();
         while (true) {
-            strand.checkpoint();
+            thread.checkpoint();
             State<T> now = state();
             if (wanted.test(now.latest)) {
                 return new Received.Item<>(now.latest);
@@ -85,7 +85,7 @@ public final class LatestValue<T> implements Watch<T> {
             if (now.closed) {
                 return new Received.Ended<>();
             }
-            if (now.replaced.await(strand, timeout, "watch", null) == Wait.End.TIMED_OUT) {
+            if (now.replaced.await(thread, timeout, "watch", null) == Wait.End.TIMED_OUT) {
                 return new Received.Empty<>();
             }
         }

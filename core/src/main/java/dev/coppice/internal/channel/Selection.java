@@ -7,11 +7,11 @@ import dev.coppice.Task;
 import dev.coppice.channel.Channel;
 import dev.coppice.channel.Select;
 import dev.coppice.channel.Sender;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Signal;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.thread.Signal;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.tree.TaskNode;
-import dev.coppice.internal.tree.Token;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -85,9 +85,9 @@ public final class Selection<R extends @Nullable Object> implements Select<R> {
         if (branches.isEmpty() && onTimeout == null) {
             throw new IllegalStateException("A select with no branch and no timeout would wait for ever.");
         }
-        Strand strand = Strand.current();
-        strand.checkpoint();
-        Choice choice = new Choice(strand, null);
+        ThreadState thread = ThreadState.current();
+        thread.checkpoint();
+        Choice choice = new Choice(thread, null);
         List<Posted<R>> all = new ArrayList<>(branches.size());
         branches.forEach(branch -> all.add(branch.apply(choice)));
         if (!biased) {

@@ -1,7 +1,7 @@
 package dev.coppice.internal.pool;
 
 import dev.coppice.WhenFull;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.util.Nanos;
 import java.util.concurrent.TimeUnit;
 
 /**

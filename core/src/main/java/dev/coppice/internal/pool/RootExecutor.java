@@ -2,12 +2,12 @@ package dev.coppice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.internal.timer.Nanos;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Launcher;
 import dev.coppice.internal.tree.TaskFuture;
 import dev.coppice.internal.tree.TaskNode;
 import dev.coppice.internal.tree.TaskSpec;
+import dev.coppice.internal.util.Nanos;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -231,7 +231,7 @@ public final class RootExecutor implements ExecutorService {
             } catch (Throwable failure) {
                 thrown = failure;
                 if (command != null) {
-                    Uncaught.report(failure);
+                    UncaughtFailures.report(failure);
                 }
                 throw failure;
             }

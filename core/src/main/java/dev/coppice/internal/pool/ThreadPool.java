@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.WhenFull;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.timer.Survival;
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.report.Refusals;
+import dev.coppice.internal.thread.Signal;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.tree.Launcher;
-import dev.coppice.internal.tree.Refusals;
-import dev.coppice.internal.tree.Signal;
-import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.TaskNode;
-import dev.coppice.internal.tree.Wait;
+import dev.coppice.internal.util.ErrorSurvival;
+import dev.coppice.internal.util.Mutex;
+import dev.coppice.internal.util.Nanos;
+import dev.coppice.internal.util.WaitQueue;
 import dev.coppice.snapshot.PoolSnapshot;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -34,9 +37,9 @@ public final class ThreadPool implements Launcher, Bound {
 
     private final PoolSettings settings;
     private final Mutex mutex = new Mutex();
-    private final Line<Job> queue = new Line<>();
-    private final Line<Job> overflow = new Line<>();
-    private final Line<Runner> idle = new Line<>();
+    private final WaitQueue<Job> queue = new WaitQueue<>();
+    private final WaitQueue<Job> overflow = new WaitQueue<>();
+    private final WaitQueue<Runner> idle = new WaitQueue<>();
     private final AtomicInteger finishing = new AtomicInteger();
     private final Refusals refusals = new Refusals();
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -54,7 +57,7 @@ public final class ThreadPool implements Launcher, Bound {
     }
 
     @Override
-    public void launch(TaskNode<?> task, Strand spawner) {
+    public void launch(TaskNode<?> task, ThreadState spawner) {
         Job job = new Job(task);
         if (!task.take(job)) {
             return;
@@ -77,7 +80,7 @@ public final class ThreadPool implements Launcher, Bound {
         }
     }
 
-    private Placement place(Job job, Strand spawner) {
+    private Placement place(Job job, ThreadState spawner) {
         if (job.left) {
             return Placement.DONE;
         }
@@ -112,7 +115,7 @@ public final class ThreadPool implements Launcher, Bound {
         return Placement.OVERFLOW;
     }
 
-    private void awaitRoom(Job job, Strand spawner) {
+    private void awaitRoom(Job job, ThreadState spawner) {
         if (requireNonNull(job.admitted).await(spawner, Nanos.FOREVER, "pool", name()) == Wait.End.CANCELLED) {
             mutex.lock();
             try {
@@ -207,7 +210,7 @@ public final class ThreadPool implements Launcher, Bound {
 
     private final class Job implements Launcher.Seat {
         final TaskNode<?> task;
-        Line.@Nullable Place<Job> place;
+        WaitQueue.@Nullable Place<Job> place;
         @Nullable Runner runner;
         /** For a job whose submitter waits: fires when the job leaves the overflow. */
         @Nullable Signal admitted;
@@ -282,7 +285,7 @@ public final class ThreadPool implements Launcher, Bound {
         @Override
         public void run() {
             while (current != null) {
-                Line.Place<Runner> place = comeBackAtLast(runCurrent());
+                WaitQueue.Place<Runner> place = comeBackAtLast(runCurrent());
                 if (place != null) {
                     current = awaitJob(place);
                 }
@@ -296,24 +299,24 @@ public final class ThreadPool implements Launcher, Bound {
             try {
                 task.run();
             } catch (Throwable unexpected) {
-                Survival.report(unexpected);
+                ErrorSurvival.report(unexpected);
             }
             current = null;
             return job;
         }
 
-        private Line.@Nullable Place<Runner> comeBackAtLast(Job done) {
+        private WaitQueue.@Nullable Place<Runner> comeBackAtLast(Job done) {
             while (true) {
                 try {
                     return comeBack(done);
                 } catch (OutOfMemoryError _) {
-                    Survival.awaitMemory();
+                    ErrorSurvival.awaitMemory();
                 }
             }
         }
 
         /** Takes the next queued job, or else joins the idle threads and returns its place among them. */
-        private Line.@Nullable Place<Runner> comeBack(Job done) {
+        private WaitQueue.@Nullable Place<Runner> comeBack(Job done) {
             Thread.interrupted();
             mutex.lock();
             try {
@@ -322,7 +325,7 @@ public final class ThreadPool implements Launcher, Bound {
                 if (current != null) {
                     current.runner = this;
                 }
-                Line.Place<Runner> place = current == null ? idle.add(this) : null;
+                WaitQueue.Place<Runner> place = current == null ? idle.add(this) : null;
                 account(done);
                 return place;
             } finally {
@@ -343,7 +346,7 @@ public final class ThreadPool implements Launcher, Bound {
             }
         }
 
-        private @Nullable Job awaitJob(Line.Place<Runner> place) {
+        private @Nullable Job awaitJob(WaitQueue.Place<Runner> place) {
             long since = System.nanoTime();
             for (long left = settings.keepAlive(); handed == null && left > 0 && !closed; ) {
                 LockSupport.parkNanos(this, left);

@@ -1,4 +1,4 @@
-/** Bounds: thread pools, limits, and the executors and batches on top of them. Not API. */
+/** The blocking and compute pools, and the executors. Not API. */
 @NullMarked
 package dev.coppice.internal.pool;
 

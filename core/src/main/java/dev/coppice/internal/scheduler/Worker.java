@@ -1,6 +1,6 @@
 package dev.coppice.internal.scheduler;
 
-import dev.coppice.internal.timer.Survival;
+import dev.coppice.internal.util.ErrorSurvival;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -89,7 +89,7 @@ final class Worker extends Thread {
                 runOne();
             } catch (Throwable failure) {
                 // A virtual thread handles its own exceptions, so this is the JDK running out of memory.
-                Survival.report(failure);
+                ErrorSurvival.report(failure);
             }
         }
         stats.becomeIdle(System.nanoTime());

@@ -2,6 +2,8 @@ package dev.coppice.internal.timer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.internal.util.ErrorSurvival;
+import dev.coppice.internal.util.Nanos;
 import java.util.Timer;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -209,7 +211,7 @@ public final class WheelTimers implements Timers {
             } catch (OutOfMemoryError _) {
                 return false;
             } catch (Throwable failure) {
-                Survival.report(failure);
+                ErrorSurvival.report(failure);
             }
             return true;
         }

@@ -1,8 +1,9 @@
 package dev.coppice.internal.tree;
 
 import dev.coppice.CancelCause;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.util.Nanos;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -95,7 +96,7 @@ final class Deadline implements Runnable {
             return;
         }
         List<String> unfinished = new ArrayList<>();
-        Walk.from(owner, node -> {
+        TreeWalk.from(owner, node -> {
             if (node.isInnermost()) {
                 Activity activity = node.activity();
                 unfinished.add(node.path() + (activity == null ? "" : ", waiting for " + activity.describe()));

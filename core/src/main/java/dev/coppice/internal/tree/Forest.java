@@ -3,16 +3,25 @@ package dev.coppice.internal.tree;
 import dev.coppice.CancelCause;
 import dev.coppice.ContextPropagator;
 import dev.coppice.OverloadedException;
+import dev.coppice.internal.report.Refusals;
+import dev.coppice.internal.report.SlowTrees;
+import dev.coppice.internal.report.TaskCounters;
 import dev.coppice.internal.scheduler.Scheduler;
+import dev.coppice.internal.thread.BackgroundActions;
+import dev.coppice.internal.thread.InterruptDispatcher;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.timer.WheelTimers;
+import dev.coppice.internal.util.Log;
 import dev.coppice.snapshot.TaskCounts;
+import dev.coppice.spi.RuntimeListener;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
@@ -25,15 +34,16 @@ public final class Forest {
 
     public final Scheduler scheduler;
     public final Timers timers;
-    public final Census census;
-    public final History history;
-    public final Courier courier = new Courier(Thread::start);
-    public final Background background = new Background();
+    public final TaskCounters counters;
+    public final SlowTrees slowTrees;
+    public final InterruptDispatcher interrupts = new InterruptDispatcher(Thread::start);
+    public final BackgroundActions background = new BackgroundActions();
     public final UnjoinedFailures unjoined = new UnjoinedFailures(UNJOINED_ROOTS);
     public final LongAdder forcedYields = new LongAdder();
     public final Launcher virtualThreads = this::startVirtualThread;
-    public final Stragglers stragglers;
+    public final CancellationChaser chaser;
     public final long grace;
+    public final List<RuntimeListener> listeners = new CopyOnWriteArrayList<>();
     final Launcher blocking;
     final Launcher compute;
     final @Nullable ContextPropagator propagator;
@@ -48,23 +58,23 @@ public final class Forest {
             Scheduler scheduler,
             Timers timers,
             int maxLive,
-            History history,
+            SlowTrees slowTrees,
             CleanupTimes cleanup,
             Launcher blocking,
             Launcher compute,
             @Nullable ContextPropagator propagator) {
         this.scheduler = scheduler;
         this.timers = timers;
-        this.census = new Census(maxLive);
-        this.history = history;
-        this.stragglers = new Stragglers(this, cleanup.repeatAfter());
+        this.counters = new TaskCounters(maxLive);
+        this.slowTrees = slowTrees;
+        this.chaser = new CancellationChaser(this, cleanup.repeatAfter());
         this.grace = cleanup.grace();
         this.blocking = blocking;
         this.compute = compute;
         this.propagator = propagator;
     }
 
-    private void startVirtualThread(TaskNode<?> task, Strand spawner) {
+    private void startVirtualThread(TaskNode<?> task, ThreadState spawner) {
         Thread thread = scheduler.newThread(task);
         thread.setName(Log.printable(task.name()));
         thread.start();
@@ -108,7 +118,7 @@ public final class Forest {
     /** Runs something that takes a lock: here, unless that would make every timer wait for it. */
     void offTimerThread(Runnable action) {
         if (WheelTimers.onTimerThread()) {
-            courier.execute(action);
+            interrupts.execute(action);
         } else {
             action.run();
         }
@@ -117,7 +127,7 @@ public final class Forest {
     /** Asks again for each thread that the system has refused, and that work is waiting for. */
     public void startPostponed() {
         timers.startPostponed();
-        courier.summon();
+        interrupts.summon();
         background.startPostponed();
     }
 
@@ -131,7 +141,7 @@ public final class Forest {
     /** Visits every live node, until {@code visitor} answers false. */
     public void walk(Predicate<Node> visitor) {
         for (Node root : roots()) {
-            if (!Walk.from(root, visitor)) {
+            if (!TreeWalk.from(root, visitor)) {
                 return;
             }
         }
@@ -142,8 +152,8 @@ public final class Forest {
         Map<Long, Node> found = new HashMap<>();
         if (!threads.isEmpty()) {
             walk(node -> {
-                if (node.strand instanceof Strand strand && threads.contains(strand.thread.threadId())) {
-                    found.put(strand.thread.threadId(), Objects.requireNonNullElse(strand.node, node));
+                if (node.thread instanceof ThreadState thread && threads.contains(thread.javaThread().threadId())) {
+                    found.put(thread.javaThread().threadId(), Objects.requireNonNullElse(Node.on(thread), node));
                 }
                 return found.size() < threads.size();
             });
@@ -156,7 +166,7 @@ public final class Forest {
     }
 
     public TaskCounts counts() {
-        return census.counts(abandoned.get());
+        return counters.counts(abandoned.get());
     }
 
     /** From now on, counts the roots that end. */
@@ -168,7 +178,7 @@ public final class Forest {
 
     /** Lets go of the tree that the caller is in, so that a shutdown which it starts does not wait for itself. */
     public void disownCallersTree() {
-        for (Node node = Strand.currentNode(); node != null; node = node.parent) {
+        for (Node node = Node.current(); node != null; node = node.parent) {
             if (node.parent == null || node.parent.forest != this) {
                 roots.disown(node);
             }
@@ -201,6 +211,6 @@ public final class Forest {
     public void close() {
         scheduler.close();
         timers.close();
-        courier.close();
+        interrupts.close();
     }
 }

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Action;
 import dev.coppice.Body;
+import dev.coppice.internal.thread.Signal;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.UncancellableWait;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +30,8 @@ public final class Hook {
     /** Runs {@code body}, and {@code action} beside it if the caller's node is or becomes cancelled. */
     public static <T extends @Nullable Object, X extends Throwable> T around(
             Action<? extends Exception> action, Body<T, X> body) throws X {
-        Strand strand = Strand.current();
-        Node node = strand.node;
+        ThreadState thread = ThreadState.current();
+        Node node = Node.on(thread);
         if (node == null) {
             return body.call();
         }
@@ -41,7 +44,7 @@ public final class Hook {
             return body.call();
         } finally {
             try {
-                hook.leave(strand);
+                hook.leave(thread);
             } finally {
                 node.hooks = hook.outer; // Until then, a start that was lost can be repeated.
             }
@@ -65,13 +68,13 @@ public final class Hook {
         }
     }
 
-    private void leave(Strand strand) {
+    private void leave(ThreadState thread) {
         if (node.isCancelled()) {
             fire(); // The body may have noticed the mark first, and left its socket or process behind.
         } else if (claimed.compareAndSet(false, true)) {
             return;
         }
-        FirmWait wait = new FirmWait(strand) {
+        UncancellableWait wait = new UncancellableWait(thread) {
             @Override
             protected boolean isReady() {
                 return ended.hasFired();
@@ -83,6 +86,6 @@ public final class Hook {
             }
         };
         ended.listen(wait);
-        wait.awaitFirmly();
+        wait.awaitToTheEnd();
     }
 }

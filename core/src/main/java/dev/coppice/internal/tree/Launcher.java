@@ -1,11 +1,14 @@
 package dev.coppice.internal.tree;
 
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.ThreadState;
+
 /** Gets a task onto a thread, which calls its {@link TaskNode#run}. */
 @FunctionalInterface
 public interface Launcher {
 
     /** Starts or queues {@code task}. If this throws, it has done neither. */
-    void launch(TaskNode<?> task, Strand spawner);
+    void launch(TaskNode<?> task, ThreadState spawner);
 
     /** A task's place in a pool. */
     interface Seat extends Activity {

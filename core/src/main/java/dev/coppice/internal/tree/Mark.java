@@ -1,6 +1,7 @@
 package dev.coppice.internal.tree;
 
 import dev.coppice.CancelCause;
+import dev.coppice.internal.util.Log;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

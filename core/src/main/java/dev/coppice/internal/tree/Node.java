@@ -2,9 +2,17 @@ package dev.coppice.internal.tree;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.TaskCancelledException;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.Cleanup;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
+import dev.coppice.internal.thread.Work;
+import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.util.Log;
+import dev.coppice.internal.util.Nanos;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -23,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A node ends after its children, except for an abandoned task, which has by then become a root.
  * </ol>
  */
-public abstract sealed class Node permits ScopeNode, TaskNode {
+public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
 
     private static final Object SEALED = new Object();
     private static final int PATH_DEPTH = 16;
@@ -38,15 +46,15 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
     /** The nearest deadline: this node's own, or one above it. Set before the node is linked. */
     @Nullable Deadline deadline;
     /** The thread that runs this node. Published by linking a scope, or by starting a task. */
-    @Nullable Strand strand;
+    @Nullable ThreadState thread;
     /** The scope that this node's own thread has opened inside it. */
     volatile @Nullable ScopeNode inner;
     /** The innermost {@code onCancel} block that this node's thread is in. */
     volatile @Nullable Hook hooks;
     /** On a root: what was unfinished at a timeout beneath it. The root reads it after that node has ended. */
-    @Nullable List<String> timedOut;
-    /** Made on demand, for the outermost of a thread's nodes that bear one mark. Guarded by that thread's gate. */
-    @Nullable Cleanup cleanup;
+    private @Nullable List<String> timedOut;
+    /** Made on demand, for the outermost of a thread's nodes that bear one mark. Guarded by that thread's valve. */
+    private @Nullable Cleanup cleanup;
     private volatile @Nullable Object verdict;
 
     Node(Forest forest, @Nullable Node parent, String name) {
@@ -54,6 +62,16 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         this.parent = parent;
         this.name = requireNonNull(name, "name");
         this.startedAt = forest.timers.now();
+    }
+
+    /** The node that the calling thread is in, if any. */
+    public static @Nullable Node current() {
+        return (Node) ThreadState.currentWork();
+    }
+
+    /** The innermost node of {@code thread}, if it is in a tree. */
+    public static @Nullable Node on(ThreadState thread) {
+        return (Node) thread.work();
     }
 
     public final String name() {
@@ -78,8 +96,8 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         return root;
     }
 
-    public final @Nullable Strand strand() {
-        return strand;
+    public final @Nullable ThreadState thread() {
+        return thread;
     }
 
     public final Forest forest() {
@@ -90,12 +108,13 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         return forest.timers.now() - startedAt;
     }
 
-    /** Nanoseconds until the nearest deadline, or {@link Nanos#FOREVER}. */
+    @Override
     public final long remaining() {
         return deadline == null ? Nanos.FOREVER : deadline.remaining();
     }
 
     /** The names from the root down to here; of a very deep tree, the last few. */
+    @Override
     public final String path() {
         Deque<String> names = new ArrayDeque<>();
         Node node = this;
@@ -109,6 +128,7 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         return verdict instanceof Mark mark ? mark : null;
     }
 
+    @Override
     public final boolean isCancelled() {
         return verdict instanceof Mark;
     }
@@ -125,8 +145,8 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
 
     /** What this node waits for, if Coppice knows. */
     public @Nullable Activity activity() {
-        Strand own = strand;
-        return own == null || !isInnermost() ? null : own.activity;
+        ThreadState own = thread;
+        return own == null || !isInnermost() ? null : own.activity();
     }
 
     /** Marks this node and its subtree, breadth first, unless its outcome is already fixed. */
@@ -134,7 +154,7 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         if (!tryMark(mark)) {
             return false;
         }
-        forest.stragglers.expect();
+        forest.chaser.expect();
         Deque<Node> marked = new ArrayDeque<>();
         Consumer<Node> spread = child -> {
             if (!child.isShield() && child.tryMark(mark)) {
@@ -148,14 +168,24 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         return true;
     }
 
-    /** The cleanup of this node, which is cancelled. */
-    final Cleanup cleanup() {
+    @Override
+    protected final void cancelForInterrupt() {
+        cancel(Mark.of(CancelCause.INTERRUPTED, this));
+    }
+
+    @Override
+    protected final boolean explainsFlag() {
+        return cleanup != null && cleanup.explainsFlag();
+    }
+
+    @Override
+    protected final Cleanup cleanup() {
         Node owner = this;
         while (owner instanceof ScopeNode && owner.parent instanceof Node outer && owner.sharesMarkWith(outer)) {
             owner = outer;
         }
         if (owner.cleanup == null) {
-            owner.cleanup = new Cleanup();
+            owner.cleanup = new Cleanup(owner.forest.grace);
         }
         return owner.cleanup;
     }
@@ -176,9 +206,9 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
     /** Lets the mark take effect on this node's thread. It does not block. */
     void onMarked() {
         fireHooks();
-        Strand own = strand;
-        if (own != null && own.node == this) {
-            own.wake(forest);
+        ThreadState own = thread;
+        if (own != null && own.work() == this) {
+            own.wake(forest.interrupts);
         }
     }
 
@@ -217,6 +247,16 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         return false;
     }
 
+    /** Called on the node's own thread when it ends, with the mark that spoiled its result, if one did. */
+    final void recordIfSlow(@Nullable Mark mark) {
+        if (mark != null && mark.isTimeoutOf(this) && !(this instanceof TaskNode<?> task && task.isOptional())) {
+            root().timedOut = mark.unfinished();
+        }
+        if (parent == null && !(this instanceof TaskNode<?> task && task.isService())) {
+            forest.slowTrees.offer(name, age(), timedOut);
+        }
+    }
+
     /** Gives the node its deadline. Call {@link #armDeadline} once it is linked. */
     final void setTimeout(long timeout) {
         Deadline inherited = parent == null || isShield() ? null : parent.deadline;
@@ -239,6 +279,26 @@ public abstract sealed class Node permits ScopeNode, TaskNode {
         if (own != null) {
             own.disarm();
         }
+    }
+
+    @Override
+    protected final Timers clock() {
+        return forest.timers;
+    }
+
+    @Override
+    protected final void countForcedYield() {
+        forest.forcedYields.increment();
+    }
+
+    @Override
+    protected final void admitOutsideWork() {
+        forest.scheduler.admitOutsideWork();
+    }
+
+    @Override
+    public final TaskCancelledException cancellation() {
+        return cancellation(requireNonNull(mark()));
     }
 
     public final TaskCancelledException cancellation(Mark mark) {

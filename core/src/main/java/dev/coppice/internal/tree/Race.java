@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.Task;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskSet;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;

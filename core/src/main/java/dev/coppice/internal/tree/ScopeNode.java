@@ -8,6 +8,11 @@ import dev.coppice.CheckedFunction;
 import dev.coppice.Scope;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskSet;
+import dev.coppice.internal.thread.HeldResource;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.UncancellableWait;
+import dev.coppice.internal.thread.Wait;
+import dev.coppice.internal.util.Bodies;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -16,44 +21,44 @@ import org.jspecify.annotations.Nullable;
 /** A scope or a shield: a node whose body runs on the thread that opened it, and which waits for its tasks. */
 public final class ScopeNode extends Node implements Scope {
 
-    private static final AtomicReferenceFieldUpdater<ScopeNode, @Nullable Aftermath> AFTERMATH =
-            AtomicReferenceFieldUpdater.newUpdater(ScopeNode.class, Aftermath.class, "aftermath");
+    private static final AtomicReferenceFieldUpdater<ScopeNode, @Nullable LateFailures> LATE_FAILURES =
+            AtomicReferenceFieldUpdater.newUpdater(ScopeNode.class, LateFailures.class, "lateFailures");
 
     private final boolean shield;
-    private final @Nullable Hold holds;
+    private final @Nullable HeldResource holds;
     private final Children children = new Children();
     /** Set for a root, and for a scope inside another runtime's tree: its own runtime must know of it too. */
     private Children.@Nullable Link rootLink;
     private volatile @Nullable Wait closing;
     private volatile boolean cutShort;
-    private volatile @Nullable Aftermath aftermath;
+    private volatile @Nullable LateFailures lateFailures;
     private boolean request;
     private volatile boolean hurried;
 
-    private ScopeNode(Forest forest, Strand strand, String name, boolean shield) {
-        super(forest, strand.node, name);
-        this.strand = strand;
+    private ScopeNode(Forest forest, ThreadState thread, String name, boolean shield) {
+        super(forest, Node.on(thread), name);
+        this.thread = thread;
         this.shield = shield;
-        this.holds = strand.holds;
+        this.holds = thread.held();
     }
 
     public static <T extends @Nullable Object, X extends Throwable> T run(
             Forest forest, String name, long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
-        return new ScopeNode(forest, Strand.current(), name, false).execute(timeout, body);
+        return new ScopeNode(forest, ThreadState.current(), name, false).execute(timeout, body);
     }
 
     public static <T extends @Nullable Object, X extends Throwable> T shield(long timeout, Body<T, X> body) throws X {
-        Strand strand = Strand.current();
-        Node current = strand.node;
+        ThreadState thread = ThreadState.current();
+        Node current = Node.on(thread);
         if (current == null) {
             return body.call();
         }
-        return new ScopeNode(current.forest, strand, "shield", true).<T, X>execute(timeout, _ -> body.call());
+        return new ScopeNode(current.forest, thread, "shield", true).<T, X>execute(timeout, _ -> body.call());
     }
 
     private <T extends @Nullable Object, X extends Throwable> T execute(
             long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
-        Strand own = requireNonNull(strand);
+        ThreadState own = requireNonNull(thread);
         boolean interruptOwed = enter(own, timeout);
         T result;
         try {
@@ -74,7 +79,7 @@ public final class ScopeNode extends Node implements Scope {
     }
 
     /** Links the scope, and says whether a shield is holding back somebody else's interrupt. */
-    private boolean enter(Strand own, long timeout) {
+    private boolean enter(ThreadState own, long timeout) {
         setTimeout(timeout);
         if (!shield && (parent == null || parent.forest != forest)) {
             rootLink = new Children.Link(this);
@@ -82,13 +87,9 @@ public final class ScopeNode extends Node implements Scope {
         }
         boolean interruptOwed = false;
         if (shield) {
-            own.holdInterrupts();
-            interruptOwed = own.interruptOwed;
-            own.interruptOwed = false;
-            own.node = this;
-            own.allowInterrupts();
+            interruptOwed = own.enterShield(this);
         } else {
-            own.node = this;
+            own.moveTo(this);
         }
         if (parent != null) {
             parent.inner = this;
@@ -102,7 +103,7 @@ public final class ScopeNode extends Node implements Scope {
     }
 
     /** Waits for the children, unlinks the scope, and returns what it has to throw. */
-    private @Nullable Throwable leave(Strand own, @Nullable Throwable thrown, boolean interruptOwed) {
+    private @Nullable Throwable leave(ThreadState own, @Nullable Throwable thrown, boolean interruptOwed) {
         while (!children.tryClose()) {
             if (!forest.scheduler.awaitBriefly(() -> children.size() == 0)) {
                 awaitChildren(own);
@@ -124,45 +125,35 @@ public final class ScopeNode extends Node implements Scope {
     }
 
     /** Gives the thread back to the parent, without this scope's interrupt and with anybody else's. */
-    private void returnThread(Strand own, @Nullable Mark mark, boolean interruptOwed) {
+    private void returnThread(ThreadState own, @Nullable Mark mark, boolean interruptOwed) {
         if (mark == null && !shield) {
-            own.node = parent;
+            own.moveTo(parent);
             own.interruptIfCancelled();
-            return;
+        } else {
+            boolean interrupted = mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this;
+            own.leaveScope(parent, shield, interrupted, interruptOwed);
         }
-        own.holdInterrupts();
-        if (cleanup != null && cleanup.explainsFlag()) {
-            own.interruptOwed = false; // The code has put our interrupt back, as well-behaved code does.
-        }
-        boolean foreign = (shield && own.interruptOwed)
-                || (mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this);
-        own.interruptOwed |= interruptOwed;
-        own.node = parent;
-        if (foreign) {
-            own.oweForeignInterrupt();
-        }
-        own.allowInterrupts();
     }
 
-    private @Nullable Throwable conclude(Strand own, @Nullable Mark mark, @Nullable Throwable thrown) {
+    private @Nullable Throwable conclude(ThreadState own, @Nullable Mark mark, @Nullable Throwable thrown) {
         Throwable outcome = mark == null ? null : outcome(own, mark, thrown);
         if (shield && outcome != null) {
             own.noteEscaped(outcome);
         } else if (parent == null) {
-            own.escaped = null;
+            own.forgetEscaped();
         } else if (outcome != null && sharesMarkWith(parent)) {
             own.notice();
         }
-        Aftermath late = aftermath;
+        LateFailures late = lateFailures;
         if (late != null) {
             late.unjoined().logOlderThan(0);
         }
-        forest.history.noteEnd(this, outcome == null ? null : mark);
+        recordIfSlow(outcome == null ? null : mark);
         return outcome;
     }
 
-    private void awaitChildren(Strand own) {
-        FirmWait wait = new FirmWait(own) {
+    private void awaitChildren(ThreadState own) {
+        UncancellableWait wait = new UncancellableWait(own) {
             @Override
             protected boolean isReady() {
                 return children.size() == 0;
@@ -179,12 +170,12 @@ public final class ScopeNode extends Node implements Scope {
             }
         };
         closing = wait; // Pairs with unlink(), which lowers the count and then reads this.
-        wait.awaitFirmly();
+        wait.awaitToTheEnd();
         closing = null;
     }
 
-    private @Nullable Throwable outcome(Strand own, Mark mark, @Nullable Throwable thrown) {
-        Aftermath late = aftermath;
+    private @Nullable Throwable outcome(ThreadState own, Mark mark, @Nullable Throwable thrown) {
+        LateFailures late = lateFailures;
         Throwable outcome = mark.failureOf(this);
         if (outcome == null && late != null && late.failure() != null) {
             outcome = late.failure();
@@ -210,13 +201,13 @@ public final class ScopeNode extends Node implements Scope {
     void report(Throwable thrown, boolean outranksCancellation) {
         cutShort = true;
         if (isCancelled() || !cancel(Mark.failed(this, thrown))) {
-            aftermath().add(thrown, outranksCancellation);
+            lateFailures().add(thrown, outranksCancellation);
         }
     }
 
     /** Takes what a cancelled child threw as it unwound. */
     void suppress(Throwable thrown) {
-        aftermath().add(thrown, false);
+        lateFailures().add(thrown, false);
     }
 
     void noteCutShort() {
@@ -225,16 +216,16 @@ public final class ScopeNode extends Node implements Scope {
 
     /** Remembers an optional child's failure, to log it if nobody has joined it when the scope ends. */
     void watchForJoin(TaskNode<?> failed) {
-        aftermath().unjoined().add(failed);
+        lateFailures().unjoined().add(failed);
     }
 
-    private Aftermath aftermath() {
-        Aftermath late = aftermath;
+    private LateFailures lateFailures() {
+        LateFailures late = lateFailures;
         if (late != null) {
             return late;
         }
-        AFTERMATH.compareAndSet(this, null, new Aftermath());
-        return requireNonNull(aftermath);
+        LATE_FAILURES.compareAndSet(this, null, new LateFailures());
+        return requireNonNull(lateFailures);
     }
 
     boolean link(Children.Link link) {
@@ -251,8 +242,8 @@ public final class ScopeNode extends Node implements Scope {
     }
 
     /** What a task inherits: its spawner's holds or, if that has none, those that the scope was opened under. */
-    @Nullable Hold holdsFor(Strand spawner) {
-        return spawner.holds != null ? spawner.holds : holds;
+    @Nullable HeldResource holdsFor(ThreadState spawner) {
+        return spawner.held() != null ? spawner.held() : holds;
     }
 
     @Override

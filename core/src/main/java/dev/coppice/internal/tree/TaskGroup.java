@@ -2,8 +2,10 @@ package dev.coppice.internal.tree;
 
 import dev.coppice.Task;
 import dev.coppice.TaskSet;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Queue;
@@ -64,18 +66,18 @@ final class TaskGroup<T extends @Nullable Object> implements TaskSet<T> {
     }
 
     private Optional<Task<T>> next(long timeout) {
-        Strand strand = Strand.current();
-        strand.checkpoint();
+        ThreadState thread = ThreadState.current();
+        thread.checkpoint();
         Timers clock = scope.forest.timers;
         long due = timeout == Nanos.FOREVER ? timeout : Nanos.plus(clock.now(), timeout);
         Task<T> task;
         while ((task = ended.poll()) == null && size() > 0) {
-            Wait wait = new Taker(strand);
+            Wait wait = new Taker(thread);
             takers.add(wait);
             Wait.End end = wait.await(due == Nanos.FOREVER ? due : Math.max(0, due - clock.now()), clock);
             takers.remove(wait);
             if (end == Wait.End.CANCELLED) {
-                throw strand.cancellation();
+                throw thread.cancellation();
             }
             if (end == Wait.End.TIMED_OUT) {
                 break;
@@ -99,8 +101,8 @@ final class TaskGroup<T extends @Nullable Object> implements TaskSet<T> {
     }
 
     private final class Taker extends Wait {
-        Taker(Strand strand) {
-            super(strand);
+        Taker(ThreadState thread) {
+            super(thread);
         }
 
         @Override

@@ -5,7 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.CancelCause;
 import dev.coppice.ContextPropagator;
 import dev.coppice.Task;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.HeldResource;
+import dev.coppice.internal.thread.Signal;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
+import dev.coppice.internal.util.Bodies;
+import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.RuntimeListener;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -44,7 +52,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     // Dropped as soon as they have served, so that a finished task holds on to its outcome alone.
     private @Nullable Callable<T> body;
     private ContextPropagator.@Nullable Snapshot context;
-    private @Nullable Hold holds;
+    private @Nullable HeldResource holds;
     private @Nullable Runnable lease;
     private Children.@Nullable Link abandonedLink;
 
@@ -52,7 +60,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     private @Nullable T result;
     private @Nullable Throwable failure;
 
-    TaskNode(TaskSpec spec, @Nullable Callable<T> body, Strand spawner) {
+    TaskNode(TaskSpec spec, @Nullable Callable<T> body, ThreadState spawner) {
         super(spec.forest, spec.scope, spec.name);
         this.optional = spec.optional;
         this.abandonOnCancel = spec.abandonOnCancel;
@@ -65,15 +73,22 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         }
         this.body = body;
         this.context = service || forest.propagator == null ? null : forest.propagator.capture();
-        Hold inherited = spec.scope == null ? null : spec.scope.holdsFor(spawner);
-        Hold permit = spec.permitOf == null ? null : new Hold(spec.permitOf, inherited);
+        HeldResource inherited = spec.scope == null ? null : spec.scope.holdsFor(spawner);
+        HeldResource permit = spec.permitOf == null ? null : new HeldResource(spec.permitOf).within(inherited);
         this.holds = permit == null ? inherited : permit;
-        this.lease = permit == null ? spec.lease : permit.releasedWith(requireNonNull(spec.lease));
+        this.lease = permit == null ? spec.lease : releasing(permit, requireNonNull(spec.lease));
         setTimeout(spec.timeout);
     }
 
+    private static Runnable releasing(HeldResource permit, Runnable giveBack) {
+        return () -> {
+            permit.markReleased();
+            giveBack.run();
+        };
+    }
+
     /** An optional task that was not admitted. It is in no tree, and exists for its joiner. */
-    static <T extends @Nullable Object> TaskNode<T> refused(TaskSpec spec, Strand spawner, Throwable refusal) {
+    static <T extends @Nullable Object> TaskNode<T> refused(TaskSpec spec, ThreadState spawner, Throwable refusal) {
         TaskNode<T> task = new TaskNode<>(spec, null, spawner);
         task.phase = ENDED;
         task.failure = refusal;
@@ -84,7 +99,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
 
     /** Counts the task and links it into its tree, or throws and does neither. */
     void enlist() {
-        forest.census.admit(this);
+        forest.counters.admit(this, parent == null);
         try {
             if (!(parent instanceof ScopeNode scope)) {
                 forest.addRoot(this, link);
@@ -95,7 +110,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
                 cancel(above);
             }
         } catch (RuntimeException refusal) {
-            forest.census.countRefused();
+            forest.counters.countRefused();
             throw refusal;
         }
         armDeadline();
@@ -114,18 +129,19 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
 
     @Override
     public void run() {
-        Strand own = Thread.currentThread().isVirtual() ? Strand.forNewThread(parent == null) : Strand.current();
+        ThreadState own =
+                Thread.currentThread().isVirtual() ? ThreadState.forNewThread(parent == null) : ThreadState.current();
         Callable<T> work = body;
-        strand = own;
-        own.node = this;
+        thread = own;
+        own.moveTo(this);
         if (work == null || !PHASE.compareAndSet(this, NEW, RUNNING)) {
             leaveThread(own, true);
             return;
         }
         body = null;
-        own.holds = holds;
         Launcher.Seat taken = seat;
-        Hold thread = taken == null ? null : own.hold(taken.pool());
+        HeldResource poolThread = taken == null ? null : new HeldResource(taken.pool()).within(holds);
+        own.setHeld(poolThread == null ? holds : poolThread);
         Throwable thrown = null;
         T value = null;
         try {
@@ -133,8 +149,8 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         } catch (Throwable t) {
             thrown = t;
         }
-        if (thread != null) {
-            thread.release();
+        if (poolThread != null) {
+            poolThread.markReleased();
         }
         finish(own, value, thrown);
     }
@@ -147,12 +163,12 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
             try {
                 return work.call();
             } finally {
-                forest.history.noteEnd(this, mark()); // While its trace is still current.
+                recordIfSlow(mark()); // While its trace is still current.
             }
         }
     }
 
-    private void finish(Strand own, @Nullable T value, @Nullable Throwable thrown) {
+    private void finish(ThreadState own, @Nullable T value, @Nullable Throwable thrown) {
         if (thrown != null) {
             tryMark(Mark.failed(this, thrown));
         }
@@ -173,18 +189,9 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         publish();
     }
 
-    private void leaveThread(Strand own, boolean mayBeInterrupted) {
-        if (mayBeInterrupted) {
-            own.holdInterrupts();
-            own.interruptOwed = false; // The thread is the task's or the pool's: nobody is waiting to see the flag.
-        }
-        own.node = null;
-        own.holds = null;
-        own.escaped = null;
-        strand = null;
-        if (mayBeInterrupted) {
-            own.allowInterrupts();
-        }
+    private void leaveThread(ThreadState own, boolean mayBeInterrupted) {
+        own.leaveTask(mayBeInterrupted);
+        thread = null;
     }
 
     /** Works out the outcome, and tells the scope. */
@@ -212,9 +219,23 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         holds = null;
         lease = null;
         if (outcome == null) {
-            forest.census.countRefused();
+            forest.counters.countRefused();
         } else {
-            forest.census.countEnded(this, outcome);
+            forest.counters.countEnded(outcome);
+            if (!forest.listeners.isEmpty()) {
+                tellListeners(outcome);
+            }
+        }
+    }
+
+    private void tellListeners(Task.State outcome) {
+        Duration age = Duration.ofNanos(age());
+        for (RuntimeListener listener : forest.listeners) {
+            try {
+                listener.taskEnded(name(), outcome, age);
+            } catch (RuntimeException thrown) {
+                forest.background.warn("Could not record the end of " + path() + ".", thrown);
+            }
         }
     }
 
@@ -266,7 +287,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
 
     /** Whether the task would have to wait for something that its spawner, or one further up, is holding. */
     public boolean inherits(Object resource) {
-        return Hold.includes(holds, resource);
+        return HeldResource.includes(holds, resource);
     }
 
     /** Cancels the task only if its body has not begun, and says whether it did. */
@@ -297,7 +318,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         Throwable thrown = awaitOutcome();
         if (thrown != null) {
             if (!optional && parent != null) {
-                Strand.current().notice(); // The failure has cancelled the scope, and so most likely the joiner.
+                ThreadState.current().notice(); // The failure has cancelled the scope, and so most likely the joiner.
             }
             throw Bodies.<RuntimeException>rethrow(thrown);
         }
@@ -316,7 +337,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
 
     /** Returns what a joiner should be told, and throws the joiner's own cancellation. */
     private @Nullable Throwable awaitOutcome() {
-        Strand joiner = Strand.current();
+        ThreadState joiner = ThreadState.current();
         joiner.spend();
         boolean ended = isDone() || (seat == null && forest.scheduler.awaitBriefly(this::isDone));
         if (!ended && done.await(joiner, Nanos.FOREVER, "child", name()) != Wait.End.READY && failure == null) {
@@ -330,7 +351,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         if (failure != null) {
             return failure;
         }
-        if (joiner.node instanceof Node node) {
+        if (joiner.work() instanceof Node node) {
             node.catchUp();
         }
         if (joiner.isCancelled()) {

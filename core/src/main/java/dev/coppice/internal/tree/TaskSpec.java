@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskBuilder;
-import dev.coppice.internal.timer.Nanos;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +84,7 @@ public final class TaskSpec implements TaskBuilder {
     }
 
     public <T extends @Nullable Object> TaskNode<T> spawnOn(Launcher launcher, Callable<T> body) {
-        Strand spawner = Strand.current();
+        ThreadState spawner = ThreadState.current();
         TaskNode<T> task;
         try {
             task = new TaskNode<>(this, requireNonNull(body, "body"), spawner);

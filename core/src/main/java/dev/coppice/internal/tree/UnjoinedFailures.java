@@ -40,7 +40,7 @@ public final class UnjoinedFailures {
         size.decrementAndGet();
         TaskNode<?> task = entry.task;
         if (!task.isObserved()) {
-            task.forest.census.countUnjoinedFailure();
+            task.forest.counters.countUnjoinedFailure();
             task.forest.background.warn(task.path() + " failed, and nobody joined it.", task.failure());
         }
     }

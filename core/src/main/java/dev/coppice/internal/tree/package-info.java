@@ -1,4 +1,4 @@
-/** Task trees: their nodes, how cancellation reaches a thread, and how a thread waits. Not API. */
+/** Scopes and tasks: how they are linked, cancelled and ended. Not API. */
 @NullMarked
 package dev.coppice.internal.tree;
 

@@ -1,6 +1,6 @@
 package dev.coppice.internal.watchdog;
 
-import dev.coppice.internal.tree.Activity;
+import dev.coppice.internal.thread.Activity;
 
 /**
  * A wait for a pooled database connection, which the JDBC integration announces.

@@ -1,14 +1,14 @@
 package dev.coppice.internal.watchdog;
 
-import dev.coppice.internal.pool.Bound;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Census;
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.report.TaskCounters;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.TaskNode;
-import dev.coppice.internal.tree.Walk;
+import dev.coppice.internal.tree.TreeWalk;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -104,12 +104,12 @@ public final class Diagnosis {
     }
 
     private void admission(List<Finding> findings) {
-        Census census = forest.census;
-        if (census.refusals().anyWithin(settings.window())) {
+        TaskCounters counters = forest.counters;
+        if (counters.refusals().anyWithin(settings.window())) {
             findings.add(new Finding(
                     Finding.Type.SATURATED_ADMISSION,
                     "tasks",
-                    census.live() + " of " + census.maxLive() + " tasks live, " + census.refusals().count()
+                    counters.live() + " of " + counters.maxLive() + " tasks live, " + counters.refusals().count()
                             + " refused so far.",
                     "See which names pile up at /actuator/runtime/tasks. If the heap has room, raise "
                             + "coppice.tasks.max-live."));
@@ -127,7 +127,7 @@ public final class Diagnosis {
                 abandoned.add(task);
                 continue;
             }
-            Walk.from(root, node -> {
+            TreeWalk.from(root, node -> {
                 if (node.mark() instanceof Mark mark && now - mark.at() > 2 * patience && node.holdsItselfUp()) {
                     ignoring.add(node);
                 }
@@ -151,7 +151,7 @@ public final class Diagnosis {
 
     private static boolean holderAbove(Node node) {
         for (Node above = node.parent(); above != null; above = above.parent()) {
-            if (above.strand() instanceof Strand strand && strand != node.strand() && strand.hasConnection()) {
+            if (above.thread() instanceof ThreadState thread && thread != node.thread() && thread.hasConnection()) {
                 return true;
             }
         }

@@ -1,6 +1,6 @@
 package dev.coppice.internal.watchdog;
 
-import dev.coppice.internal.pool.Bound;
+import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.scheduler.CarrierStats;
 import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.tree.Forest;
@@ -43,7 +43,7 @@ final class Sampler {
         sampleWorkers(now - sampledAt);
         sampleBounds();
         List<Long> counts = new ArrayList<>(liveCounts);
-        counts.add(forest.census.live());
+        counts.add(forest.counters.live());
         liveCounts = List.copyOf(counts.subList(Math.max(0, counts.size() - WatchSettings.SAMPLES - 1), counts.size()));
         sampledAt = now;
     }
@@ -78,7 +78,7 @@ final class Sampler {
 
     private void sampleBounds() {
         Map<Bound, Integer> streaks = new HashMap<>();
-        double tightest = (double) forest.census.live() / forest.census.maxLive();
+        double tightest = (double) forest.counters.live() / forest.counters.maxLive();
         for (Bound bound : bounds.get()) {
             boolean pressed = bound.kind() == Bound.Kind.CHANNEL
                     ? bound.inUse() >= bound.capacity()

@@ -7,9 +7,9 @@ import dev.coppice.internal.scheduler.CarrierStats;
 import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.scheduler.MountedThread;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the stalls of one set of carriers, and keeps a spare for each while work waits. For the watchdog's thread only.
  *
  * <p>A Coppice worker counts its runs, so a stall is a count that does not move. The JDK's carriers count nothing:
- * there, it is one virtual thread in all {@link Sightings}, with no Coppice wait or yield in between.
+ * there, it is one virtual thread in all {@link CarrierSightings}, with no Coppice wait or yield in between.
  */
 final class StallWatch {
 
@@ -29,7 +29,7 @@ final class StallWatch {
     private final Carriers carriers;
     private final WatchSettings settings;
     private final Stalls stalls;
-    private final Sightings sightings = new Sightings(MountedThread::on);
+    private final CarrierSightings sightings = new CarrierSightings(MountedThread::on);
     private Map<Thread, Run> runs = Map.of();
 
     StallWatch(Forest forest, Carriers carriers, WatchSettings settings, Stalls stalls) {
@@ -120,7 +120,7 @@ final class StallWatch {
         final long since;
         boolean lookedUp;
         @Nullable MountedThread mounted;
-        @Nullable Strand strand;
+        @Nullable ThreadState state;
         int turns;
         Stalls.@Nullable Stall stall;
 
@@ -130,12 +130,12 @@ final class StallWatch {
         }
 
         boolean continues(long current) {
-            return current == identity && (strand == null || strand.turns() == turns);
+            return current == identity && (state == null || state.turns() == turns);
         }
 
         /** Halfway to a stall, and again before the report if no task was found: it may only just have started. */
         boolean needsLookUp(long now) {
-            return strand == null && stall == null && now - since >= settings.stallThreshold() / (lookedUp ? 1 : 2);
+            return state == null && stall == null && now - since >= settings.stallThreshold() / (lookedUp ? 1 : 2);
         }
 
         void belongsTo(@Nullable MountedThread thread, Map<Long, Node> nodes) {
@@ -145,8 +145,8 @@ final class StallWatch {
             lookedUp = true;
             mounted = thread;
             Node node = thread == null ? null : nodes.get(thread.id());
-            strand = node == null ? null : node.strand();
-            turns = strand == null ? 0 : strand.turns();
+            state = node == null ? null : node.thread();
+            turns = state == null ? 0 : state.turns();
         }
 
         void report(Thread carrier, long now) {
@@ -154,7 +154,7 @@ final class StallWatch {
             if (stall != null) {
                 stall.lasted(held);
             } else if (held >= settings.stallThreshold() && mounted != null) {
-                stall = stalls.begin(carrier, mounted, strand, held);
+                stall = stalls.begin(carrier, mounted, state, held);
             }
         }
     }

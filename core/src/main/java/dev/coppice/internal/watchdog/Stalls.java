@@ -1,11 +1,11 @@
 package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.scheduler.MountedThread;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Background;
-import dev.coppice.internal.tree.Log;
+import dev.coppice.internal.thread.BackgroundActions;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Strand;
+import dev.coppice.internal.util.Log;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.StallSnapshot;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,20 +23,20 @@ final class Stalls {
     private static final long LOG_PERIOD = TimeUnit.SECONDS.toNanos(10);
     private static final int LOGS_PER_PERIOD = 10;
 
-    private final Background background;
+    private final BackgroundActions background;
     private final AtomicLong count = new AtomicLong();
     private volatile List<Stall> recent = List.of();
     private long periodStart = System.nanoTime();
     private int logged;
 
-    Stalls(Background background) {
+    Stalls(BackgroundActions background) {
         this.background = background;
     }
 
-    Stall begin(Thread carrier, MountedThread mounted, @Nullable Strand strand, long nanos) {
-        Node node = strand == null ? null : strand.node();
+    Stall begin(Thread carrier, MountedThread mounted, @Nullable ThreadState thread, long nanos) {
+        Node node = thread == null ? null : Node.on(thread);
         List<StackTraceElement> stack =
-                strand == null ? List.of() : Stream.of(strand.thread().getStackTrace()).limit(FRAMES).toList();
+                thread == null ? List.of() : Stream.of(thread.javaThread().getStackTrace()).limit(FRAMES).toList();
         Stall stall = new Stall(carrier, node == null ? null : node.path(), mounted, stack, nanos);
         Stream<Stall> newest = Stream.concat(Stream.of(stall), recent.stream()).limit(KEPT);
         recent = Stream.concat(newest, recent.stream().skip(KEPT - 1).filter(Stall::isOngoing)).toList();

@@ -1,16 +1,16 @@
 package dev.coppice.internal.watchdog;
 
 import dev.coppice.CancelCause;
-import dev.coppice.internal.timer.Nanos;
-import dev.coppice.internal.tree.Activity;
+import dev.coppice.internal.report.SlowTrees;
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.History;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.Strand;
 import dev.coppice.internal.tree.TaskNode;
-import dev.coppice.internal.tree.Walk;
+import dev.coppice.internal.tree.TreeWalk;
+import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * @param slow the last trees that were slow or timed out
  */
 public record TaskDump(
-        int total, int shown, boolean truncated, List<Group> groups, List<Entry> trees, List<History.Entry> slow) {
+        int total, int shown, boolean truncated, List<Group> groups, List<Entry> trees, List<SlowTrees.Entry> slow) {
 
     public static final int MAX_SHOWN = 5000;
 
@@ -60,7 +60,7 @@ public record TaskDump(
             if (collector.hasRoom()) {
                 trees.add(collector.describe(node, node.path(), 0));
             }
-            Walk.from(node, collector::count);
+            TreeWalk.from(node, collector::count);
         }
         List<Group> groups = collector.totals.entrySet().stream()
                 .map(total -> new Group(total.getKey().name(), total.getKey().waitingFor(), total.getValue()))
@@ -68,17 +68,18 @@ public record TaskDump(
                 .limit(MAX_GROUPS)
                 .toList();
         int total = Math.max(collector.total, collector.shown);
-        List<History.Entry> slow =
-                forest.history.entries().stream().filter(entry -> matches.test(entry.name())).toList();
+        List<SlowTrees.Entry> slow =
+                forest.slowTrees.entries().stream().filter(entry -> matches.test(entry.name())).toList();
         boolean truncated = collector.cut || (!collector.hasRoom() && total > collector.shown);
         return new TaskDump(total, collector.shown, truncated, groups, trees, slow);
     }
 
     /** The stack of the task or scope that is on the given thread, or null if none is. */
-    public static @Nullable Stack stackOf(Forest forest, long thread) {
-        Node node = forest.nodesOn(Set.of(thread)).get(thread);
-        Strand strand = node == null ? null : node.strand();
-        return node == null || strand == null ? null : new Stack(node.path(), List.of(strand.thread().getStackTrace()));
+    public static @Nullable Stack stackOf(Forest forest, long threadId) {
+        Node node = forest.nodesOn(Set.of(threadId)).get(threadId);
+        ThreadState thread = node == null ? null : node.thread();
+        return node == null || thread == null
+                ? null : new Stack(node.path(), List.of(thread.javaThread().getStackTrace()));
     }
 
     /** What a node waits for, as far as that is known without its stack; null if it runs or its inner scope does. */
@@ -89,19 +90,19 @@ public record TaskDump(
         if (node instanceof TaskNode<?> task && !task.hasStarted()) {
             return "worker";
         }
-        boolean blocked = node.isInnermost() && node.strand() instanceof Strand strand
-                && strand.thread().getState() != Thread.State.RUNNABLE;
+        boolean blocked = node.isInnermost() && node.thread() instanceof ThreadState thread
+                && thread.javaThread().getState() != Thread.State.RUNNABLE;
         return blocked ? "other" : null;
     }
 
     /** A platform thread in a socket call counts as runnable, so only the stack can tell. */
     private static @Nullable String closerWaitOf(Node node) {
         String known = waitOf(node);
-        if (!(node.strand() instanceof Strand strand) || !node.isInnermost()
-                || (known == null ? strand.thread().isVirtual() : !known.equals("other"))) {
+        if (!(node.thread() instanceof ThreadState thread) || !node.isInnermost()
+                || (known == null ? thread.javaThread().isVirtual() : !known.equals("other"))) {
             return known;
         }
-        boolean socket = Stream.of(strand.thread().getStackTrace()).limit(12)
+        boolean socket = Stream.of(thread.javaThread().getStackTrace()).limit(12)
                 .anyMatch(frame -> SOCKET_CODE.matcher(frame.getClassName()).matches()
                         && !frame.getClassName().contains("File"));
         return socket ? "socket" : known;
@@ -165,7 +166,7 @@ public record TaskDump(
                     node.name(),
                     path,
                     kindOf(node),
-                    node.strand() instanceof Strand strand ? Long.valueOf(strand.thread().threadId()) : null,
+                    node.thread() instanceof ThreadState thread ? Long.valueOf(thread.javaThread().threadId()) : null,
                     Duration.ofNanos(node.age()),
                     left == Nanos.FOREVER ? null : Duration.ofNanos(left),
                     closerWaitOf(node),

@@ -1,11 +1,11 @@
 package dev.coppice.internal.watchdog;
 
 import dev.coppice.SchedulerType;
-import dev.coppice.internal.pool.Bound;
+import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.scheduler.JdkCarriers;
-import dev.coppice.internal.timer.Survival;
+import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Token;
+import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.snapshot.StallSnapshot;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -62,16 +62,16 @@ public final class Watchdog implements AutoCloseable {
 
     private void keepWatch() {
         try {
-            Preloading.once();
+            ClassPreloader.once();
         } catch (Throwable failure) {
-            Survival.report(failure);
+            ErrorSurvival.report(failure);
         }
         while (!closed) {
             try {
                 napAndLook();
             } catch (Throwable failure) {
-                Survival.report(failure);
-                Survival.awaitMemory();
+                ErrorSurvival.report(failure);
+                ErrorSurvival.awaitMemory();
             }
         }
         watches.forEach(StallWatch::dismissSpares);
@@ -101,7 +101,7 @@ public final class Watchdog implements AutoCloseable {
         }
         sampler.sampleIfDue();
         forest.unjoined.logOlderThan(UNJOINED_GRACE);
-        forest.stragglers.chaseIfDue();
+        forest.chaser.chaseIfDue();
         if (watched - omissionsReported >= OMISSIONS_PERIOD) {
             omissionsReported = watched;
             forest.background.reportOmitted();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.thread.InterruptDispatcher;
 import dev.coppice.internal.timer.WheelTimers;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -28,17 +29,17 @@ class RefusedThreadTest {
     }
 
     @Test
-    void aCourierThatIsSummonedAgainMakesTheDelivery() {
-        Courier courier = new Courier(this::start);
-        courier.execute(() -> done.set(true));
-        assertThat(courier.isIdle()).isFalse();
+    void aDispatcherThatIsSummonedAgainMakesTheDelivery() {
+        InterruptDispatcher interrupts = new InterruptDispatcher(this::start);
+        interrupts.execute(() -> done.set(true));
+        assertThat(interrupts.isIdle()).isFalse();
 
         refuses = false;
-        courier.summon();
+        interrupts.summon();
 
-        eventually(courier::isIdle);
+        eventually(interrupts::isIdle);
         assertThat(done).isTrue();
-        courier.close();
+        interrupts.close();
     }
 
     private void start(Thread thread) {

@@ -11,7 +11,7 @@ import dev.coppice.internal.Engine;
 import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.scheduler.MountedThread;
-import dev.coppice.internal.tree.Background;
+import dev.coppice.internal.thread.BackgroundActions;
 import dev.coppice.test.CoppiceExtension;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ class JdkStallTest {
             builder -> builder.scheduler(SchedulerType.JDK).maxSpares(MAX_SPARES).stallThreshold(ofMillis(40)));
 
     private final JdkCarriers carriers = new JdkCarriers();
-    private final Stalls stalls = new Stalls(new Background());
+    private final Stalls stalls = new Stalls(new BackgroundActions());
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final List<Process> silent = new ArrayList<>();
     private final AtomicInteger started = new AtomicInteger();

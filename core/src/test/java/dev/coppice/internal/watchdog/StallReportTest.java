@@ -36,7 +36,7 @@ class StallReportTest extends Contract {
         try {
             eventually(() -> !stallsOfTheHog().isEmpty());
             release.complete(null);
-            Duration pastARest = stallsOfTheHog().getFirst().duration().plusNanos(2 * Sightings.REST);
+            Duration pastARest = stallsOfTheHog().getFirst().duration().plusNanos(2 * CarrierSightings.REST);
             eventually(() -> stallsOfTheHog().getFirst().duration().compareTo(pastARest) > 0);
             assertThat(stallsOfTheHog()).singleElement().matches(StallSnapshot::ongoing);
         } finally {

@@ -15,8 +15,8 @@ import dev.coppice.Task;
 import dev.coppice.Tasks;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.report.SlowTrees;
 import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.History;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.StallSnapshot;
 import dev.coppice.snapshot.WorkerSnapshot;
@@ -105,7 +105,7 @@ class WatchdogTest extends Contract {
             other.cancel();
             clock.advance(HOUR);
             assertThatThrownBy(root::join).isInstanceOf(DeadlineExceededException.class);
-            assertThat(TaskDump.of(forest, "page", 10).slow()).singleElement().matches(History.Entry::timedOut);
+            assertThat(TaskDump.of(forest, "page", 10).slow()).singleElement().matches(SlowTrees.Entry::timedOut);
         }
     }
 

@@ -1,0 +1,160 @@
+package dev.coppice.autoconfigure.jdbc;
+
+import dev.coppice.Action;
+import dev.coppice.Body;
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.tree.Hook;
+import dev.coppice.internal.tree.Mark;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.util.Nanos;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call that may wait for the server, and the hook that stops it. The caller waits for the hook, and the hook for
+ * its last cancel or the abort; so a late cancel never hits the connection's next statement.
+ */
+final class CancellableCall implements Activity {
+
+    /** The grace of a result from before the cancellation: enough for the keys of an insert that has just ended. */
+    private static final long TO_READ_ON = TimeUnit.MILLISECONDS.toNanos(200);
+    /** Most results are closed at once, and are worth no cancel. */
+    private static final long TO_DISCARD = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final Duration TO_ABORT = Duration.ofMillis(250);
+
+    // A cancel that overtakes its statement, or falls between two of a batch, does nothing. So it is repeated, but
+    // ever more slowly, because each one costs the server a connection.
+    private static final int CANCELS = 10;
+    private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final double BACK_OFF = 1.6;
+
+    private final GuardedConnection connection;
+    private final Node node;
+    private final CallKind kind;
+    private final @Nullable Statement statement;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    /** The guards that the call went on through. The transaction may be committed through any of them. */
+    private final List<GuardedConnection> beneath = new ArrayList<>();
+    private volatile boolean stopped;
+
+    CancellableCall(GuardedConnection connection, Node node, CallKind kind, @Nullable Statement statement) {
+        this.connection = connection;
+        this.node = node;
+        this.kind = kind;
+        this.statement = statement;
+    }
+
+    @Override
+    public String kind() {
+        return "sql";
+    }
+
+    /**
+     * Makes the call, on a thread that holds interrupts back.
+     *
+     * @param madeUnder the cancellation that had already happened when the object that is called was made
+     */
+    @Nullable Object run(@Nullable Mark madeUnder, Body<@Nullable Object, Throwable> call) throws Throwable {
+        Mark before = node.mark();
+        if (node.activity() instanceof CancellableCall outer) { // A DataSource that wraps this one is watching already.
+            outer.beneath.add(connection);
+            return call.call();
+        }
+        boolean isCleanup = before != null && before.equals(madeUnder);
+        long grace = grace(isCleanup);
+        Driver driver = connection.driver();
+        ThreadState thread = ThreadState.current();
+        Activity outer = thread.announce(this);
+        try {
+            return Hook.<@Nullable Object, Throwable>around(() -> stop(driver, grace), () -> {
+                try {
+                    if (kind.executes()) {
+                        driver.beforeExecuting(before == null ? node.remaining() : grace);
+                    }
+                    return call.call();
+                } finally {
+                    ended.countDown();
+                }
+            });
+        } catch (SQLException | IOException failure) {
+            // The server may report the cancel of one call to the next that reads its result.
+            if (stopped || (kind == CallKind.READ && before != null && !isCleanup)) {
+                connection.noteCancelledStatement();
+                beneath.forEach(GuardedConnection::noteCancelledStatement);
+            }
+            if (stopped || !isCleanup) {
+                thread.notice();
+            }
+            throw failure;
+        } finally {
+            thread.announce(outer);
+            driver.afterCall(statement, kind, stopped);
+        }
+    }
+
+    private long grace(boolean isCleanup) throws SQLException {
+        JdbcTimeouts timeouts = connection.timeouts;
+        return switch (kind) {
+            case QUERY, BATCH -> timeouts.admit(node, Nanos.FOREVER);
+            case READ -> timeouts.admit(node, isCleanup ? Nanos.FOREVER : TO_READ_ON);
+            case DISCARD -> isCleanup ? Math.max(TO_DISCARD, timeouts.graceLeft(node, Nanos.FOREVER)) : TO_DISCARD;
+            case HOUSEKEEPING -> timeouts.cancelTimeout();
+        };
+    }
+
+    private void stop(Driver driver, long grace) throws InterruptedException {
+        if (ended.await(grace, TimeUnit.NANOSECONDS)) {
+            return;
+        }
+        stopped = true;
+        long waited = grace;
+        if (kind != CallKind.HOUSEKEEPING) {
+            waited = Math.min(connection.timeouts.cancelTimeout(), driver.worthWaitingFor(kind));
+            if (finishes(() -> keepCancelling(driver), Duration.ofNanos(waited))) {
+                return;
+            }
+        }
+        node.forest().background.warn("A cancelled JDBC call did not end within " + Nanos.format(waited)
+                + ", so its connection is aborted. See coppice.jdbc.cancel-timeout.", null);
+        if (!finishes(driver::abort, TO_ABORT)) {
+            finishes(driver::disconnect, TO_ABORT);
+        }
+    }
+
+    /** A driver may open a connection to cancel or to abort. If the server is silent, only an interrupt ends that. */
+    private boolean finishes(Action<Exception> step, Duration time) throws InterruptedException {
+        Thread thread = Thread.ofVirtual().name("coppice-jdbc-cancel").start(() -> {
+            try {
+                step.run();
+            } catch (InterruptedException _) {
+                // Its time is up, and the next step follows.
+            } catch (Exception failure) {
+                node.forest().background.warn("Could not stop a cancelled JDBC call.", failure);
+            }
+        });
+        boolean finished = thread.join(time);
+        thread.interrupt();
+        return finished;
+    }
+
+    private void keepCancelling(Driver driver) throws InterruptedException {
+        double pause = FIRST_PAUSE;
+        for (int sent = 0; sent < CANCELS && ended.getCount() > 0; sent++, pause *= BACK_OFF) {
+            try {
+                driver.cancel(statement, kind);
+            } catch (SQLException | RuntimeException unsupportedOrTooLate) {
+                break; // If the call goes on, the abort ends it.
+            }
+            ended.await((long) pause, TimeUnit.NANOSECONDS);
+        }
+        ended.await();
+    }
+}

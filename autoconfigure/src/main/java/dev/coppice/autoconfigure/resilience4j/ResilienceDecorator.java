@@ -1,0 +1,129 @@
+package dev.coppice.autoconfigure.resilience4j;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.Body;
+import dev.coppice.CheckedFunction;
+import dev.coppice.OverloadedException;
+import dev.coppice.Tasks;
+import dev.coppice.internal.limit.LimitDecorator;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.tree.Mark;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.ScopeNode;
+import io.github.resilience4j.bulkhead.BulkheadFullException;
+import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.ratelimiter.RateLimiter;
+import io.github.resilience4j.ratelimiter.RequestNotPermitted;
+import io.github.resilience4j.retry.MaxRetriesExceededException;
+import io.github.resilience4j.retry.Retry;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Retry, then circuit breaker, then rate limiter, then the permit. It drives Resilience4j by hand rather than through
+ * its decorators, which would sleep beyond the reach of a deadline and count a cancellation as a failure.
+ */
+record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker breaker, @Nullable RateLimiter rateLimiter)
+        implements LimitDecorator {
+
+    @Override
+    public <T extends @Nullable Object, X extends Throwable> T call(
+            CheckedFunction<Body<T, X>, T, X> withPermit, Body<T, X> body) throws X {
+        if (retry == null) {
+            return attempt(withPermit, body);
+        }
+        Retry.AsyncContext<T> attempts = retry.asyncContext();
+        while (true) {
+            T result;
+            try {
+                result = attempt(withPermit, body);
+            } catch (Exception failure) {
+                if (Tasks.isCancelled() || isLocalRefusal(failure) || !backOff(attempts.onError(failure))) {
+                    throw failure;
+                }
+                continue;
+            }
+            long millis = attempts.onResult(result);
+            if (millis < 0) {
+                attempts.onComplete();
+                return result;
+            }
+            if (!backOff(millis)) { // The result is not good enough, and onComplete would count it as a success.
+                if (retry.getRetryConfig().isFailAfterMaxAttempts()) {
+                    throw MaxRetriesExceededException.createMaxRetriesExceededException(retry);
+                }
+                return result;
+            }
+        }
+    }
+
+    /** Waits before another attempt, unless there is none to come or no time for it. */
+    private static boolean backOff(long millis) {
+        if (millis < 0 || TimeUnit.MILLISECONDS.toNanos(millis) >= ThreadState.current().remaining()) {
+            return false;
+        }
+        Tasks.sleep(Duration.ofMillis(millis));
+        return true;
+    }
+
+    private <T extends @Nullable Object, X extends Throwable> T attempt(
+            CheckedFunction<Body<T, X>, T, X> withPermit, Body<T, X> body) throws X {
+        Tasks.checkpoint();
+        if (breaker == null) {
+            awaitRate();
+            return withPermit.apply(body);
+        }
+        breaker.acquirePermission();
+        AtomicReference<@Nullable Long> start = new AtomicReference<>();
+        T result;
+        try {
+            awaitRate();
+            result = withPermit.apply(() -> {
+                start.set(System.nanoTime());
+                return body.call();
+            });
+        } catch (Throwable failure) {
+            Long began = start.get();
+            if (began != null && failure instanceof Exception && blamesDownstream(failure)) {
+                breaker.onError(System.nanoTime() - began, TimeUnit.NANOSECONDS, failure);
+            } else {
+                breaker.releasePermission();
+            }
+            throw failure;
+        }
+        breaker.onResult(System.nanoTime() - requireNonNull(start.get()), TimeUnit.NANOSECONDS, result);
+        return result;
+    }
+
+    private void awaitRate() {
+        if (rateLimiter != null) {
+            long nanos = rateLimiter.reservePermission();
+            if (nanos < 0) {
+                throw RequestNotPermitted.createRequestNotPermitted(rateLimiter);
+            }
+            Tasks.sleep(Duration.ofNanos(nanos));
+        }
+    }
+
+    /** Of all cancellations, only the timeout of the calling task or scope itself says that the callee was slow. */
+    private static boolean blamesDownstream(Throwable failure) {
+        if (!Tasks.isCancelled()) {
+            return !isLocalRefusal(failure);
+        }
+        return Node.current() instanceof Node node
+                && node.mark() instanceof Mark mark
+                && mark.isTimeoutOf(node)
+                && !(node instanceof ScopeNode scope && scope.isRequest());
+    }
+
+    private static boolean isLocalRefusal(Throwable failure) {
+        return failure instanceof OverloadedException
+                || failure instanceof CallNotPermittedException
+                || failure instanceof RequestNotPermitted
+                || failure instanceof BulkheadFullException;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.coppice.autoconfigure.web;
+
+import static dev.coppice.internal.InvalidSettingException.checkRange;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofSeconds;
+
+import dev.coppice.CancelCause;
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.OverloadedException;
+import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.util.LogQuota;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+import org.springframework.util.LinkedCaseInsensitiveMap;
+
+/** Answers 503 and 504 as problem details. Their texts are fixed: the names of tasks and bounds go only to the log. */
+final class ProblemResponses {
+
+    private static final byte[] OVERLOADED = body(503, "Service Unavailable", "The service cannot take this now.");
+    private static final byte[] LATE = body(504, "Gateway Timeout", "The request ran past its deadline.");
+    private static final Pattern ABOUT_THE_BODY = Pattern.compile(
+            "content-(?!security).*|etag|last-modified|transfer-encoding|cache-control|expires|location"
+                    + "|www-authenticate",
+            Pattern.CASE_INSENSITIVE);
+
+    private final String retryAfter;
+    private final QuietLog refusals = new QuietLog();
+    private final QuietLog timeouts = new QuietLog();
+
+    ProblemResponses(Duration retryAfter) {
+        long nanos = checkRange("coppice.web.retry-after", retryAfter, ofSeconds(1), ofHours(1));
+        this.retryAfter = Long.toString(TimeUnit.NANOSECONDS.toSeconds(nanos));
+    }
+
+    private static byte[] body(int status, String title, String detail) {
+        return ("{\"type\":\"about:blank\",\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\"" + detail
+                + "\"}").getBytes(StandardCharsets.UTF_8);
+    }
+
+    void refuse(HttpServletResponse response, Admission admission) throws IOException {
+        refusals.warn(() -> admission.capacity() + " requests are in flight; refused another. " + admission.remedy());
+        write(response, true);
+    }
+
+    void noteCutAfterAnswering(String path) {
+        timeouts.warn(() -> path + " was answered in full, but what ran after that was cancelled.");
+    }
+
+    /** The deadline or refusal that {@code failure} comes from, if it does. */
+    static @Nullable Throwable causeOf(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < 32; depth++, cause = cause.getCause()) {
+            if (isRefusal(cause) || cause instanceof DeadlineExceededException) {
+                return cause;
+            }
+        }
+        return null;
+    }
+
+    private static boolean isRefusal(Throwable cause) {
+        return cause instanceof OverloadedException
+                || (cause instanceof TaskCancelledException c && c.cancelCause() == CancelCause.SHUTDOWN);
+    }
+
+    /** Answers for {@code failure} if it is Coppice's and the status has not been sent, and says whether it did. */
+    boolean answer(HttpServletResponse response, Throwable failure) throws IOException {
+        Throwable cause = causeOf(failure);
+        if (cause == null || response.isCommitted()) {
+            return false;
+        }
+        (isRefusal(cause) ? refusals : timeouts).warn(cause::getMessage);
+        discardBody(response);
+        write(response, isRefusal(cause));
+        return true;
+    }
+
+    /** What becomes of the status that an exception handler picks for {@code cause}: a 500 says too little. */
+    int correct(int status, Throwable cause, HttpServletResponse response) {
+        return status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR ? statusOf(isRefusal(cause), response) : status;
+    }
+
+    private int statusOf(boolean refusal, HttpServletResponse response) {
+        if (refusal) {
+            response.setHeader(HttpHeaders.RETRY_AFTER, retryAfter);
+        }
+        return refusal ? 503 : 504;
+    }
+
+    /** Keeps the headers that filters have set, such as those of CORS. */
+    private static void discardBody(HttpServletResponse response) {
+        Map<String, List<String>> kept = new LinkedCaseInsensitiveMap<>();
+        response.getHeaderNames().stream().filter(ABOUT_THE_BODY.asMatchPredicate().negate())
+                .forEach(name -> kept.put(name, List.copyOf(response.getHeaders(name))));
+        response.reset();
+        kept.forEach((name, values) -> values.stream().filter(value -> !response.getHeaders(name).contains(value))
+                .forEach(value -> response.addHeader(name, value)));
+    }
+
+    private void write(HttpServletResponse response, boolean refusal) throws IOException {
+        byte[] body = refusal ? OVERLOADED : LATE;
+        response.setStatus(statusOf(refusal, response));
+        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
+    }
+
+    /** At most one line a second, so that logging does not add to an overload. */
+    private static final class QuietLog {
+        private final LogQuota quota = new LogQuota(1);
+
+        void warn(Supplier<@Nullable String> message) {
+            if (!quota.admits()) {
+                return;
+            }
+            long others = quota.takeOmitted();
+            LogFactory.getLog("dev.coppice.web")
+                    .warn(message.get() + (others == 0 ? "" : " (" + others + " more since the last line)"));
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package dev.coppice.internal.gate;
+
+import dev.coppice.internal.report.Refusals;
+
+/** Anything with a capacity that can turn work away. No method takes a lock, so the watchdog may call them. */
+public interface Bound {
+
+    Kind kind();
+
+    String name();
+
+    int capacity();
+
+    int inUse();
+
+    int waiting();
+
+    /** How many may wait before the next is refused. */
+    int maxWaiting();
+
+    Refusals refusals();
+
+    /** What to change if it is too tight, as a sentence. */
+    String remedy();
+
+    /** Demand over capacity: above 1, work is waiting. */
+    default double load() {
+        return (double) (inUse() + waiting()) / capacity();
+    }
+
+    /** The sorts of bound. */
+    enum Kind { LIMIT, POOL, CHANNEL, ADMISSION }
+}

@@ -1,0 +1,56 @@
+package dev.coppice.internal.report;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** The last trees that were slow, or in which a deadline cut required work short. */
+public final class SlowTrees {
+
+    private static final int KEPT = 100;
+
+    private final long slowNanos;
+    private final Supplier<@Nullable String> traceId;
+    private final AtomicReferenceArray<@Nullable Entry> entries = new AtomicReferenceArray<>(KEPT);
+    private final AtomicLong recorded = new AtomicLong();
+
+    public SlowTrees(long slowNanos, Supplier<@Nullable String> traceId) {
+        this.slowNanos = slowNanos;
+        this.traceId = traceId;
+    }
+
+    /** Takes a tree that is ending on this thread, with what was unfinished if it timed out. */
+    public void offer(String name, long age, @Nullable List<String> unfinished) {
+        if (unfinished != null || age >= slowNanos) {
+            Entry entry = new Entry(
+                    name, Instant.now(), Duration.ofNanos(age), unfinished != null, traceId.get(),
+                    unfinished == null ? List.of() : unfinished);
+            entries.set((int) (recorded.getAndIncrement() % KEPT), entry);
+        }
+    }
+
+    /** The newest first. */
+    public List<Entry> entries() {
+        long end = recorded.get();
+        return LongStream.range(Math.max(0, end - KEPT), end)
+                .mapToObj(index -> entries.get((int) (index % KEPT)))
+                .filter(Objects::nonNull)
+                .toList()
+                .reversed();
+    }
+
+    /** A tree that has ended. */
+    public record Entry(
+            String name,
+            Instant endedAt,
+            Duration duration,
+            boolean timedOut,
+            @Nullable String traceId,
+            List<String> unfinished) {}
+}

@@ -1,0 +1,94 @@
+package dev.coppice.internal.report;
+
+import dev.coppice.Task;
+import dev.coppice.internal.thread.Work;
+import dev.coppice.snapshot.TaskCounts;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Counts tasks, and bounds the live ones. Spawners and finishers write different counters, so they do not fight over a
+ * cache line; the finishers' are added up only when the bound seems near.
+ */
+public final class TaskCounters {
+
+    private static final String PROPERTY = "coppice.tasks.max-live";
+
+    private final int maxLive;
+    private final int maxLiveForRoots;
+    private final AtomicLong admitted = new AtomicLong();
+    private final LongAdder succeeded = new LongAdder();
+    private final LongAdder failed = new LongAdder();
+    private final LongAdder cancelled = new LongAdder();
+    private final LongAdder turnedAway = new LongAdder();
+    private final LongAdder unjoinedFailures = new LongAdder();
+    private final Refusals refusals = new Refusals();
+    /** Never more than the tasks that have ended. */
+    private volatile long endedAtLeast;
+
+    public TaskCounters(int maxLive) {
+        this.maxLive = maxLive;
+        this.maxLiveForRoots = Math.max(1, maxLive - Math.ceilDiv(maxLive, 10));
+    }
+
+    /** Counts a task, or throws. */
+    public void admit(Work task, boolean root) {
+        int bound = root ? maxLiveForRoots : maxLive;
+        while (true) {
+            long seen = admitted.get();
+            long ended = endedAtLeast;
+            if (seen - ended >= bound) {
+                ended = ended();
+                endedAtLeast = ended;
+            }
+            if (seen - ended >= bound) {
+                String situation = "Too many tasks are live (" + (seen - ended) + " of " + maxLive
+                        + (root ? ", and new roots stop at " + bound : "") + ")";
+                throw refusals.refuse("tasks", situation, task.path(), PROPERTY, "Raise " + PROPERTY + ".");
+            }
+            if (admitted.compareAndSet(seen, seen + 1)) {
+                return;
+            }
+        }
+    }
+
+    /** An admitted task was turned away by its pool or its scope. */
+    public void countRefused() {
+        turnedAway.increment();
+    }
+
+    public void countEnded(Task.State outcome) {
+        (outcome == Task.State.SUCCEEDED ? succeeded : outcome == Task.State.FAILED ? failed : cancelled).increment();
+    }
+
+    public void countUnjoinedFailure() {
+        unjoinedFailures.increment();
+    }
+
+    private long ended() {
+        return succeeded.sum() + failed.sum() + cancelled.sum() + turnedAway.sum();
+    }
+
+    public long live() {
+        long ended = ended();
+        return admitted.get() - ended;
+    }
+
+    public long admitted() {
+        return admitted.get();
+    }
+
+    public int maxLive() {
+        return maxLive;
+    }
+
+    public Refusals refusals() {
+        return refusals;
+    }
+
+    public TaskCounts counts(int abandoned) {
+        return new TaskCounts(
+                live(), maxLive, abandoned, succeeded.sum(), failed.sum(), cancelled.sum(), refusals.count(),
+                unjoinedFailures.sum());
+    }
+}

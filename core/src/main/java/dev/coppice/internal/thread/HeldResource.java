@@ -1,0 +1,48 @@
+package dev.coppice.internal.thread;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A permit or pool thread that a piece of code holds, linked to those held further out. A task inherits its spawner's
+ * chain, which is how a nested request is told from an unrelated one.
+ */
+public class HeldResource {
+
+    private final Object resource;
+    /** Plain: it only ever moves past released ones, so a stale read is as good. */
+    private @Nullable HeldResource outer;
+    /** Plain: a child that reads it late is refused where it could have waited, which it had to expect anyway. */
+    private boolean released;
+
+    public HeldResource(Object resource) {
+        this.resource = resource;
+    }
+
+    /** Makes this the innermost link of {@code chain}. Call it once, before anybody else sees the result. */
+    public final HeldResource within(@Nullable HeldResource chain) {
+        outer = chain;
+        // Tasks that spawn their successors would otherwise grow the chain without end.
+        for (HeldResource kept = this; kept != null; ) {
+            HeldResource next = kept.outer;
+            while (next != null && next.released) {
+                next = next.outer;
+            }
+            kept.outer = next;
+            kept = next;
+        }
+        return this;
+    }
+
+    public final void markReleased() {
+        released = true;
+    }
+
+    public static boolean includes(@Nullable HeldResource chain, Object resource) {
+        for (HeldResource held = chain; held != null; held = held.outer) {
+            if (held.resource == resource && !held.released) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

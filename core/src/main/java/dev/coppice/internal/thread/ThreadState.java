@@ -1,0 +1,418 @@
+package dev.coppice.internal.thread;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.CancelCause;
+import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.util.Log;
+import dev.coppice.internal.util.Nanos;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's place in the trees, and the handshake by which a cancellation interrupts it.
+ *
+ * <ol>
+ *   <li>An interrupt is sent only through the {@link #valve}, and only if the thread's innermost node is cancelled at
+ *       that moment.
+ *   <li>The thread closes the valve, and clears an interrupt of ours, before it leaves a cancelled node or enters code
+ *       that must not be interrupted. So an interrupt never outlives the node that it was meant for.
+ *   <li>A canceller sets the mark, and then reads {@link #work}, {@link #activity} and the valve. The thread writes one
+ *       of those, and then reads the mark. If the canceller leaves the interrupt to the thread, the thread knows.
+ *   <li>Whether a cancelled node is still owed an interrupt is for its {@link Cleanup} to say.
+ * </ol>
+ *
+ * <p>A child's state is found through its thread's uncaught-exception handler, a field that the thread has anyway; a
+ * thread-local would cost each task about 140 bytes. Other threads use a thread-local.
+ */
+public final class ThreadState implements Thread.UncaughtExceptionHandler {
+
+    private static final int BUDGET = 128;
+    private static final int OPEN = 0;
+    private static final int CLOSED = 1;
+    private static final int DELIVERING = 2;
+    private static final AtomicIntegerFieldUpdater<ThreadState> VALVE =
+            AtomicIntegerFieldUpdater.newUpdater(ThreadState.class, "valve");
+    private static final ThreadLocal<@Nullable ThreadState> LOCAL = new ThreadLocal<>();
+
+    final Thread thread = Thread.currentThread();
+
+    // Written by the thread, and read by anybody.
+    volatile @Nullable Work work;
+    volatile @Nullable Activity activity;
+    private volatile short connections;
+    private int turns;
+
+    // Guarded by the valve.
+    private volatile int valve;
+    /** Whom our last interrupt was for, until the thread next closes the valve. */
+    private @Nullable Cleanup sentFor;
+
+    // This thread only.
+    private @Nullable HeldResource holds;
+    /** The last few failures to leave a shield: they stay failures even in a cancelled node. */
+    private @Nullable List<Throwable> escaped;
+    /** Whether somebody else's interrupt is being held back. */
+    boolean interruptOwed;
+    private short closures;
+    private short spent;
+
+    private ThreadState() {}
+
+    /** The calling thread's state, made on first use. */
+    public static ThreadState current() {
+        ThreadState state = find();
+        if (state == null) {
+            state = new ThreadState();
+            LOCAL.set(state);
+        }
+        return state;
+    }
+
+    /** The node that the calling thread is in, if any. */
+    public static @Nullable Work currentWork() {
+        ThreadState state = find();
+        return state == null ? null : state.work;
+    }
+
+    private static @Nullable ThreadState find() {
+        Thread self = Thread.currentThread();
+        return self.isVirtual() && self.getUncaughtExceptionHandler() instanceof ThreadState own && own.thread == self
+                ? own
+                : LOCAL.get();
+    }
+
+    /** Makes the state of a task's new thread. A root's handler is left to the application. */
+    public static ThreadState forNewThread(boolean root) {
+        ThreadState state = new ThreadState();
+        if (root) {
+            LOCAL.set(state);
+        } else {
+            state.thread.setUncaughtExceptionHandler(state);
+        }
+        return state;
+    }
+
+    @Override
+    public void uncaughtException(Thread failed, Throwable failure) {
+        Log.warn("Uncaught exception in " + failed, failure);
+    }
+
+    public Thread javaThread() {
+        return thread;
+    }
+
+    public @Nullable Work work() {
+        return work;
+    }
+
+    public @Nullable Activity activity() {
+        return activity;
+    }
+
+    /** Moves the thread into a task or a scope, or out of one that ends uncancelled. */
+    public void moveTo(@Nullable Work next) {
+        work = next;
+    }
+
+    /** Moves the thread into a shield, and says whether that holds back somebody else's interrupt. */
+    public boolean enterShield(Work shield) {
+        holdInterrupts();
+        boolean heldBack = interruptOwed;
+        interruptOwed = false;
+        work = shield;
+        allowInterrupts();
+        return heldBack;
+    }
+
+    /**
+     * Moves the thread out of a shield or a cancelled scope, without that scope's interrupt and with anybody else's.
+     *
+     * @param interrupted whether somebody else's interrupt is what cancelled the scope
+     * @param heldBack what {@link #enterShield} answered
+     */
+    public void leaveScope(@Nullable Work parent, boolean shield, boolean interrupted, boolean heldBack) {
+        holdInterrupts();
+        if (requireNonNull(work).explainsFlag()) {
+            interruptOwed = false; // The code has put our interrupt back, as well-behaved code does.
+        }
+        boolean foreign = interrupted || (shield && interruptOwed);
+        interruptOwed |= heldBack;
+        work = parent;
+        if (foreign) {
+            oweForeignInterrupt();
+        }
+        allowInterrupts();
+    }
+
+    /** Forgets the task that the thread has run. The thread is the task's or a pool's: nobody is owed its flag. */
+    public void leaveTask(boolean mayBeInterrupted) {
+        if (mayBeInterrupted) {
+            holdInterrupts();
+            interruptOwed = false;
+        }
+        work = null;
+        holds = null;
+        escaped = null;
+        if (mayBeInterrupted) {
+            allowInterrupts();
+        }
+    }
+
+    public long remaining() {
+        Work current = work;
+        return current == null ? Nanos.FOREVER : current.remaining();
+    }
+
+    /** The caller's path, for a message. */
+    public String path() {
+        Work current = work;
+        return current == null ? "a call on thread '" + Log.printable(thread.getName()) + "'" : current.path();
+    }
+
+    /** Whether the caller is cancelled. Somebody else's interrupt cancels the innermost node here. */
+    public boolean isCancelled() {
+        Work current = work;
+        if (current == null) {
+            return thread.isInterrupted();
+        }
+        if (thread.isInterrupted() && !current.isCancelled()) {
+            current.cancelForInterrupt();
+        }
+        return current.isCancelled();
+    }
+
+    /** Notes that the caller's code is being told of its cancellation, if it is cancelled, which starts its grace. */
+    public void notice() {
+        if (work instanceof Work current && current.isCancelled()) {
+            holdInterrupts();
+            try {
+                current.cleanup().tell();
+            } finally {
+                allowInterrupts();
+            }
+        }
+    }
+
+    /** Whether the caller's code, which is cancelled, has noticed that. */
+    public boolean hasNoticed() {
+        return askCleanup(Cleanup::isNoticed);
+    }
+
+    /** How much of its grace the caller, which is cancelled, has used. */
+    public long graceUsed() {
+        return askCleanup(Cleanup::age);
+    }
+
+    private <T> T askCleanup(Function<Cleanup, T> question) {
+        holdInterrupts();
+        try {
+            return question.apply(requireNonNull(work).cleanup());
+        } finally {
+            allowInterrupts();
+        }
+    }
+
+    /** What to throw after {@link #isCancelled} has answered true. It counts as {@linkplain #notice telling}. */
+    public TaskCancelledException cancellation() {
+        notice();
+        Work current = work;
+        return current == null
+                ? new TaskCancelledException("The thread was interrupted.", CancelCause.INTERRUPTED)
+                : current.cancellation();
+    }
+
+    /** Starts an operation: spends from the cooperative budget, and throws if the caller is cancelled. */
+    public void checkpoint() {
+        spend();
+        if (isCancelled()) {
+            throw cancellation();
+        }
+    }
+
+    /** Spends from the cooperative budget, and yields if it is used up. */
+    public void spend() {
+        if (++spent > BUDGET) {
+            if (work instanceof Work current && thread.isVirtual()) {
+                current.countForcedYield();
+            }
+            giveWay();
+        }
+    }
+
+    public void yieldNow() {
+        giveWay();
+        checkpoint();
+    }
+
+    private void giveWay() {
+        if (thread.isVirtual()) {
+            Thread.yield();
+        }
+        endTurn();
+    }
+
+    /** Notes that the thread has been off its carrier. */
+    void endTurn() {
+        spent = 0;
+        Work current = work;
+        if (++turns % BUDGET == 0 && current != null && thread.isVirtual()) {
+            current.admitOutsideWork();
+        }
+    }
+
+    /** How often the thread has waited or yielded in Coppice. Other threads may read a stale count. */
+    public int turns() {
+        return turns;
+    }
+
+    /** Lets the thread know that its innermost node has been marked. It does not block. */
+    public void wake(InterruptDispatcher interrupts) {
+        if (activity instanceof Wait) {
+            LockSupport.unpark(thread);
+        } else if (Thread.currentThread() == thread) {
+            interruptIfCancelled();
+        } else if (valve != CLOSED) {
+            interrupts.execute(this::interruptIfCancelled);
+        }
+    }
+
+    /** May block when another thread calls it, because an interrupt closes the channel that its target is in. */
+    public void interruptIfCancelled() {
+        deliver(false, 0);
+    }
+
+    /** Wakes the thread once more, and interrupts it if its flag has been clear for {@code quietFor}. May block. */
+    public void chase(long quietFor) {
+        if (activity instanceof Wait) {
+            LockSupport.unpark(thread);
+        } else {
+            deliver(true, quietFor);
+        }
+    }
+
+    private void deliver(boolean mayRepeat, long quietFor) {
+        Work before = work;
+        if (before == null || !before.isCancelled() || !enterValve(DELIVERING)) {
+            return;
+        }
+        try {
+            if (work instanceof Work current && current.isCancelled()) {
+                Cleanup cleanup = current.cleanup();
+                boolean flag = thread.isInterrupted();
+                boolean again = mayRepeat && cleanup.repeatsAfter(quietFor, flag);
+                if (again || (!flag && sentFor == null && cleanup.isInterruptDue())) {
+                    sentFor = cleanup;
+                    thread.interrupt();
+                }
+            }
+        } finally {
+            valve = OPEN;
+        }
+    }
+
+    /** Waits out another delivery, and answers false if the valve is closed. */
+    private boolean enterValve(int state) {
+        while (!VALVE.compareAndSet(this, OPEN, state)) {
+            if (valve == CLOSED) {
+                return false;
+            }
+            Thread.yield();
+        }
+        return true;
+    }
+
+    /** Clears the interrupt flag, and sends no interrupt until the matching {@link #allowInterrupts}. */
+    public void holdInterrupts() {
+        if (closures++ == 0) {
+            enterValve(CLOSED);
+            boolean flag = Thread.interrupted();
+            if (sentFor == null) {
+                interruptOwed |= flag;
+            } else if (!flag) {
+                sentFor.consume();
+            }
+            sentFor = null;
+        }
+    }
+
+    private void oweForeignInterrupt() {
+        interruptOwed = true;
+        if (work instanceof Work current && current.isCancelled()) {
+            current.cleanup().noteForeign();
+        }
+    }
+
+    /** Restores somebody else's interrupt, and interrupts the thread if its node is owed that. */
+    public void allowInterrupts() {
+        if (--closures == 0) {
+            if (Thread.interrupted()) {
+                oweForeignInterrupt(); // None of ours comes through the closed valve.
+            }
+            if (interruptOwed) {
+                interruptOwed = false;
+                thread.interrupt();
+            }
+            valve = OPEN;
+            interruptIfCancelled();
+        }
+    }
+
+    /** Says what the thread is about to wait for outside Coppice, and returns what to put back afterwards. */
+    public @Nullable Activity announce(@Nullable Activity next) {
+        Activity previous = activity;
+        activity = next;
+        return previous;
+    }
+
+    /** The innermost thing that this code holds. */
+    public @Nullable HeldResource held() {
+        return holds;
+    }
+
+    public void setHeld(@Nullable HeldResource innermost) {
+        holds = innermost;
+    }
+
+    /** Whether this code, or code that spawned it, holds {@code resource}. */
+    public boolean holds(Object resource) {
+        return HeldResource.includes(holds, resource);
+    }
+
+    /** Counts a database connection that this thread has borrowed or that, from any thread, has been returned. */
+    public synchronized void countConnections(int change) {
+        connections += (short) change;
+    }
+
+    public boolean hasConnection() {
+        return connections > 0;
+    }
+
+    public void noteEscaped(Throwable failure) {
+        Stream<Throwable> earlier = escaped == null ? Stream.empty() : escaped.stream();
+        escaped = Stream.concat(Stream.of(failure), earlier).limit(16).toList();
+    }
+
+    public void forgetEscaped() {
+        escaped = null;
+    }
+
+    /** Whether {@code thrown} is a failure even when a cancelled node throws it. */
+    public boolean outranksCancellation(Throwable thrown) {
+        if (thrown instanceof Error) {
+            return true;
+        }
+        Throwable cause = thrown;
+        for (int depth = 0; escaped != null && cause != null && depth < 32; depth++, cause = cause.getCause()) {
+            if (escaped.contains(cause) || !Collections.disjoint(escaped, List.of(cause.getSuppressed()))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

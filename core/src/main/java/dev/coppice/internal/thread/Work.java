@@ -1,0 +1,37 @@
+package dev.coppice.internal.thread;
+
+import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.util.Nanos;
+
+/** What a thread is running, as far as its waits and interrupts need to know. Each node of a tree is one. */
+public abstract class Work {
+
+    public abstract boolean isCancelled();
+
+    /** Nanoseconds until the nearest deadline, or {@link Nanos#FOREVER}. */
+    public abstract long remaining();
+
+    /** Where this is in its tree, for a message. */
+    public abstract String path();
+
+    /** What to throw, once this is cancelled. */
+    public abstract TaskCancelledException cancellation();
+
+    /** Cancels this, because somebody else has interrupted its thread. */
+    protected abstract void cancelForInterrupt();
+
+    /** The cleanup of this work, which is cancelled. The caller holds the thread's valve. */
+    protected abstract Cleanup cleanup();
+
+    /** Whether this work has a cleanup of its own which {@linkplain Cleanup#explainsFlag explains} a set flag. */
+    protected abstract boolean explainsFlag();
+
+    protected abstract Timers clock();
+
+    /** The thread has used up its cooperative budget. */
+    protected abstract void countForcedYield();
+
+    /** The thread keeps coming back to its carrier, and work from outside must get a turn. */
+    protected abstract void admitOutsideWork();
+}

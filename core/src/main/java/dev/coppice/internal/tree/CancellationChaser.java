@@ -1,0 +1,72 @@
+package dev.coppice.internal.tree;
+
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.util.Nanos;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Looks after cancelled work that goes on. It interrupts again a thread that has swallowed its interrupt, and finishes
+ * a cancellation that a full heap left half done. Cancelling pays only for one flag: the watchdog does the rest.
+ */
+public final class CancellationChaser {
+
+    private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
+
+    private final Forest forest;
+    private final long repeatAfter;
+    /** Set after each mark, and cleared before each walk. */
+    private volatile boolean possible;
+    private long lastWalk = System.nanoTime();
+
+    CancellationChaser(Forest forest, long repeatAfter) {
+        this.forest = forest;
+        this.repeatAfter = repeatAfter;
+    }
+
+    void expect() {
+        if (!possible) {
+            possible = true;
+        }
+    }
+
+    /** For the watchdog. Once shutdown has cancelled everything, it decides itself when to interrupt again. */
+    public void chaseIfDue() {
+        if (possible && System.nanoTime() - lastWalk >= Math.min(LONGEST_PAUSE, repeatAfter / 4)) {
+            lastWalk = System.nanoTime();
+            chase(forest.isCancelling() ? Nanos.FOREVER : repeatAfter);
+        }
+    }
+
+    /** Interrupts each cancelled thread now, unless interrupts are never repeated. */
+    public void chaseNow() {
+        chase(repeatAfter == Nanos.FOREVER ? repeatAfter : 0);
+    }
+
+    private void chase(long quietFor) {
+        possible = false;
+        try {
+            forest.walk(node -> visit(node, quietFor));
+        } catch (OutOfMemoryError stillFull) {
+            possible = true;
+            throw stillFull;
+        }
+    }
+
+    /** The dispatcher does the work, which can take a lock that a stalled task holds. */
+    private boolean visit(Node node, long quietFor) {
+        Mark mark = node.mark();
+        if (mark == null && !node.isShield() && node.parent != null && node.parent.mark() instanceof Mark above) {
+            expect();
+            forest.interrupts.execute(() -> node.cancel(above));
+        } else if (mark != null && !(node instanceof TaskNode<?> && mark.failureOf(node) != null)) {
+            expect(); // A task that has failed by itself was not cancelled, though what wraps its body may still run.
+            forest.interrupts.execute(() -> {
+                node.fireHooks();
+                if (node.thread instanceof ThreadState thread && thread.work() == node) {
+                    thread.chase(quietFor);
+                }
+            });
+        }
+        return true;
+    }
+}

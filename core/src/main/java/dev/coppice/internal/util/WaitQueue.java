@@ -1,0 +1,97 @@
+package dev.coppice.internal.util;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/** A queue that anybody can leave in constant time. The caller locks; only {@link #size} may be read without. */
+public final class WaitQueue<T> {
+
+    private static final VarHandle SIZE = sizeHandle();
+
+    private @Nullable Place<T> first;
+    private @Nullable Place<T> last;
+
+    @SuppressWarnings("UnusedVariable") // Read through SIZE.
+    private int size;
+
+    private static VarHandle sizeHandle() {
+        try {
+            return MethodHandles.lookup().findVarHandle(WaitQueue.class, "size", int.class);
+        } catch (ReflectiveOperationException impossible) {
+            throw new LinkageError(impossible.getMessage(), impossible);
+        }
+    }
+
+    public Place<T> add(T value) {
+        Place<T> place = new Place<>(value, this);
+        place.previous = last;
+        if (last == null) {
+            first = place;
+        } else {
+            last.next = place;
+        }
+        last = place;
+        size++;
+        return place;
+    }
+
+    public @Nullable T pollFirst() {
+        return take(first);
+    }
+
+    public @Nullable T pollLast() {
+        return take(last);
+    }
+
+    private @Nullable T take(@Nullable Place<T> place) {
+        if (place == null) {
+            return null;
+        }
+        place.leave();
+        return place.value;
+    }
+
+    public int size() {
+        return (int) SIZE.getOpaque(this);
+    }
+
+    public boolean isEmpty() {
+        return first == null;
+    }
+
+    /** Somebody's place in a line. */
+    public static final class Place<T> {
+        private final T value;
+        private @Nullable WaitQueue<T> line;
+        private @Nullable Place<T> previous;
+        private @Nullable Place<T> next;
+
+        private Place(T value, WaitQueue<T> line) {
+            this.value = value;
+            this.line = line;
+        }
+
+        /** Leaves the line, and says whether it was still in it. */
+        public boolean leave() {
+            if (line == null) {
+                return false;
+            }
+            if (previous == null) {
+                line.first = next;
+            } else {
+                previous.next = next;
+            }
+            if (next == null) {
+                line.last = previous;
+            } else {
+                next.previous = previous;
+            }
+            line.size--;
+            line = null;
+            previous = null;
+            next = null;
+            return true;
+        }
+    }
+}
