@@ -149,9 +149,10 @@ public interface TaskRuntime extends AutoCloseable {
     Interval interval(Duration period, Interval.MissedTicks missedTicks, Duration jitter);
 
     /**
-     * Makes a channel that shows at the endpoint and in the meters, until it has ended and is empty.
+     * Makes a channel that shows at the endpoint and in the meters, until it has ended and is either empty or
+     * replaced by another of the same name.
      *
-     * @throws IllegalArgumentException if such a channel has that name, or as {@link Channel#bounded(int, Overflow)}
+     * @throws IllegalArgumentException if an open channel has that name, or as {@link Channel#bounded(int, Overflow)}
      */
     <T> Channel<T> channel(String name, int capacity, Overflow overflow);
 

@@ -9,7 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.snapshot.LimitSnapshot;
 import dev.coppice.test.ManualClock;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -18,6 +21,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -212,5 +216,34 @@ class LimitTest extends Contract {
         }, (item, error) -> errors.add(item + " " + error.getClass().getSimpleName())));
         clock.advance(HOUR);
         return errors;
+    }
+
+    @Test
+    void theMeanWaitIsNeverAboveMaxWait(ManualClock clock) {
+        Limit limit = runtime.limit("one");
+        Task<Boolean> holder = hold(limit);
+        clock.awaitIdle();
+        IntStream.range(0, 3).forEach(_ -> runtime.root("late").spawn(() -> catchThrowable(() -> limit.run(() -> {}))));
+        clock.advance(ofSeconds(1));
+        Task<Integer> served = runtime.spawnRoot("served", () -> limit.call(() -> 1));
+        clock.advance(ofMillis(200));
+        release.complete(null);
+        assertThat(holder.join() && served.join() == 1).isTrue();
+        LimitSnapshot seen = runtime.snapshot().limits().get("one");
+        assertThat(seen.totalWait().dividedBy(seen.acquired())).isEqualTo(ofMillis(100));
+    }
+
+    @Test
+    void mapKeepsNothingOfAFinishedItemButItsResult() {
+        AtomicReference<WeakReference<Object>> first = new AtomicReference<>();
+        List<Integer> results = runtime.batch(runtime.limit("one")).waitForPermits().map(List.of(1, 2, 3), item -> {
+            if (item == 1) {
+                first.set(new WeakReference<>(Node.current()));
+            } else if (item == 3) {
+                Support.eventuallyCollected(first.get());
+            }
+            return item;
+        });
+        assertThat(results).containsExactly(1, 2, 3);
     }
 }

@@ -231,4 +231,16 @@ class ScopeTest extends Contract {
         assertThat(hedged.join()).isEqualTo("second");
         assertThat(runtime.snapshot().tasks().failed()).isZero();
     }
+
+    @Test
+    void aChildThatSetsItsOwnUncaughtExceptionHandlerStaysInItsTree() {
+        runtime.runScope("s", HOUR, scope -> {
+            for (Thread.UncaughtExceptionHandler own : new Thread.UncaughtExceptionHandler[] {(_, _) -> {}, null}) {
+                assertThat(scope.spawn("child", () -> {
+                    Thread.currentThread().setUncaughtExceptionHandler(own);
+                    return Tasks.remaining();
+                }).join()).isPresent();
+            }
+        });
+    }
 }

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure;
 
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
-import dev.coppice.internal.limit.LimitDecorator;
+import dev.coppice.spi.LimitDecorator;
 
 /** Supplies the retry, circuit breaker and rate limiter that a limit names. */
 @FunctionalInterface

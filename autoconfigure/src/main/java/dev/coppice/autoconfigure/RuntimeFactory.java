@@ -5,9 +5,9 @@ import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.limit.LimitDecorator;
 import dev.coppice.internal.scheduler.Scheduler;
 import dev.coppice.internal.util.Log;
+import dev.coppice.spi.LimitDecorator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,7 +43,7 @@ final class RuntimeFactory {
             builder.traceId(() -> MDC.get("traceId"));
         }
         Engine engine = builder.build();
-        guardsByLimit.forEach((limit, guard) -> engine.limit(limit).guardWith(guard));
+        guardsByLimit.forEach((limit, guard) -> engine.limit(limit).decorateWith(guard));
         Scheduler scheduler = engine.forest().scheduler;
         LOGGER.info("Coppice runs on the " + scheduler.type().name().toLowerCase(Locale.ROOT) + " scheduler, because "
                 + scheduler.reason() + ".");

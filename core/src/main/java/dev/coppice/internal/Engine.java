@@ -23,6 +23,7 @@ import dev.coppice.internal.pool.ThreadPool;
 import dev.coppice.internal.report.SlowTrees;
 import dev.coppice.internal.scheduler.Scheduler;
 import dev.coppice.internal.thread.Ticker;
+import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.timer.WheelTimers;
 import dev.coppice.internal.tree.CleanupTimes;
 import dev.coppice.internal.tree.Forest;
@@ -68,11 +69,13 @@ public final class Engine implements TaskRuntime {
     private final Shutdown shutdown;
 
     Engine(EngineBuilder settings) {
-        blocking = new ThreadPool(settings.blocking);
-        compute = new ThreadPool(settings.compute);
+        Scheduler scheduler = Scheduler.create(settings.type, settings.workers, settings.maxSpares);
+        Timers timers = settings.timers != null ? settings.timers : new WheelTimers(Thread::start);
+        blocking = new ThreadPool(settings.blocking, timers, Thread::start);
+        compute = new ThreadPool(settings.compute, timers, Thread::start);
         forest = new Forest(
-                Scheduler.create(settings.type, settings.workers, settings.maxSpares),
-                settings.timers != null ? settings.timers : new WheelTimers(Thread::start),
+                scheduler,
+                timers,
                 settings.maxLive,
                 new SlowTrees(settings.slowThreshold, settings.traceId),
                 new CleanupTimes(settings.grace, settings.interruptAgainAfter),
@@ -145,7 +148,7 @@ public final class Engine implements TaskRuntime {
     @Override
     public <T> Channel<T> channel(String name, int capacity, Overflow overflow) {
         BoundedChannel<T> channel = new BoundedChannel<>(name, capacity, overflow, self -> channels.remove(name, self));
-        if (channels.putIfAbsent(name, channel) != null) {
+        if (channels.merge(name, channel, (old, _) -> old.hasEnded() ? channel : old) != channel) {
             throw new IllegalArgumentException("There already is a channel named '" + name + "'. Close it first.");
         }
         channelListeners.forEach(listener -> listener.accept(name));
@@ -230,8 +233,8 @@ public final class Engine implements TaskRuntime {
 
     /** The pools, the limits, the named channels, and whatever was {@linkplain #watch added}. */
     public List<Bound> bounds() {
-        List<Bound> all = new ArrayList<>(List.of(blocking, compute));
-        all.addAll(limits.all());
+        List<Bound> all = new ArrayList<>(List.of(blocking.gate(), compute.gate()));
+        limits.all().forEach(limit -> all.add(limit.gate()));
         all.addAll(channels.values());
         all.addAll(otherBounds);
         return all;

@@ -7,6 +7,7 @@ import dev.coppice.ContextPropagator;
 import dev.coppice.SchedulerType;
 import dev.coppice.TaskRuntimeBuilder;
 import dev.coppice.WhenFull;
+import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.limit.FairLimit;
 import dev.coppice.internal.limit.Limits;
 import dev.coppice.internal.pool.PoolSettings;
@@ -116,7 +117,7 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     @Override
     public EngineBuilder limit(String name, int permits, int maxWaiters, Duration maxWait) {
         String prefix = "coppice.limits." + name;
-        checkRange(prefix + ".permits", permits, 1, FairLimit.MAX_PERMITS);
+        checkRange(prefix + ".permits", permits, 1, PermitGate.MAX_PERMITS);
         checkRange(prefix + ".max-waiters", maxWaiters, 0, MILLION);
         long nanos = checkRange(prefix + ".max-wait", maxWait, Duration.ZERO, HOUR);
         String key = Limits.canonical(name);

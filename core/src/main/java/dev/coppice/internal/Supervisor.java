@@ -47,7 +47,7 @@ final class Supervisor {
             service.stop.fire();
         }
         givenUp.remove(name);
-        return new TaskSpec(forest, null, name).service().leasing(null, () -> {
+        return new TaskSpec(forest, null, name).service().leasing(null, _ -> {
             service.ended = true;
             running.remove(service);
         }).spawn(service::run);

@@ -151,4 +151,16 @@ class ChannelTest extends Contract {
         })));
         assertThat(watch.current().value()).isEqualTo(50_000);
     }
+
+    @Test
+    void aClosedChannelGivesUpItsNameThoughItHasABacklog() {
+        Channel<Integer> old = runtime.channel("jobs", 2, Overflow.WAIT);
+        old.sender().send(1);
+        assertThatThrownBy(() -> runtime.channel("jobs", 5, Overflow.WAIT)).hasMessageContaining("Close it first");
+        old.close();
+        assertThat(runtime.snapshot().channels().get("jobs").depth()).isOne();
+        runtime.channel("jobs", 5, Overflow.WAIT);
+        assertThat(old.receive()).contains(1);
+        assertThat(runtime.snapshot().channels().get("jobs").capacity()).isEqualTo(5);
+    }
 }

@@ -49,7 +49,8 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
     protected void doExecute(Runnable decorated) {
         TaskSpec spec = new TaskSpec(forest, null, JobName.currentOr("async"));
         if (bounds != null) {
-            spec.leasing(null, bounds.accept());
+            Runnable giveBack = bounds.accept();
+            spec.leasing(null, _ -> giveBack.run());
         }
         ThreadFactory own = virtual ? null : getThreadFactory(); // As in the superclass, virtual threads come first.
         String threadName = own == null ? nextThreadName() : null;

@@ -3,14 +3,13 @@ package dev.coppice.autoconfigure.resilience4j;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
-import dev.coppice.CheckedFunction;
 import dev.coppice.OverloadedException;
 import dev.coppice.Tasks;
-import dev.coppice.internal.limit.LimitDecorator;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.spi.LimitDecorator;
 import io.github.resilience4j.bulkhead.BulkheadFullException;
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -31,28 +30,29 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
         implements LimitDecorator {
 
     @Override
-    public <T extends @Nullable Object, X extends Throwable> T call(
-            CheckedFunction<Body<T, X>, T, X> withPermit, Body<T, X> body) throws X {
+    public <T extends @Nullable Object, X extends Throwable> T call(Attempts attempts, Body<T, X> body) throws X {
         if (retry == null) {
-            return attempt(withPermit, body);
+            return attempt(attempts, body);
         }
-        Retry.AsyncContext<T> attempts = retry.asyncContext();
+        Retry.AsyncContext<T> retries = retry.asyncContext();
         while (true) {
             T result;
             try {
-                result = attempt(withPermit, body);
+                result = attempt(attempts, body);
             } catch (Exception failure) {
-                if (Tasks.isCancelled() || isLocalRefusal(failure) || !backOff(attempts.onError(failure))) {
+                if (Tasks.isCancelled() || isLocalRefusal(failure)
+                        || !backOff(attempts, retries.onError(failure))) {
                     throw failure;
                 }
                 continue;
             }
-            long millis = attempts.onResult(result);
+            long millis = retries.onResult(result);
             if (millis < 0) {
-                attempts.onComplete();
+                retries.onComplete();
                 return result;
             }
-            if (!backOff(millis)) { // The result is not good enough, and onComplete would count it as a success.
+            // The result is not good enough, and onComplete would count it as a success.
+            if (!backOff(attempts, millis)) {
                 if (retry.getRetryConfig().isFailAfterMaxAttempts()) {
                     throw MaxRetriesExceededException.createMaxRetriesExceededException(retry);
                 }
@@ -62,27 +62,26 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
     }
 
     /** Waits before another attempt, unless there is none to come or no time for it. */
-    private static boolean backOff(long millis) {
+    private static boolean backOff(Attempts attempts, long millis) {
         if (millis < 0 || TimeUnit.MILLISECONDS.toNanos(millis) >= ThreadState.current().remaining()) {
             return false;
         }
-        Tasks.sleep(Duration.ofMillis(millis));
+        attempts.pause(Duration.ofMillis(millis));
         return true;
     }
 
-    private <T extends @Nullable Object, X extends Throwable> T attempt(
-            CheckedFunction<Body<T, X>, T, X> withPermit, Body<T, X> body) throws X {
+    private <T extends @Nullable Object, X extends Throwable> T attempt(Attempts attempts, Body<T, X> body) throws X {
         Tasks.checkpoint();
         if (breaker == null) {
-            awaitRate();
-            return withPermit.apply(body);
+            awaitRate(attempts);
+            return attempts.withPermit(body);
         }
         breaker.acquirePermission();
         AtomicReference<@Nullable Long> start = new AtomicReference<>();
         T result;
         try {
-            awaitRate();
-            result = withPermit.apply(() -> {
+            awaitRate(attempts);
+            result = attempts.withPermit(() -> {
                 start.set(System.nanoTime());
                 return body.call();
             });
@@ -99,13 +98,13 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
         return result;
     }
 
-    private void awaitRate() {
+    private void awaitRate(Attempts attempts) {
         if (rateLimiter != null) {
             long nanos = rateLimiter.reservePermission();
             if (nanos < 0) {
                 throw RequestNotPermitted.createRequestNotPermitted(rateLimiter);
             }
-            Tasks.sleep(Duration.ofNanos(nanos));
+            attempts.pause(Duration.ofNanos(nanos));
         }
     }
 

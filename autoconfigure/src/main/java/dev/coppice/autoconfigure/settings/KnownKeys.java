@@ -49,15 +49,20 @@ final class KnownKeys {
      * {@code COPPICE_SAMPLE_PORT} there for every service whose name starts with "coppice".
      */
     static void check(ConfigurationPropertySource source, ConfigurationPropertyName name) {
-        boolean environment = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
         String typed = name.toString().replaceAll("\\[\\d+]", "[]");
         String known = KEYS.get(Limits.canonical(typed));
-        if (known != null && (environment || known.replace("-", "").equals(typed.replace("-", "")))) {
-            return;
+        if (known == null || !(isEnvironment(source) || known.replace("-", "").equals(typed.replace("-", "")))) {
+            reject(source, name, "Did you mean " + nearest(name, typed) + "?");
         }
+    }
+
+    private static boolean isEnvironment(ConfigurationPropertySource source) {
+        return source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
+    }
+
+    static void reject(ConfigurationPropertySource source, ConfigurationPropertyName name, String remedy) {
         String problem = name + " is not a Coppice property.";
-        String remedy = "Did you mean " + nearest(name, typed) + "?";
-        if (!environment) {
+        if (!isEnvironment(source)) {
             throw new InvalidSettingException(problem, remedy);
         }
         LogFactory.getLog("dev.coppice").warn("The environment variable for " + problem + " " + remedy);

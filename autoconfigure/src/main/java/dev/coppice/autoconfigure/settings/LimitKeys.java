@@ -1,10 +1,12 @@
 package dev.coppice.autoconfigure.settings;
 
 import dev.coppice.internal.limit.Limits;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -20,8 +22,10 @@ final class LimitKeys {
     private static final ConfigurationPropertyName LIMITS = SettingsBinder.ROOT.append("limits");
     private static final int NAME_STARTS = LIMITS.getNumberOfElements();
 
-    private final Map<String, String> spellings = new HashMap<>();
-    private final Map<Key, Object> values = new LinkedHashMap<>();
+    /** In {@code X_MAX_PERMITS}, the middle word is more likely a wrong guess at the setting than part of the name. */
+    private static final Set<String> QUALIFIERS = Set.of("max", "maximum", "min", "minimum", "num", "total");
+
+    private final List<Entry> entries = new ArrayList<>();
 
     static boolean covers(ConfigurationPropertyName name) {
         return LIMITS.equals(name) || LIMITS.isAncestorOf(name);
@@ -36,12 +40,9 @@ final class LimitKeys {
         for (int split = name.getNumberOfElements() - 1; split > NAME_STARTS; split--) {
             String setting = KnownKeys.limitSetting(name.subName(split).toString());
             if (setting != null) {
-                String spelling = IntStream.range(NAME_STARTS, split)
-                        .mapToObj(index -> name.getElement(index, ConfigurationPropertyName.Form.ORIGINAL))
-                        .collect(Collectors.joining("-"));
-                // The last source wins the spelling: that is the file, which can write it in full.
-                spellings.put(Limits.canonical(spelling), spelling);
-                values.putIfAbsent(new Key(Limits.canonical(spelling), setting), property.getValue());
+                List<String> words = IntStream.range(NAME_STARTS, split)
+                        .mapToObj(index -> name.getElement(index, ConfigurationPropertyName.Form.ORIGINAL)).toList();
+                entries.add(new Entry(source, name, words, setting, property.getValue()));
                 return true;
             }
         }
@@ -49,10 +50,34 @@ final class LimitKeys {
     }
 
     ConfigurationPropertySource asSource() {
+        Map<String, String> spellings = new HashMap<>();
+        // The last source wins the spelling: that is the file, which can write it in full.
+        entries.stream().filter(entry -> !entry.isDoubtful())
+                .forEach(entry -> spellings.put(entry.limit(), String.join("-", entry.words)));
         MapConfigurationPropertySource source = new MapConfigurationPropertySource();
-        values.forEach((key, value) -> source.put(LIMITS + "[" + spellings.get(key.limit) + "]." + key.setting, value));
+        for (Entry entry : entries.reversed()) {
+            if (spellings.get(entry.limit()) instanceof String spelling) {
+                source.put(LIMITS + "[" + spelling + "]." + entry.setting, entry.value);
+            } else {
+                KnownKeys.reject(entry.source, entry.name, "Did you mean "
+                        + entry.name.chop(NAME_STARTS + entry.words.size() - 1) + "." + entry.setting + "? If the "
+                        + "limit is named " + String.join("-", entry.words) + ", write that as " + entry.limit() + ".");
+            }
+        }
         return source;
     }
 
-    private record Key(String limit, String setting) {}
+    private record Entry(
+            ConfigurationPropertySource source, ConfigurationPropertyName name, List<String> words, String setting,
+            Object value) {
+
+        String limit() {
+            return Limits.canonical(String.join("", words));
+        }
+
+        /** Whether it may set a limit that is named elsewhere, but not make one. */
+        boolean isDoubtful() {
+            return words.size() > 1 && QUALIFIERS.contains(words.getLast().toLowerCase(Locale.ROOT));
+        }
+    }
 }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.DeadlineExceededException;
+import dev.coppice.Limit;
 import dev.coppice.OverloadedException;
 import dev.coppice.Task;
 import dev.coppice.TaskAbortedException;
@@ -19,6 +20,7 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.github.resilience4j.ratelimiter.RequestNotPermitted;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -129,5 +131,17 @@ class ResilienceTest {
                 .hasMessageContaining("resilience4j.circuitbreaker.instances.b"));
         naming.withClassLoader(new FilteredClassLoader("io.github.resilience4j")).run(context ->
                 assertThat(context).getFailure().rootCause().hasMessageContaining("resilience4j-spring-boot4"));
+    }
+
+    @Test
+    void aMapTakesEachPermitBeforeItSpawns() {
+        Limit limit = runtime.limit("patient");
+        Task<List<Integer>> map = limit.call(() -> {
+            Task<List<Integer>> root = runtime.spawnRoot("map", () -> runtime.map(limit, List.of(1, 2), item -> item));
+            eventually(() -> limit.waiting() == 1);
+            assertThat(runtime.snapshot().tasks().live()).isOne();
+            return root;
+        });
+        assertThat(map.join()).containsExactly(1, 2);
     }
 }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.env.PropertiesPropertySourceLoader;
 import org.springframework.boot.env.YamlPropertySourceLoader;
@@ -108,5 +109,19 @@ class SettingsTest {
             assertThat(analysis.getDescription()).contains(problem);
             assertThat(analysis.getAction()).contains(remedy);
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"MAX_PERMITS", "MIN_PERMITS", "MAX_RETRY", "MAXIMUM_PERMITS"})
+    void aMistypedVariableInventsNoLimit(String setting) throws IOException {
+        PropertySource<?> mistake = variables(Map.of("COPPICE_LIMITS_X_" + setting, "9"));
+        assertThat(bind(mistake, yaml("coppice.limits.x.permits: 4")).limits()).containsOnlyKeys("x");
+    }
+
+    @Test
+    void aLimitWhoseNameEndsInMaxCanStillBeSet() throws IOException {
+        PropertySource<?> variable = variables(Map.of("COPPICE_LIMITS_X_MAX_PERMITS", "9"));
+        assertThat(bind(variable, yaml("coppice.limits.x-max.permits: 4")).limits().get("x-max").permits())
+                .isEqualTo(9);
     }
 }

@@ -53,7 +53,7 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
     private final AtomicLong waits = new AtomicLong();
     private final AtomicLong dropped = new AtomicLong();
     private int handles;
-    private boolean ended;
+    private volatile boolean ended;
     private volatile @Nullable Throwable failure;
 
     /** Makes a channel that runs {@code onExhausted}, perhaps repeatedly, once it has ended and is empty. */
@@ -251,6 +251,10 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
         Throwable cause = failure;
         return new ChannelClosedException(
                 "Channel '" + name + (cause == null ? "' is closed." : "' has failed: " + cause), cause);
+    }
+
+    public boolean hasEnded() {
+        return ended;
     }
 
     boolean refusesWhenFull() {

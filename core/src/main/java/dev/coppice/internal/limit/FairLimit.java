@@ -4,73 +4,48 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
 import dev.coppice.Limit;
-import dev.coppice.internal.gate.Bound;
+import dev.coppice.OverloadedException;
+import dev.coppice.internal.gate.Capacity;
+import dev.coppice.internal.gate.GatePermit;
+import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.gate.ThreadWaiter;
+import dev.coppice.internal.gate.Waiter;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.HeldResource;
+import dev.coppice.internal.thread.Sleep;
 import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.thread.Wait;
+import dev.coppice.internal.thread.Work;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.util.Mutex;
 import dev.coppice.internal.util.Nanos;
-import dev.coppice.internal.util.WaitQueue;
+import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
+import dev.coppice.spi.LimitDecorator;
+import dev.coppice.spi.Permit;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The {@link Limit}. Taking a free permit is one compare-and-set, and returning it one decrement.
- *
- * <ol>
- *   <li>A newcomer takes a permit only if nobody waits. Waiters get theirs handed over, in order, under the lock.
- *   <li>A waiter raises {@link #waiting} and then looks for a permit; a releaser frees one and then reads
- *       {@code waiting}. So no permit stays free while somebody waits.
- *   <li>A waiter that gives up either is still in the line and has nothing, or has left it and owns a permit.
- * </ol>
- */
-public final class FairLimit implements Limit, Bound {
-
-    public static final int MAX_PERMITS = 1_000_000;
-
-    /** The low bits of {@link #state} count the permits in use, and the others all that were ever taken. */
-    private static final int USE_BITS = 21;
-    private static final long USE_MASK = (1L << USE_BITS) - 1;
-    private static final long ONE_TAKEN = (1L << USE_BITS) + 1;
+/** The {@link Limit}: a gate, and the words for its refusals. */
+public final class FairLimit implements Limit {
 
     private final Forest forest;
     private final String name;
-    private final int maxWaiters;
     private final long maxWait;
-    private final AtomicLong state = new AtomicLong();
-    private final Mutex mutex = new Mutex();
-    private final WaitQueue<Waiter> line = new WaitQueue<>();
-    private final Refusals refusals = new Refusals();
-    private final LongAdder waitNanos = new LongAdder();
-    private volatile int permits;
-    private volatile int waiting;
-    private volatile @Nullable LimitDecorator guard;
+    private final PermitGate gate;
+    private volatile @Nullable LimitDecorator decorator;
 
     public FairLimit(Forest forest, String name, int permits, int maxWaiters, long maxWait) {
         this.forest = forest;
         this.name = name;
-        this.permits = permits;
-        this.maxWaiters = maxWaiters;
         this.maxWait = maxWait;
+        String remedy = "Raise " + property("permits") + " or max-waiters.";
+        this.gate = new PermitGate(
+                new PermitGate.Label(GateSnapshot.Kind.LIMIT, name, remedy), permits, maxWaiters, forest.timers);
     }
 
     @Override
     public <T extends @Nullable Object, X extends Throwable> T call(Body<T, X> body) throws X {
-        return call(body, false);
-    }
-
-    <T extends @Nullable Object, X extends Throwable> T call(Body<T, X> body, boolean patient) throws X {
-        LimitDecorator around = guard;
-        if (around == null) {
-            return withPermit(body, patient);
-        }
-        return around.<T, X>call(attempt -> withPermit(attempt, patient), body);
+        return decorator == null ? callOnce(body, false) : callDecorated(body, false, null);
     }
 
     @Override
@@ -79,155 +54,109 @@ public final class FairLimit implements Limit, Bound {
         return this.<T, X>call(() -> ScopeNode.<T, X>run(forest, name, nanos, _ -> body.call()));
     }
 
-    private <T extends @Nullable Object, X extends Throwable> T withPermit(Body<T, X> body, boolean patient) throws X {
-        ThreadState thread = ThreadState.current();
-        acquire(thread, patient);
-        HeldResource outer = thread.held();
-        HeldResource hold = new HeldResource(this).within(outer);
-        thread.setHeld(hold);
+    /** Calls through the decorator. The first attempt uses {@code inHand}, which the caller's task holds already. */
+    <T extends @Nullable Object, X extends Throwable> T callDecorated(
+            Body<T, X> body, boolean patient, @Nullable GatePermit inHand) throws X {
+        Attempts attempts = new Attempts(patient, inHand);
         try {
-            return body.call();
+            return requireNonNull(decorator).<T, X>call(attempts, body);
         } finally {
-            hold.markReleased();
-            thread.setHeld(outer);
-            release();
+            attempts.giveUpPermit();
         }
+    }
+
+    private <T extends @Nullable Object, X extends Throwable> T callOnce(Body<T, X> body, boolean patient) throws X {
+        ThreadState thread = ThreadState.current();
+        GatePermit permit = acquire(thread, patient);
+        HeldResource outer = thread.held();
+        thread.setHeld(permit.within(outer));
+        try {
+            return useUp(permit, thread, body);
+        } finally {
+            thread.setHeld(outer);
+        }
+    }
+
+    private static <T extends @Nullable Object, X extends Throwable> T useUp(
+            GatePermit permit, ThreadState thread, Body<T, X> body) throws X {
+        T result;
+        try {
+            result = body.call();
+        } catch (Throwable failure) {
+            boolean cancelled = thread.work() instanceof Work work && work.isCancelled();
+            permit.release(cancelled ? Permit.Outcome.IGNORED : Permit.Outcome.FAILED);
+            throw failure;
+        }
+        permit.release(Permit.Outcome.SUCCEEDED);
+        return result;
     }
 
     /** Takes a permit. A patient caller is bound by its deadline alone. */
-    void acquire(ThreadState thread, boolean patient) {
+    GatePermit acquire(ThreadState thread, boolean patient) {
         thread.checkpoint();
-        if (waiting > 0 || !tryTake()) {
-            await(thread, patient);
-        }
+        GatePermit free = gate.tryAcquire();
+        return free != null ? free : await(thread, patient);
     }
 
-    private boolean tryTake() {
-        for (long seen = state.get(); (seen & USE_MASK) < permits; seen = state.get()) {
-            if (state.compareAndSet(seen, seen + ONE_TAKEN)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void await(ThreadState thread, boolean patient) {
-        boolean nested = thread.holds(this);
-        Waiter waiter = new Waiter(thread);
-        WaitQueue.Place<Waiter> place = join(waiter, nested ? 0 : patient ? Integer.MAX_VALUE : maxWaiters);
-        if (place == null && nested) {
-            throw refusals.refuse(name, describe("is full, and the caller or an ancestor already holds one of its "
-                    + "permits, so waiting could deadlock"), thread.path(), property("permits"),
-                    "Give the inner calls a limit of their own, or raise " + property("permits") + ".");
-        }
-        if (place == null) {
-            throw refusals.refuse(name, describe("is full"), thread.path(), property("permits"), remedy());
-        }
-        long start = forest.timers.now();
-        Wait.End end = waiter.granted ? Wait.End.READY : waiter.await(patient ? Nanos.FOREVER : maxWait, forest.timers);
-        waitNanos.add(forest.timers.now() - start);
-        boolean granted = end == Wait.End.READY || !leave(place);
-        if (thread.isCancelled()) {
-            if (granted) {
-                release();
+    private GatePermit await(ThreadState thread, boolean patient) {
+        Waiter.Mode mode = thread.holds(gate) ? Waiter.Mode.NO_WAIT
+                : patient ? Waiter.Mode.WAIT_REGARDLESS : Waiter.Mode.WAIT_IF_ROOM;
+        ThreadWaiter waiter = new ThreadWaiter(gate, thread);
+        waiter.await(mode, patient ? Nanos.FOREVER : maxWait);
+        GatePermit permit = waiter.permit();
+        if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
+            if (permit != null) {
+                permit.release(Permit.Outcome.IGNORED);
             }
             throw thread.cancellation();
         }
-        if (!granted) {
-            throw refusals.refuse(name, describe("had no permit within " + Nanos.format(maxWait)), thread.path(),
-                    property("max-wait"), "Raise " + property("permits") + " or max-wait.");
+        if (permit != null) {
+            return permit;
         }
+        throw switch (requireNonNull(waiter.refusal())) {
+            case MAY_NOT_WAIT -> refusal(thread, "is full, and the caller or an ancestor already holds one of its "
+                    + "permits, so waiting could deadlock", "permits",
+                    "Give the inner calls a limit of their own, or raise " + property("permits") + ".");
+            case LINE_FULL -> refusal(thread, "is full", "permits", gate.remedy());
+            case WAITED_TOO_LONG -> refusal(thread, "had no permit within " + Nanos.format(maxWait), "max-wait",
+                    "Raise " + property("permits") + " or max-wait.");
+        };
     }
 
-    /** Joins the line, unless the waiter would be left behind {@code mostAhead} others or more. */
-    private WaitQueue.@Nullable Place<Waiter> join(Waiter waiter, int mostAhead) {
-        mutex.lock();
-        try {
-            WaitQueue.Place<Waiter> place = line.add(waiter);
-            waiting = line.size();
-            handOver();
-            if (waiter.granted || line.size() <= mostAhead) {
-                return place;
-            }
-            place.leave();
-            waiting = line.size();
-            return null;
-        } finally {
-            mutex.unlock();
-        }
-    }
-
-    private boolean leave(WaitQueue.Place<Waiter> place) {
-        mutex.lock();
-        try {
-            boolean left = place.leave();
-            waiting = line.size();
-            return left;
-        } finally {
-            mutex.unlock();
-        }
-    }
-
-    void release() {
-        state.decrementAndGet();
-        serveWaiters();
-    }
-
-    private void serveWaiters() {
-        if (waiting > 0) {
-            mutex.lock();
-            try {
-                handOver();
-            } finally {
-                mutex.unlock();
-            }
-        }
-    }
-
-    private void handOver() {
-        while (!line.isEmpty() && tryTake()) {
-            Waiter next = requireNonNull(line.pollFirst());
-            waiting = line.size();
-            next.granted = true;
-            next.run();
-        }
-    }
-
-    @Override
-    public void resize(int newPermits) {
-        if (newPermits < 1 || newPermits > MAX_PERMITS) {
-            throw new IllegalArgumentException(
-                    "Limit '" + name + "' needs between 1 and " + MAX_PERMITS + " permits, not " + newPermits + ".");
-        }
-        permits = newPermits;
-        serveWaiters();
-    }
-
-    private String describe(String situation) {
-        return "Limit '" + name + "' " + situation + " (" + inUse() + " running, " + waiting + " waiting)";
+    private OverloadedException refusal(ThreadState thread, String situation, String setting, String remedy) {
+        String state = "Limit '" + name + "' " + situation + " (" + inUse() + " running, " + waiting() + " waiting)";
+        return Refusals.explain(name, state, thread.path(), property(setting), remedy);
     }
 
     private String property(String setting) {
         return "coppice.limits." + name + "." + setting;
     }
 
-    public void guardWith(LimitDecorator around) {
-        guard = around;
+    @Override
+    public void resize(int permits) {
+        if (permits < 1 || permits > PermitGate.MAX_PERMITS) {
+            throw new IllegalArgumentException("Limit '" + name + "' needs between 1 and " + PermitGate.MAX_PERMITS
+                    + " permits, not " + permits + ".");
+        }
+        gate.setCapacity(new Capacity.Fixed(permits));
     }
 
-    boolean isGuarded() {
-        return guard != null;
+    public void decorateWith(LimitDecorator around) {
+        decorator = requireNonNull(around, "decorator");
+    }
+
+    boolean isDecorated() {
+        return decorator != null;
+    }
+
+    public PermitGate gate() {
+        return gate;
     }
 
     public LimitSnapshot snapshot() {
         return new LimitSnapshot(
-                permits, inUse(), waiting, maxWaiters, state.get() >>> USE_BITS, Duration.ofNanos(waitNanos.sum()),
-                refusals.count());
-    }
-
-    @Override
-    public Kind kind() {
-        return Kind.LIMIT;
+                permits(), inUse(), waiting(), gate.maxWaiting(), gate.granted(), gate.waitOfGranted(),
+                gate.refusals().count());
     }
 
     @Override
@@ -237,59 +166,48 @@ public final class FairLimit implements Limit, Bound {
 
     @Override
     public int permits() {
-        return permits;
-    }
-
-    @Override
-    public int capacity() {
-        return permits;
+        return gate.capacity();
     }
 
     @Override
     public int inUse() {
-        return (int) (state.get() & USE_MASK);
+        return gate.inUse();
     }
 
     @Override
     public int waiting() {
-        return waiting;
+        return gate.waiting();
     }
 
-    @Override
-    public int maxWaiting() {
-        return maxWaiters;
-    }
+    private final class Attempts implements LimitDecorator.Attempts {
+        private final boolean patient;
+        private @Nullable GatePermit inHand;
 
-    @Override
-    public Refusals refusals() {
-        return refusals;
-    }
-
-    @Override
-    public String remedy() {
-        return "Raise " + property("permits") + " or max-waiters.";
-    }
-
-    private final class Waiter extends Wait {
-        volatile boolean granted;
-
-        Waiter(ThreadState thread) {
-            super(thread);
+        Attempts(boolean patient, @Nullable GatePermit inHand) {
+            this.patient = patient;
+            this.inHand = inHand;
         }
 
         @Override
-        protected boolean isReady() {
-            return granted;
+        public <T extends @Nullable Object, X extends Throwable> T withPermit(Body<T, X> body) throws X {
+            GatePermit permit = inHand;
+            inHand = null;
+            return permit == null ? callOnce(body, patient) : useUp(permit, ThreadState.current(), body);
         }
 
         @Override
-        public String kind() {
-            return "limit";
+        public void pause(Duration duration) {
+            if (duration.isPositive()) {
+                giveUpPermit();
+            }
+            Sleep.sleep(Nanos.of(duration), null);
         }
 
-        @Override
-        public String subject() {
-            return name;
+        void giveUpPermit() {
+            if (inHand != null) {
+                inHand.release(Permit.Outcome.IGNORED);
+                inHand = null;
+            }
         }
     }
 }

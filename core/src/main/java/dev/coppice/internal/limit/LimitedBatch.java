@@ -1,21 +1,24 @@
 package dev.coppice.internal.limit;
 
+import dev.coppice.Action;
 import dev.coppice.Batch;
-import dev.coppice.Body;
 import dev.coppice.CheckedConsumer;
 import dev.coppice.CheckedFunction;
 import dev.coppice.OverloadedException;
-import dev.coppice.Task;
+import dev.coppice.internal.gate.GatePermit;
+import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.TaskSpec;
+import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.Permit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +30,9 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
 
     @Override
     public Batch maxConcurrency(int items) {
-        if (items < 1 || items > FairLimit.MAX_PERMITS) {
+        if (items < 1 || items > PermitGate.MAX_PERMITS) {
             throw new IllegalArgumentException(
-                    "maxConcurrency must be between 1 and " + FairLimit.MAX_PERMITS + ", not " + items + ".");
+                    "maxConcurrency must be between 1 and " + PermitGate.MAX_PERMITS + ", not " + items + ".");
         }
         return new LimitedBatch(forest, limit, items, patient);
     }
@@ -40,19 +43,23 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
     }
 
     @Override
+    @SuppressWarnings("NullAway") // When the batch returns, each slot has its result.
     public <A extends @Nullable Object, T extends @Nullable Object> List<T> map(
             Iterable<A> items, CheckedFunction<? super A, ? extends T, ? extends Exception> function) {
-        List<Task<T>> tasks = new ArrayList<>();
-        this.<A, T>feed(items, function::apply, null, tasks::add);
-        List<T> results = new ArrayList<>(tasks.size());
-        tasks.forEach(task -> results.add(task.join()));
+        List<@Nullable T> results = new ArrayList<>();
+        List<@Nullable T> shared = Collections.synchronizedList(results);
+        feed(items, null, item -> {
+            int index = results.size(); // Only this thread adds.
+            shared.add(null);
+            return () -> shared.set(index, function.apply(item));
+        });
         return Collections.unmodifiableList(results);
     }
 
     @Override
     public <A extends @Nullable Object> void forEach(
             Iterable<A> items, CheckedConsumer<? super A, ? extends Exception> action) {
-        this.<A, Boolean>feed(items, asFunction(action), null, _ -> {});
+        feed(items, null, item -> () -> action.accept(item));
     }
 
     @Override
@@ -66,32 +73,22 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
                 onError.accept(item, failure);
             }
         };
-        this.<A, Boolean>feed(items, asFunction(action), report, _ -> {});
+        feed(items, report, item -> () -> action.accept(item));
     }
 
-    private static <A extends @Nullable Object> CheckedFunction<A, Boolean, Exception> asFunction(
-            CheckedConsumer<? super A, ? extends Exception> action) {
-        return item -> {
-            action.accept(item);
-            return true;
-        };
-    }
-
-    private <A extends @Nullable Object, T extends @Nullable Object> void feed(
-            Iterable<A> items,
-            CheckedFunction<A, T, Exception> work,
-            @Nullable BiConsumer<A, Exception> onError,
-            Consumer<Task<T>> spawned) {
-        // A guard wraps outside the permit, so there each task takes its own, and the window stands in for the limit.
-        boolean guarded = limit.isGuarded();
-        int width = cap > 0 ? cap : guarded ? limit.permits() : 0;
+    private <A extends @Nullable Object> void feed(
+            Iterable<A> items, @Nullable BiConsumer<A, Exception> onError, Function<A, Action<Exception>> workFor) {
+        // An item gives its permit back between attempts. The window then keeps the number of tasks bounded.
+        boolean decorated = limit.isDecorated();
+        int width = cap > 0 ? cap : decorated ? limit.permits() : 0;
         FairLimit window = width == 0 ? null : new FairLimit(forest, limit.name(), width, 0, 0);
         ScopeNode.<Boolean, RuntimeException>run(forest, limit.name() + " batch", Nanos.FOREVER, scope -> {
             for (A item : items) {
-                Body<T, Exception> call = () -> work.apply(item);
-                Body<T, Exception> body = guarded ? () -> limit.call(call, patient) : call;
                 try {
-                    spawned.accept(admit(scope, window, guarded).<T>spawn(() -> attempt(item, body, onError)));
+                    Action<Exception> work = workFor.apply(item);
+                    TaskSpec spec = scope.task(limit.name());
+                    GatePermit permit = admit(spec, window);
+                    spec.spawn(() -> attempt(item, work, permit, decorated, onError));
                 } catch (OverloadedException refusal) {
                     if (onError == null) {
                         throw refusal;
@@ -103,41 +100,43 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
         });
     }
 
-    /** Waits for one item's turn, and describes a task that will give back what it was given. */
-    private TaskSpec admit(ScopeNode scope, @Nullable FairLimit window, boolean guarded) {
+    /** Waits for one item's turn, and lets its task give back what it was given. */
+    private GatePermit admit(TaskSpec spec, @Nullable FairLimit window) {
         ThreadState thread = ThreadState.current();
-        TaskSpec spec = scope.task(limit.name());
-        if (window == null) {
-            limit.acquire(thread, patient);
-            return spec.leasing(limit, limit::release);
-        }
-        window.acquire(thread, true);
-        if (guarded) {
-            return spec.leasing(null, window::release);
-        }
+        GatePermit place = window == null ? null : window.acquire(thread, true);
+        GatePermit permit;
         try {
-            limit.acquire(thread, patient);
+            permit = limit.acquire(thread, patient);
         } catch (RuntimeException refusedOrCancelled) {
-            window.release();
+            if (place != null) {
+                place.release(Permit.Outcome.IGNORED);
+            }
             throw refusedOrCancelled;
         }
-        return spec.leasing(limit, () -> {
-            limit.release();
-            window.release();
+        spec.leasing(permit, outcome -> {
+            permit.release(outcome);
+            if (place != null) {
+                place.release(outcome);
+            }
         });
+        return permit;
     }
 
-    @SuppressWarnings("NullAway") // With onError, nobody reads the result.
-    private static <A extends @Nullable Object, T extends @Nullable Object> T attempt(
-            A item, Body<T, Exception> body, @Nullable BiConsumer<A, Exception> onError) throws Exception {
+    private <A extends @Nullable Object> void attempt(
+            A item, Action<Exception> work, GatePermit permit, boolean decorated,
+            @Nullable BiConsumer<A, Exception> onError) throws Exception {
         try {
-            return body.call();
+            if (decorated) {
+                limit.<@Nullable Void, Exception>callDecorated(Bodies.of(work), patient, permit);
+            } else {
+                work.run();
+            }
         } catch (Exception failure) {
             if (onError == null || ThreadState.current().isCancelled()) {
                 throw failure;
             }
             onError.accept(item, failure);
-            return null;
+            permit.release(Permit.Outcome.FAILED); // The task itself will have succeeded.
         }
     }
 }

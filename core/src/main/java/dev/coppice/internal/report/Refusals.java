@@ -10,15 +10,21 @@ public final class Refusals {
     private final LongAdder count = new LongAdder();
     private volatile long last;
 
+    /** Words a refusal: what happened, to whom, and which setting changes it. */
+    public static OverloadedException explain(
+            String bound, String situation, String whom, String property, String remedy) {
+        return new OverloadedException(situation + "; refused " + Log.printable(whom) + ". " + remedy, bound, property);
+    }
+
     public void record() {
         last = System.nanoTime();
         count.increment();
     }
 
-    /** Records a refusal, and words it: what happened, to whom, and which setting changes it. */
+    /** Records a refusal, and {@linkplain #explain words} it. */
     public OverloadedException refuse(String bound, String situation, String whom, String property, String remedy) {
         record();
-        return new OverloadedException(situation + "; refused " + Log.printable(whom) + ". " + remedy, bound, property);
+        return explain(bound, situation, whom, property, remedy);
     }
 
     public long count() {

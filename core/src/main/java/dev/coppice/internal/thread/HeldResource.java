@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  */
 public class HeldResource {
 
-    private final Object resource;
+    protected final Object resource;
     /** Plain: it only ever moves past released ones, so a stale read is as good. */
     private @Nullable HeldResource outer;
     /** Plain: a child that reads it late is refused where it could have waited, which it had to expect anyway. */

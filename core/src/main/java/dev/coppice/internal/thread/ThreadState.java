@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  *
  * <p>A child's state is found through its thread's uncaught-exception handler, a field that the thread has anyway; a
- * thread-local would cost each task about 140 bytes. Other threads use a thread-local.
+ * thread-local would cost each task about 140 bytes. In case the child replaces that handler, the state is also bound
+ * to a scoped value, which costs as much only once it is read. Other threads use a thread-local.
  */
 public final class ThreadState implements Thread.UncaughtExceptionHandler {
 
@@ -39,6 +40,7 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     private static final AtomicIntegerFieldUpdater<ThreadState> VALVE =
             AtomicIntegerFieldUpdater.newUpdater(ThreadState.class, "valve");
     private static final ThreadLocal<@Nullable ThreadState> LOCAL = new ThreadLocal<>();
+    private static final ScopedValue<ThreadState> BOUND = ScopedValue.newInstance();
 
     final Thread thread = Thread.currentThread();
 
@@ -82,20 +84,19 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
 
     private static @Nullable ThreadState find() {
         Thread self = Thread.currentThread();
-        return self.isVirtual() && self.getUncaughtExceptionHandler() instanceof ThreadState own && own.thread == self
-                ? own
-                : LOCAL.get();
+        if (self.isVirtual() && self.getUncaughtExceptionHandler() instanceof ThreadState own && own.thread == self) {
+            return own;
+        }
+        // A StructuredTaskScope's forks inherit the binding.
+        ThreadState local = LOCAL.get();
+        return local == null && BOUND.isBound() && BOUND.get().thread == self ? BOUND.get() : local;
     }
 
-    /** Makes the state of a task's new thread. A root's handler is left to the application. */
-    public static ThreadState forNewThread(boolean root) {
+    /** Runs a child task on its new virtual thread. A root's handler is left to the application. */
+    public static void runChild(Runnable task) {
         ThreadState state = new ThreadState();
-        if (root) {
-            LOCAL.set(state);
-        } else {
-            state.thread.setUncaughtExceptionHandler(state);
-        }
-        return state;
+        state.thread.setUncaughtExceptionHandler(state);
+        ScopedValue.where(BOUND, state).run(task);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.coppice.internal.tree;
 
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.spi.Permit;
 
 /** Gets a task onto a thread, which calls its {@link TaskNode#run}. */
 @FunctionalInterface
@@ -20,6 +21,6 @@ public interface Launcher {
         boolean isQueued();
 
         /** The task has ended, perhaps without starting. This may take a lock. */
-        void leave();
+        void leave(Permit.Outcome outcome);
     }
 }

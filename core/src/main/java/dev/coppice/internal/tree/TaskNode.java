@@ -12,11 +12,13 @@ import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.Permit;
 import dev.coppice.spi.RuntimeListener;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +55,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     private @Nullable Callable<T> body;
     private ContextPropagator.@Nullable Snapshot context;
     private @Nullable HeldResource holds;
-    private @Nullable Runnable lease;
+    private @Nullable Consumer<Permit.Outcome> lease;
     private Children.@Nullable Link abandonedLink;
 
     // Published by done; a failure also by the mark that it leaves on the scope.
@@ -74,17 +76,9 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         this.body = body;
         this.context = service || forest.propagator == null ? null : forest.propagator.capture();
         HeldResource inherited = spec.scope == null ? null : spec.scope.holdsFor(spawner);
-        HeldResource permit = spec.permitOf == null ? null : new HeldResource(spec.permitOf).within(inherited);
-        this.holds = permit == null ? inherited : permit;
-        this.lease = permit == null ? spec.lease : releasing(permit, requireNonNull(spec.lease));
+        this.holds = spec.held == null ? inherited : spec.held.within(inherited);
+        this.lease = spec.lease;
         setTimeout(spec.timeout);
-    }
-
-    private static Runnable releasing(HeldResource permit, Runnable giveBack) {
-        return () -> {
-            permit.markReleased();
-            giveBack.run();
-        };
     }
 
     /** An optional task that was not admitted. It is in no tree, and exists for its joiner. */
@@ -127,10 +121,22 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         }
     }
 
+    /** Fails a task that was accepted, and that its pool cannot start after all. */
+    public void failToStart(Throwable cause) {
+        cancel(Mark.failed(this, cause));
+    }
+
     @Override
     public void run() {
-        ThreadState own =
-                Thread.currentThread().isVirtual() ? ThreadState.forNewThread(parent == null) : ThreadState.current();
+        if (parent != null && Thread.currentThread().isVirtual()) {
+            ThreadState.runChild(this::perform);
+        } else {
+            perform();
+        }
+    }
+
+    private void perform() {
+        ThreadState own = ThreadState.current();
         Callable<T> work = body;
         thread = own;
         own.moveTo(this);
@@ -207,11 +213,11 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
 
     /** Gives back all that the task had. The outcome is null if it was refused. */
     private void release(Task.@Nullable State outcome) {
-        if (lease instanceof Runnable leased) {
-            leased.run();
+        if (lease != null) {
+            lease.accept(TaskOutcome.forPermit(outcome));
         }
         if (seat instanceof Launcher.Seat taken) {
-            taken.leave();
+            taken.leave(TaskOutcome.forPermit(outcome));
             seat = null;
         }
         body = null;

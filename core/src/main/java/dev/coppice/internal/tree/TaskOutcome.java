@@ -5,6 +5,7 @@ import dev.coppice.Task;
 import dev.coppice.TaskAbortedException;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskFailedException;
+import dev.coppice.spi.Permit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,5 +67,11 @@ final class TaskOutcome {
 
     static TaskAbortedException aborted(TaskNode<?> task, Mark mark) {
         return new TaskAbortedException(mark.explain(task), mark.cause());
+    }
+
+    /** What a task's end tells the gates that it passed. The state is null if it was refused. */
+    static Permit.Outcome forPermit(Task.@Nullable State state) {
+        return state == Task.State.SUCCEEDED ? Permit.Outcome.SUCCEEDED
+                : state == Task.State.FAILED ? Permit.Outcome.FAILED : Permit.Outcome.IGNORED;
     }
 }

@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskBuilder;
+import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.Permit;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a task's options, and spawns it: admits it, links it, and hands it to its thread or pool. */
@@ -21,8 +24,8 @@ public final class TaskSpec implements TaskBuilder {
     boolean abandonOnCancel;
     boolean observed;
     boolean service;
-    @Nullable Object permitOf;
-    @Nullable Runnable lease;
+    @Nullable HeldResource held;
+    @Nullable Consumer<Permit.Outcome> lease;
 
     /** Describes a child of {@code scope}, or a root. */
     public TaskSpec(Forest forest, @Nullable ScopeNode scope, String name) {
@@ -61,9 +64,13 @@ public final class TaskSpec implements TaskBuilder {
         return this;
     }
 
-    /** Runs {@code release} exactly once: when the task has ended, however it did, or if spawning it throws. */
-    public TaskSpec leasing(@Nullable Object limit, Runnable release) {
-        permitOf = limit;
+    /**
+     * Runs {@code release} exactly once: when the task has ended, however it did, or if spawning it throws.
+     *
+     * @param permit what the task and its descendants count as holding, until that is released
+     */
+    public TaskSpec leasing(@Nullable HeldResource permit, Consumer<Permit.Outcome> release) {
+        held = permit;
         lease = release;
         return this;
     }
@@ -91,7 +98,7 @@ public final class TaskSpec implements TaskBuilder {
             task.enlist();
         } catch (Throwable refusal) {
             if (lease != null) {
-                lease.run();
+                lease.accept(Permit.Outcome.IGNORED);
             }
             if (optional && refusal instanceof OverloadedException) {
                 return TaskNode.refused(this, spawner, refusal);

@@ -1,7 +1,10 @@
 package dev.coppice.internal.util;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A queue that anybody can leave in constant time. The caller locks; only {@link #size} may be read without. */
@@ -36,6 +39,14 @@ public final class WaitQueue<T> {
         return place;
     }
 
+    public T first() {
+        return requireNonNull(first).value;
+    }
+
+    public T last() {
+        return requireNonNull(last).value;
+    }
+
     public @Nullable T pollFirst() {
         return take(first);
     }
@@ -52,12 +63,14 @@ public final class WaitQueue<T> {
         return place.value;
     }
 
-    public int size() {
-        return (int) SIZE.getOpaque(this);
+    public void forEach(Consumer<T> action) {
+        for (Place<T> place = first; place != null; place = place.next) {
+            action.accept(place.value);
+        }
     }
 
-    public boolean isEmpty() {
-        return first == null;
+    public int size() {
+        return (int) SIZE.getOpaque(this);
     }
 
     /** Somebody's place in a line. */

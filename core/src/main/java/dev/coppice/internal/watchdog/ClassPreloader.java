@@ -1,8 +1,7 @@
 package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.channel.BoundedChannel;
-import dev.coppice.internal.limit.FairLimit;
-import dev.coppice.internal.pool.ThreadPool;
+import dev.coppice.internal.gate.PermitGate;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.ClassFile;
@@ -28,7 +27,7 @@ final class ClassPreloader {
     private static final Pattern FOLLOWED = Pattern.compile("dev/coppice/internal/\\w+/.*");
     /** The bounds are reached through an interface, and {@code Number} from the code that the JDK makes for lambdas. */
     private static final List<Class<?>> FIRST =
-            List.of(Watchdog.class, ThreadPool.class, FairLimit.class, BoundedChannel.class, Number.class);
+            List.of(Watchdog.class, PermitGate.class, BoundedChannel.class, Number.class);
     private static boolean done;
 
     private ClassPreloader() {}

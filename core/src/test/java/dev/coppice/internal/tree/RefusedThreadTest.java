@@ -2,12 +2,20 @@ package dev.coppice.internal.tree;
 
 import static dev.coppice.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
+import dev.coppice.WhenFull;
+import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.pool.PoolSettings;
+import dev.coppice.internal.pool.ThreadPool;
 import dev.coppice.internal.thread.InterruptDispatcher;
 import dev.coppice.internal.timer.WheelTimers;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** Work whose platform thread was refused is done once the system has room, though no other work follows it. */
@@ -40,6 +48,22 @@ class RefusedThreadTest {
         eventually(interrupts::isIdle);
         assertThat(done).isTrue();
         interrupts.close();
+    }
+
+    @Test
+    void aPoolThreadThatIsRefusedLeavesNoCountBehind() {
+        try (TaskRuntime runtime = TaskRuntime.builder().build()) {
+            ThreadPool pool = new ThreadPool(
+                    PoolSettings.blocking(1, 0, WhenFull.REFUSE), Engine.of(runtime).forest().timers, this::start);
+            Function<Callable<Integer>, Task<Integer>> spawn = body -> Engine.of(runtime).root("t").spawnOn(pool, body);
+            assertThatThrownBy(() -> spawn.apply(() -> 1)).isInstanceOf(OutOfMemoryError.class);
+
+            refuses = false;
+
+            assertThat(spawn.apply(() -> pool.snapshot().active()).join()).isOne();
+            assertThat(pool.snapshot().active()).isZero();
+            pool.close();
+        }
     }
 
     private void start(Thread thread) {

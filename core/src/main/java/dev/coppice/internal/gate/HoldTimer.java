@@ -1,0 +1,66 @@
+package dev.coppice.internal.gate;
+
+import dev.coppice.internal.timer.Timers;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Times how long a gate's permits are held. Two readings of the clock cost more than the rest of an uncontended call,
+ * so while permits go out faster than one in {@link #CHEAP_GAP}, one in {@link #ONE_IN} stands for the others.
+ *
+ * <p>Whether a permit is timed is settled before its work begins, so the totals are not biased. Threads race for the
+ * fields that settle it, which can only move the moment when sampling starts or stops.
+ */
+final class HoldTimer {
+
+    private static final long CHEAP_GAP = TimeUnit.MICROSECONDS.toNanos(10);
+    private static final byte ONE_IN = 64;
+    /** Over this many permits, the rate is measured. */
+    private static final int STRETCH = 1024;
+    /** Multiples of the golden ratio spread evenly, and keep in step with no pattern in the calls. */
+    private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+
+    private final Timers clock;
+    private final LongAdder count = new LongAdder();
+    private final LongAdder nanos = new LongAdder();
+    private volatile boolean sampling;
+    /** When the stretch began or, while sampling, when the last sample did. */
+    private volatile long since;
+
+    HoldTimer(Timers clock) {
+        this.clock = clock;
+        this.since = clock.now();
+    }
+
+    /** Starts timing the gate's {@code number}th permit, if it is to be timed. */
+    void start(GatePermit permit, long number) {
+        boolean sampled = sampling;
+        if (!sampled || (number * GOLDEN) >>> (Long.SIZE - Integer.numberOfTrailingZeros(ONE_IN)) == 0) {
+            time(permit, number, sampled);
+        }
+    }
+
+    private void time(GatePermit permit, long number, boolean sampled) {
+        long now = clock.now();
+        permit.weight = sampled ? ONE_IN : 1;
+        permit.grantedAt = now;
+        if (sampled || number % STRETCH == STRETCH - 1) {
+            sampling = now - since < (sampled ? ONE_IN : STRETCH) * CHEAP_GAP;
+            since = now;
+        }
+    }
+
+    void record(GatePermit permit, long held) {
+        count.add(permit.weight);
+        nanos.add(permit.weight * held);
+    }
+
+    long count() {
+        return count.sum();
+    }
+
+    Duration total() {
+        return Duration.ofNanos(nanos.sum());
+    }
+}

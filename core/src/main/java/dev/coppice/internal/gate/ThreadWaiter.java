@@ -1,0 +1,61 @@
+package dev.coppice.internal.gate;
+
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
+import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
+
+/** A waiter whose thread parks. */
+public final class ThreadWaiter extends Waiter {
+
+    private final PermitGate gate;
+    private final ThreadState thread;
+
+    public ThreadWaiter(PermitGate gate, ThreadState thread) {
+        this.gate = gate;
+        this.thread = thread;
+    }
+
+    /**
+     * Joins the line, and returns once the state is final. A thread that is cancelled withdraws, and answers false. It
+     * may have been granted a permit all the same.
+     */
+    public boolean await(Mode mode, long timeout) {
+        gate.join(this, mode);
+        Wait.End end = state() == State.WAITING ? new Parked().await(timeout, gate.clock) : Wait.End.READY;
+        if (end == Wait.End.CANCELLED) {
+            gate.withdraw(this);
+        } else if (end == Wait.End.TIMED_OUT) {
+            gate.evict(this, Refusal.WAITED_TOO_LONG);
+        }
+        return end != Wait.End.CANCELLED;
+    }
+
+    @Override
+    protected void wake() {
+        if (thread.javaThread() != Thread.currentThread()) {
+            LockSupport.unpark(thread.javaThread());
+        }
+    }
+
+    private final class Parked extends Wait {
+        Parked() {
+            super(ThreadWaiter.this.thread);
+        }
+
+        @Override
+        protected boolean isReady() {
+            return state() != State.WAITING;
+        }
+
+        @Override
+        public String kind() {
+            return gate.kind().name().toLowerCase(Locale.ROOT);
+        }
+
+        @Override
+        public String subject() {
+            return gate.name();
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.coppice.spi;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bound of an integration's own, made by {@link Extensions#addGate}. It shows at the endpoint, and counts in the
+ * meters, the findings and the saturation. Thread-safe.
+ */
+public interface Gate {
+
+    /** Takes a permit without waiting. If none is free, it counts a refusal and answers null. */
+    @Nullable Permit tryEnter();
+
+    /** How many permits there are. */
+    int capacity();
+
+    /** What to change if the gate is too tight, as a sentence. */
+    String remedy();
+}

@@ -1,0 +1,195 @@
+package dev.coppice.internal.gate;
+
+import static java.time.Duration.ofNanos;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.coppice.internal.timer.Timers;
+import dev.coppice.snapshot.GateSnapshot;
+import dev.coppice.spi.Permit;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PermitGateTest {
+    private static final PermitGate.Label LABEL = new PermitGate.Label(GateSnapshot.Kind.LIMIT, "gate", "");
+
+    private final AtomicLong now = new AtomicLong();
+    private final Timers clock = new Timers() {
+        @Override
+        public long now() {
+            return now.get();
+        }
+
+        @Override
+        public Timer schedule(long due, Runnable action) {
+            throw new AssertionError("A gate sets no timer.");
+        }
+
+        @Override
+        public int pending() {
+            return 0;
+        }
+
+        @Override
+        public void close() {}
+    };
+
+    private static Counting join(PermitGate gate) {
+        Counting waiter = new Counting();
+        gate.join(waiter, Waiter.Mode.WAIT_IF_ROOM);
+        return waiter;
+    }
+
+    @Test
+    void everyWaitIsTimedHoweverItEnds() {
+        PermitGate gate = new PermitGate(LABEL, 1, 3, clock);
+        Permit held = gate.tryEnter();
+        Counting withdrawn = join(gate);
+        Counting evicted = join(gate);
+        Counting granted = join(gate);
+        assertThat(join(gate).refusal()).isEqualTo(Waiter.Refusal.LINE_FULL);
+        now.set(1);
+        gate.withdraw(withdrawn);
+        now.set(20);
+        gate.evict(evicted, Waiter.Refusal.WAITED_TOO_LONG);
+        now.set(300);
+        held.release(Permit.Outcome.SUCCEEDED);
+
+        assertThat(Stream.of(withdrawn, evicted, granted).map(Waiter::state))
+                .containsExactly(Waiter.State.WITHDRAWN, Waiter.State.REFUSED, Waiter.State.GRANTED);
+        assertThat(gate.snapshot()).isEqualTo(
+                new GateSnapshot(LABEL.kind(), "gate", 1, 1, 0, 2, 1, 4, ofNanos(321), 1, ofNanos(300)));
+    }
+
+    @Test
+    void aPermitComesBackOnce() {
+        PermitGate gate = new PermitGate(LABEL, 2, 0, clock);
+        Permit first = gate.tryEnter();
+        gate.tryEnter();
+        first.release(Permit.Outcome.FAILED);
+        first.release(Permit.Outcome.FAILED);
+        assertThat(gate.inUse()).isOne();
+    }
+
+    @Test
+    void anOrderCanServeTheNewestAndEvictTheOldest() {
+        Deque<Waiter> line = new ArrayDeque<>();
+        PermitGate gate = new PermitGate(LABEL, new Capacity.Fixed(1), new LineOrder() {
+            @Override
+            public Runnable add(Waiter waiter, long at) {
+                line.add(waiter);
+                return () -> line.remove(waiter);
+            }
+
+            @Override
+            public Waiter next(long at) {
+                return line.getLast();
+            }
+
+            @Override
+            public Waiter surplus(long at) {
+                return line.getFirst();
+            }
+        }, 2, clock);
+        Permit held = gate.tryEnter();
+        List<Counting> waiters = List.of(join(gate), join(gate), join(gate));
+        held.release(Permit.Outcome.SUCCEEDED);
+        assertThat(waiters).map(Waiter::state)
+                .containsExactly(Waiter.State.REFUSED, Waiter.State.WAITING, Waiter.State.GRANTED);
+        assertThat(waiters).map(waiter -> waiter.woken.get()).containsExactly(1, 0, 1);
+    }
+
+    @Test
+    void aCapacityLearnsFromOutcomesAndItsGrowthServesWaiters() {
+        List<String> seen = new ArrayList<>();
+        PermitGate gate = new PermitGate(LABEL, new Capacity() {
+            @Override
+            public int permits() {
+                return 1 + seen.size();
+            }
+
+            @Override
+            public boolean adapts() {
+                return true;
+            }
+
+            @Override
+            public void observe(long at, long held, Permit.Outcome outcome) {
+                seen.add(outcome + " at " + at + " after " + held);
+            }
+        }, new ArrivalOrder(), 9, clock);
+        now.set(5);
+        Permit held = gate.tryEnter();
+        List<Counting> waiters = List.of(join(gate), join(gate), join(gate));
+        now.set(12);
+        held.release(Permit.Outcome.OVERLOADED);
+        assertThat(seen).containsExactly("OVERLOADED at 12 after 7");
+        assertThat(waiters).map(Waiter::state)
+                .containsExactly(Waiter.State.GRANTED, Waiter.State.GRANTED, Waiter.State.WAITING);
+    }
+
+    @Test
+    void aBusyGateSamplesItsHoldsWithoutBiasAndAQuietOneTimesEach() {
+        PermitGate gate = new PermitGate(LABEL, 1, 0, clock);
+        IntStream.range(0, 1_000_000).forEach(call -> hold(gate, call % 2 == 0 ? 100 : 1900));
+        GateSnapshot busy = gate.snapshot();
+        assertThat(busy.holds()).isNotEqualTo(1_000_000).isBetween(995_000L, 1_005_000L);
+        assertThat(busy.totalHold().toNanos() / busy.holds()).isBetween(990L, 1010L);
+
+        IntStream.range(0, 200).forEach(_ -> hold(gate, 1_000_000));
+        GateSnapshot quiet = gate.snapshot();
+        hold(gate, 7);
+        assertThat(gate.snapshot().totalHold().minus(quiet.totalHold())).isEqualTo(ofNanos(7));
+    }
+
+    private void hold(PermitGate gate, long nanos) {
+        Permit permit = gate.tryEnter();
+        now.addAndGet(nanos);
+        permit.release(Permit.Outcome.SUCCEEDED);
+    }
+
+    @Test
+    void ofGrantWithdrawalAndEvictionExactlyOneWins() {
+        Set<Waiter.State> winners = new HashSet<>();
+        try (ExecutorService threads = Executors.newFixedThreadPool(3)) {
+            for (int round = 0; round < 6000; round++) {
+                PermitGate gate = new PermitGate(LABEL, 1, 1, clock);
+                Permit held = gate.tryEnter();
+                Counting waiter = join(gate);
+                AtomicInteger wins = new AtomicInteger();
+                List<Runnable> rivals = new ArrayList<>(List.of(
+                        () -> held.release(Permit.Outcome.SUCCEEDED),
+                        () -> wins.addAndGet(gate.withdraw(waiter) ? 1 : 0),
+                        () -> wins.addAndGet(gate.evict(waiter, Waiter.Refusal.LINE_FULL) ? 1 : 0)));
+                Collections.rotate(rivals, round);
+                rivals.stream().map(rival -> CompletableFuture.runAsync(rival, threads)).toList()
+                        .forEach(CompletableFuture::join);
+                assertThat(gate.inUse()).isEqualTo(waiter.permit() == null ? 0 : 1).isEqualTo(1 - wins.get());
+                assertThat(List.of(waiter.woken.get(), gate.waiting())).containsExactly(1, 0);
+                winners.add(waiter.state());
+            }
+        }
+        assertThat(winners).containsOnly(Waiter.State.GRANTED, Waiter.State.REFUSED, Waiter.State.WITHDRAWN);
+    }
+
+    private static final class Counting extends Waiter {
+        final AtomicInteger woken = new AtomicInteger();
+
+        @Override
+        protected void wake() {
+            woken.incrementAndGet();
+        }
+    }
+}
