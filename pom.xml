@@ -22,6 +22,7 @@
     <module>testkit</module>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>bom</module>
     <module>sample-app</module>
     <module>benchmarks</module>
   </modules>
@@ -31,6 +32,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
     <resilience4j.version>2.4.0</resilience4j.version>
+    <archunit.version>1.5.1</archunit.version>
     <!-- Only the sample runs, so that "-pl sample-app -am spring-boot:run" needs no prior install. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>
     <opens>--add-opens=java.base/java.lang=ALL-UNNAMED</opens>

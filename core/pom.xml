@@ -27,7 +27,7 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
+      <version>${archunit.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

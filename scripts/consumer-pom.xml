@@ -29,11 +29,21 @@
   <profiles>
     <profile>
       <id>coppice</id>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>dev.coppice</groupId>
+            <artifactId>coppice-bom</artifactId>
+            <version>@coppice@</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
       <dependencies>
         <dependency>
           <groupId>dev.coppice</groupId>
           <artifactId>coppice-spring-boot-starter</artifactId>
-          <version>@coppice@</version>
         </dependency>
       </dependencies>
     </profile>

@@ -14,7 +14,7 @@ maven() {
 # install_from CHECKOUT
 install_from() {
   rm -rf "$REPOSITORY/dev/coppice"
-  maven "$1" -Prelease -pl starter,testkit -am -DskipTests -Dcheckstyle.skip install
+  maven "$1" -Prelease -pl starter,testkit,bom -am -DskipTests -Dcheckstyle.skip install
 }
 
 # application NAME BOOT_VERSION PROFILES SOURCE...: packages a new application, and sets JAR.

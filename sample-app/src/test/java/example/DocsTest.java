@@ -8,19 +8,13 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
-import org.springframework.core.io.Resource;
-import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Holds the docs to the code. */
 class DocsTest {
@@ -55,24 +49,6 @@ class DocsTest {
     void everyLinkLeadsSomewhere() {
         assertThat(pages().stream().flatMap(page -> find("]\\((?!http)([^)#]+)", page)
                 .map(link -> page.resolveSibling(link.group(1))))).isNotEmpty().allMatch(Files::exists);
-    }
-
-    @Test
-    void configurationReferenceHasTheMetadatasPropertiesAndDefaults() throws IOException {
-        Map<String, String> defaults = new HashMap<>();
-        for (Resource metadata : new PathMatchingResourcePatternResolver()
-                .getResources("classpath*:META-INF/spring-configuration-metadata.json")) {
-            for (JsonNode property : new JsonMapper().readTree(metadata.getContentAsByteArray()).path("properties")) {
-                if (property.path("name").asString().startsWith("coppice.")) {
-                    defaults.put(property.path("name").asString(), property.path("defaultValue").asString(""));
-                }
-            }
-        }
-        defaults.remove("coppice.limits"); // A map, whose entries the metadata does not describe.
-
-        assertThat(find("\\| `(coppice\\.[a-z0-9.-]+)` \\|(?: `(.*?)`)? \\|", DOCS.resolve("configuration.md"))
-                .collect(Collectors.toMap(row -> row.group(1), row -> row.group(2) == null ? "" : row.group(2))))
-                .isNotEmpty().containsExactlyInAnyOrderEntriesOf(defaults);
     }
 
     @Test

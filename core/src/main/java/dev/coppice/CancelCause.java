@@ -1,6 +1,6 @@
 package dev.coppice;
 
-/** Why work was cancelled. */
+/** Why work was cancelled. Later releases may add more. */
 public enum CancelCause {
     /** Somebody cancelled the task or one of its ancestors, or it lost a race. */
     REQUESTED,

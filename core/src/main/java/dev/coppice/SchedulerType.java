@@ -1,6 +1,6 @@
 package dev.coppice;
 
-/** What carries a runtime's virtual threads. */
+/** What carries a runtime's virtual threads. Later releases may add more. */
 public enum SchedulerType {
     /** {@link #COPPICE} where the application has opened {@code java.lang}, otherwise {@link #JDK}. */
     AUTO,

@@ -53,7 +53,7 @@ public interface Task<T extends @Nullable Object> {
      */
     CompletableFuture<T> toCompletableFuture();
 
-    /** Where a task stands. */
+    /** Where a task stands. Later releases may add more. */
     enum State {
         /** Queued, running, or still unwinding. */
         RUNNING,

@@ -1,6 +1,9 @@
 package dev.coppice;
 
-/** The task that you joined was cancelled. You were not: that would be a {@link TaskCancelledException}. */
+/**
+ * The task that you joined, or the {@link RootScope} that you ran, was cancelled. You were not: that would be a
+ * {@link TaskCancelledException}.
+ */
 public final class TaskAbortedException extends RuntimeException {
 
     private final CancelCause cancelCause;

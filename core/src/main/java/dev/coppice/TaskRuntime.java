@@ -67,6 +67,16 @@ public interface TaskRuntime extends AutoCloseable {
     }
 
     /**
+     * Describes work that enters on the calling thread, from a consumer or a protocol that the starter does not cover.
+     *
+     * @param kind a fixed word such as {@code message}, which becomes a meter's tag; beyond the first 50 kinds, all
+     *     are counted as {@code other}
+     * @param name what the work is, such as a queue or a route, without ids or user input
+     * @throws IllegalArgumentException if the kind is blank
+     */
+    RootScope rootScope(String kind, String name);
+
+    /**
      * Runs {@code body} on a new virtual thread, as a root that the runtime owns. It outlives the caller, and inherits
      * neither its deadline nor its cancellation. A failure that nobody joins within a second is logged.
      *

@@ -3,6 +3,8 @@ package dev.coppice;
 import dev.coppice.internal.thread.Sleep;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Hook;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
@@ -44,6 +46,16 @@ public final class Tasks {
     public static Optional<Duration> remaining() {
         long nanos = ThreadState.current().remaining();
         return nanos == Nanos.FOREVER ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));
+    }
+
+    /** The priority of the nearest {@link RootScope} that has one, or else {@link Priority#NORMAL}. */
+    public static Priority priority() {
+        return RootHandle.priorityOf(Node.current());
+    }
+
+    /** The tenant of the nearest {@link RootScope} that has one. */
+    public static Optional<String> tenant() {
+        return Optional.ofNullable(RootHandle.tenantOf(Node.current()));
     }
 
     /**

@@ -1,6 +1,6 @@
 package dev.coppice;
 
-/** What a pool does with a job when all its threads are busy and its queue is full. */
+/** What a pool does with a job when all its threads are busy and its queue is full. Later releases may add more. */
 public enum WhenFull {
     /** Throw {@link OverloadedException} at once. */
     REFUSE,

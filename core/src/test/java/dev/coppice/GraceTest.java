@@ -8,13 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
-import dev.coppice.internal.Shutdown;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.spi.Extensions;
+import dev.coppice.spi.ShutdownSequence;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -113,15 +113,15 @@ class GraceTest extends Contract {
     @Test
     void shutdownInterruptsAgainOnlyLateInItsCleanupPhase() throws Exception {
         TaskRuntime closing = another().interruptAgainAfter(ofMillis(10)).build();
-        Shutdown shutdown = Engine.of(closing).shutdownSequence();
+        ShutdownSequence shutdown = Extensions.of(closing).shutdown();
         CompletableFuture<Long> leftAtTheSecond = new CompletableFuture<>();
         closing.spawnRoot("t", () -> {
             catchThrowable(this::startAndBlock);
             catchThrowable(Support::waitForever);
-            leftAtTheSecond.complete(shutdown.remaining());
+            leftAtTheSecond.complete(shutdown.remaining().toNanos());
         });
         started.await();
-        shutdown.begin(ofSeconds(1).toNanos(), ofSeconds(1).toNanos(), 0);
+        shutdown.begin(ofSeconds(1), ofSeconds(1), Duration.ZERO);
         assertThat(leftAtTheSecond.get()).isLessThanOrEqualTo(ofMillis(100).toNanos());
         closing.close();
     }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
 import dev.coppice.test.ManualClock;
 import java.lang.ref.WeakReference;
@@ -245,5 +246,18 @@ class LimitTest extends Contract {
             return item;
         });
         assertThat(results).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void aWaitThatTheCallersDeadlineEndsIsCountedAndTimed(ManualClock clock) {
+        Task<Boolean> holder = hold(runtime.limit("one"));
+        clock.awaitIdle();
+        Task<Integer> late =
+                runtime.root("late").timeout(ofMillis(300)).spawn(() -> runtime.limit("one").call(() -> 1));
+        clock.advance(ofMillis(500));
+        release.complete(null);
+        assertThat(holder.join() && late.joinOr(0) == 0).isTrue();
+        assertThat(runtime.snapshot().gates()).contains(
+                new GateSnapshot(GateSnapshot.Kind.LIMIT, "one", 1, 0, 0, 0, 1, 2, ofMillis(300), 1, ofMillis(500)));
     }
 }

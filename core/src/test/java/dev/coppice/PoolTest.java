@@ -5,6 +5,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.test.ManualClock;
@@ -175,5 +176,22 @@ class PoolTest extends Contract {
             release.complete(null);
         });
         assertThat(runtime.snapshot().tasks().refused()).isEqualTo(2);
+    }
+
+    @Test
+    void aJobThatWouldWaitForRoomOnItsOwnPoolIsRefusedAndACancelledJobFreesItsSubmitter(ManualClock clock) {
+        CompletableFuture<Throwable> refusal = new CompletableFuture<>();
+        runtime.root("running").spawnCompute(() -> {
+            runtime.root("queued").spawnCompute(() -> 1);
+            refusal.complete(catchThrowable(() -> runtime.root("third").spawnCompute(() -> 1)));
+            startAndHold();
+        });
+        assertThat(refusal.join()).hasMessageContaining("could deadlock");
+        Task<Task<Integer>> submitter =
+                runtime.spawnRoot("submitter", () -> runtime.root("j").timeout(ofSeconds(1)).spawnCompute(() -> 1));
+        clock.advance(ofSeconds(1));
+        assertThatThrownBy(submitter.join()::join).isInstanceOf(DeadlineExceededException.class);
+        release.complete(null);
+        eventually(() -> runtime.snapshot().tasks().live() == 0);
     }
 }

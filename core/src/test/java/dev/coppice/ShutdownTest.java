@@ -9,9 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.coppice.internal.Engine;
 import dev.coppice.snapshot.Finding;
+import dev.coppice.spi.Extensions;
 import dev.coppice.test.ManualClock;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -109,13 +110,13 @@ class ShutdownTest extends Contract {
             catchThrowable(() -> runtime.spawnRoot("late", () -> 1));
         });
         started.await();
-        Engine.of(runtime).shutdownSequence().begin(HOUR.toNanos(), HOUR.toNanos(), 0);
+        Extensions.of(runtime).shutdown().begin(HOUR, HOUR, Duration.ZERO);
         assertThat(runtime.shutdown(HOUR).cancelled()).as("the late root, and the one that started it").isEqualTo(2);
     }
 
     @Test
     void workOutsideTheTreesThatNeverEndsIsInTheReport() {
-        Engine.of(runtime).shutdownSequence().expect("listener");
+        Extensions.of(runtime).shutdown().expect("listener");
         assertThat(runtime.shutdown(ofMillis(20)).stuck()).map(ShutdownReport.Stuck::path).containsExactly("listener");
     }
 }

@@ -4,6 +4,7 @@ import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.spring.TaskRuntimeCustomizer;
 import java.util.concurrent.ExecutorService;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -20,14 +21,18 @@ public final class CoppiceAutoConfiguration {
 
     @Bean
     Settings coppiceSettings(Environment environment) {
-        return new Settings(SettingsBinder.bind(environment));
+        return SettingsBinder.bind(environment);
     }
 
     @Bean
     @ConditionalOnMissingBean
     TaskRuntime taskRuntime(
-            Settings settings, ObjectProvider<ContextPropagator> propagators, ObjectProvider<LimitDecorators> guards) {
-        return RuntimeFactory.create(settings.properties(), propagators.orderedStream().toList(), guards);
+            Settings settings,
+            ObjectProvider<ContextPropagator> propagators,
+            ObjectProvider<TaskRuntimeCustomizer> customizers,
+            ObjectProvider<LimitDecorators> decorators) {
+        return RuntimeFactory.create(
+                settings, propagators.orderedStream().toList(), customizers.orderedStream().toList(), decorators);
     }
 
     // No executor is a default candidate, or Boot would take it for the application's own. The runtime stops them.

@@ -1,8 +1,9 @@
 package dev.coppice.autoconfigure;
 
-import dev.coppice.autoconfigure.settings.CoppiceProperties;
-import dev.coppice.internal.watchdog.TaskDump;
+import dev.coppice.autoconfigure.settings.LimitProperties;
+import dev.coppice.autoconfigure.settings.PathProperties;
 import dev.coppice.snapshot.RuntimeSnapshot;
+import dev.coppice.snapshot.TaskDump;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.MemberCategory;
@@ -15,9 +16,9 @@ final class CoppiceHints implements RuntimeHintsRegistrar {
 
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
-        BindableRuntimeHintsRegistrar.forTypes(CoppiceProperties.class).registerHints(hints);
+        BindableRuntimeHintsRegistrar.forTypes(LimitProperties.class, PathProperties.class).registerHints(hints);
         new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
-                CoppiceProperties.class, RuntimeSnapshot.class, TaskDump.class, TaskDump.Stack.class);
+                RuntimeSnapshot.class, TaskDump.class, TaskDump.Stack.class);
         hints.reflection().registerTypeIfPresent(
                 loader, "dev.coppice.autoconfigure.actuate.RuntimeEndpoint$Door", MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.resources().registerPattern("dev/coppice/autoconfigure/actuate/console.html");

@@ -1,13 +1,18 @@
 package dev.coppice.autoconfigure;
 
 import dev.coppice.ContextPropagator;
-import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
-import dev.coppice.internal.InvalidSettingException;
+import dev.coppice.internal.RuntimeSettings;
 import dev.coppice.internal.scheduler.Scheduler;
+import dev.coppice.internal.scheduler.SchedulerUnavailableException;
 import dev.coppice.internal.util.Log;
+import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spi.LimitDecorator;
+import dev.coppice.spi.Setting;
+import dev.coppice.spring.TaskRuntimeCustomizer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,8 +32,11 @@ final class RuntimeFactory {
 
     private RuntimeFactory() {}
 
-    static Engine create(
-            CoppiceProperties properties, List<ContextPropagator> propagators, ObjectProvider<LimitDecorators> guards) {
+    static TaskRuntime create(
+            Settings settings,
+            List<ContextPropagator> propagators,
+            List<TaskRuntimeCustomizer> customizers,
+            ObjectProvider<LimitDecorators> decorators) {
         Log.use((level, message, cause) -> {
             if (level == System.Logger.Level.INFO) {
                 LOGGER.info(message, cause);
@@ -36,59 +44,55 @@ final class RuntimeFactory {
                 LOGGER.warn(message, cause);
             }
         });
-        Map<String, LimitDecorator> guardsByLimit = guards(properties, guards);
-        EngineBuilder builder = describe(properties);
+        Map<String, LimitDecorator> decoratorsByLimit = decorators(settings, decorators);
+        EngineBuilder builder = describe(settings);
         propagators.forEach(builder::contextPropagator);
         if (ClassUtils.isPresent("org.slf4j.MDC", RuntimeFactory.class.getClassLoader())) {
             builder.traceId(() -> MDC.get("traceId"));
         }
-        Engine engine = builder.build();
-        guardsByLimit.forEach((limit, guard) -> engine.limit(limit).decorateWith(guard));
+        customizers.forEach(customizer -> customizer.customize(builder));
+        Engine engine = build(builder);
+        decoratorsByLimit.forEach(engine.extensions()::decorate);
         Scheduler scheduler = engine.forest().scheduler;
         LOGGER.info("Coppice runs on the " + scheduler.type().name().toLowerCase(Locale.ROOT) + " scheduler, because "
                 + scheduler.reason() + ".");
         return engine;
     }
 
-    private static EngineBuilder describe(CoppiceProperties properties) {
-        CoppiceProperties.Scheduler scheduler = properties.scheduler();
-        CoppiceProperties.Blocking blocking = properties.blocking();
-        CoppiceProperties.Compute compute = properties.compute();
-        int computeThreads = Objects.requireNonNullElse(compute.threads(), Runtime.getRuntime().availableProcessors());
-        EngineBuilder builder = new EngineBuilder()
-                .scheduler(scheduler.type())
-                .stallThreshold(scheduler.stallThreshold())
-                .maxSpares(scheduler.maxSpares())
-                .grace(properties.tasks().grace())
-                .interruptAgainAfter(properties.tasks().interruptAgainAfter())
-                .blockingPool(blocking.maxThreads(), blocking.queueCapacity(), blocking.whenFull())
-                .computePool(computeThreads, compute.queueCapacity(), compute.whenFull())
-                .findingWindow(properties.diagnostics().findingWindow())
-                .slowThreshold(properties.diagnostics().slowThreshold());
-        if (properties.tasks().maxLive() instanceof Integer maxLive) {
-            builder.maxLiveTasks(maxLive);
+    private static Engine build(EngineBuilder builder) {
+        try {
+            return builder.build();
+        } catch (SchedulerUnavailableException unavailable) {
+            throw new InvalidSettingException(unavailable.problem(), SchedulerUnavailableException.REMEDY);
         }
-        if (scheduler.workers() != null) {
-            builder.workers(scheduler.workers());
-        }
-        properties.limits().forEach((name, limit) -> {
+    }
+
+    private static EngineBuilder describe(Settings settings) {
+        EngineBuilder builder = new EngineBuilder();
+        Setting.ofTheRuntime().forEach(setting -> copy(setting, settings, builder));
+        settings.limits().forEach((name, limit) -> {
             if (limit.permits() == null) {
                 throw new InvalidSettingException(
                         "The limit '" + name + "' has no permits.", "Set coppice.limits." + name + ".permits.");
             }
-            builder.limit(name, limit.permits(), limit.maxWaiters(), limit.maxWait());
+            builder.limit(name, limit.permits(),
+                    Objects.requireNonNullElse(limit.maxWaiters(), settings.get(RuntimeSettings.LIMIT_MAX_WAITERS)),
+                    Objects.requireNonNullElse(limit.maxWait(), settings.get(RuntimeSettings.LIMIT_MAX_WAIT)));
         });
         return builder;
     }
 
-    private static Map<String, LimitDecorator> guards(
-            CoppiceProperties properties, ObjectProvider<LimitDecorators> provider) {
-        Map<String, LimitDecorator> guards = new HashMap<>();
-        properties.limits().forEach((name, limit) -> {
+    private static <T extends Comparable<T>> void copy(Setting<T> setting, Settings from, EngineBuilder to) {
+        from.find(setting).ifPresent(value -> to.set(setting, value));
+    }
+
+    private static Map<String, LimitDecorator> decorators(Settings settings, ObjectProvider<LimitDecorators> provider) {
+        Map<String, LimitDecorator> decorators = new HashMap<>();
+        settings.limits().forEach((name, limit) -> {
             if (Stream.of(limit.retry(), limit.circuitBreaker(), limit.rateLimiter()).anyMatch(StringUtils::hasText)) {
-                provider.ifAvailable(source -> guards.put(name, source.guardFor(name, limit)));
+                provider.ifAvailable(source -> decorators.put(name, source.decoratorFor(name, limit)));
             }
         });
-        return guards;
+        return decorators;
     }
 }

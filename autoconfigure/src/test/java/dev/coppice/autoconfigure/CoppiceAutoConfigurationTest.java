@@ -7,6 +7,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.TaskRuntime;
+import dev.coppice.spring.TaskRuntimeCustomizer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,6 +16,8 @@ import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.annotation.Order;
 
 class CoppiceAutoConfigurationTest {
     @Test
@@ -80,5 +83,29 @@ class CoppiceAutoConfigurationTest {
         }));
         eventually(() -> Thread.getAllStackTraces().keySet().stream()
                 .noneMatch(thread -> thread.getName().startsWith("coppice") && !before.contains(thread)));
+    }
+
+    @Test
+    void customizersComeAfterThePropertiesAndInTheirOrder() {
+        runner().withPropertyValues("coppice.tasks.max-live=10").withUserConfiguration(Customizers.class)
+                .run(context -> {
+                    TaskRuntime runtime = context.getBean(TaskRuntime.class);
+                    assertThat(runtime.snapshot().tasks().maxLive()).isEqualTo(30);
+                    assertThat(runtime.limit("own").permits()).isEqualTo(2);
+                });
+    }
+
+    static class Customizers {
+        @Bean
+        @Order(2)
+        TaskRuntimeCustomizer last() {
+            return builder -> builder.maxLiveTasks(30);
+        }
+
+        @Bean
+        @Order(1)
+        TaskRuntimeCustomizer first() {
+            return builder -> builder.maxLiveTasks(20).limit("own", 2);
+        }
     }
 }

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.settings.CoppiceProperties;
-import dev.coppice.autoconfigure.settings.CoppiceProperties.PathRule;
+import dev.coppice.autoconfigure.settings.LimitProperties;
+import dev.coppice.autoconfigure.settings.PathProperties;
 import dev.coppice.channel.Overflow;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -45,7 +45,7 @@ import tools.jackson.databind.json.JsonMapper;
 class PublicNamesTest {
     /** The endpoint's maps whose keys are the application's own names. */
     private static final Set<String> BY_NAME =
-            Set.of("limits", "channels", "admission", "circuitBreakers", "bulkheads");
+            Set.of("limits", "channels", "admission", "roots", "circuitBreakers", "bulkheads");
 
     private final Set<String> found = new TreeSet<>();
     private volatile boolean done;
@@ -82,7 +82,7 @@ class PublicNamesTest {
                     .map(property -> property.get("name").asString()).filter(name -> name.contains("coppice"))
                     .forEach(name -> found.add("property " + name));
         }
-        Map.of("coppice.limits.*.", CoppiceProperties.Limit.class, "coppice.web.paths[].", PathRule.class)
+        Map.of("coppice.limits.*.", LimitProperties.class, "coppice.web.paths[].", PathProperties.class)
                 .forEach((prefix, group) -> Stream.of(group.getRecordComponents()).forEach(setting ->
                         found.add("property " + prefix + DataObjectPropertyName.toDashedForm(setting.getName()))));
     }
@@ -108,8 +108,8 @@ class PublicNamesTest {
         }
         runtime.spawnRoot("ended", () -> 1).join();
         CountDownLatch spinning = new CountDownLatch(1);
-        Task<Void> spinner = runtime.root("root").timeout(ofHours(1)).spawn(() -> runtime.runScope("scope", scope ->
-                scope.spawn("spinner", () -> {
+        Task<Void> spinner = runtime.root("root").timeout(ofHours(1)).spawn(() -> runtime.rootScope("message", "scope")
+                .tenant("tenant").run(scope -> scope.spawn("spinner", () -> {
                     spinning.countDown();
                     while (!done) {
                         Thread.onSpinWait();

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.coppice.CheckedConsumer;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
-import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.Caller;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -73,7 +73,7 @@ public final class Support {
 
     /** The caller's place in its tree. */
     public static String path() {
-        return Node.current() == null ? "no tree" : Node.current().path();
+        return Caller.current() instanceof Caller caller ? caller.path() : "no tree";
     }
 
     public static int freePort() throws IOException {

@@ -7,6 +7,7 @@ import dev.coppice.CheckedFunction;
 import dev.coppice.Interval;
 import dev.coppice.Limit;
 import dev.coppice.RestartPolicy;
+import dev.coppice.RootScope;
 import dev.coppice.Scope;
 import dev.coppice.ShutdownReport;
 import dev.coppice.Task;
@@ -15,6 +16,7 @@ import dev.coppice.channel.Channel;
 import dev.coppice.channel.Overflow;
 import dev.coppice.internal.channel.BoundedChannel;
 import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.limit.FairLimit;
 import dev.coppice.internal.limit.LimitedBatch;
 import dev.coppice.internal.limit.Limits;
@@ -29,6 +31,7 @@ import dev.coppice.internal.tree.CleanupTimes;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.Race;
+import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.TaskSpec;
 import dev.coppice.internal.util.Nanos;
@@ -39,29 +42,31 @@ import dev.coppice.internal.watchdog.Watchdog;
 import dev.coppice.snapshot.ChannelSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
 import dev.coppice.snapshot.RuntimeSnapshot;
+import dev.coppice.snapshot.Summary;
+import dev.coppice.spi.Extensions;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link TaskRuntime}: it owns the parts and routes each call to one of them. */
 public final class Engine implements TaskRuntime {
 
+    final WatchSettings watch;
     private final Forest forest;
     private final ThreadPool blocking;
     private final ThreadPool compute;
     private final Limits limits;
     private final Map<String, BoundedChannel<?>> channels = new ConcurrentHashMap<>();
-    private final List<Bound> otherBounds = new CopyOnWriteArrayList<>();
-    private final List<Consumer<String>> channelListeners = new CopyOnWriteArrayList<>();
+    private final EngineExtensions extensions = new EngineExtensions(this);
     private final Supervisor supervisor;
     private final Watchdog watchdog;
     private final Diagnosis diagnosis;
@@ -69,24 +74,28 @@ public final class Engine implements TaskRuntime {
     private final Shutdown shutdown;
 
     Engine(EngineBuilder settings) {
-        Scheduler scheduler = Scheduler.create(settings.type, settings.workers, settings.maxSpares);
+        int maxSpares = settings.get(RuntimeSettings.MAX_SPARES);
+        Scheduler scheduler = Scheduler.create(
+                settings.get(RuntimeSettings.SCHEDULER), settings.get(RuntimeSettings.WORKERS), maxSpares);
         Timers timers = settings.timers != null ? settings.timers : new WheelTimers(Thread::start);
-        blocking = new ThreadPool(settings.blocking, timers, Thread::start);
-        compute = new ThreadPool(settings.compute, timers, Thread::start);
+        blocking = new ThreadPool(settings.blockingPool(), timers, Thread::start);
+        compute = new ThreadPool(settings.computePool(), timers, Thread::start);
+        long again = settings.nanos(RuntimeSettings.INTERRUPT_AGAIN_AFTER);
         forest = new Forest(
                 scheduler,
                 timers,
-                settings.maxLive,
-                new SlowTrees(settings.slowThreshold, settings.traceId),
-                new CleanupTimes(settings.grace, settings.interruptAgainAfter),
+                settings.get(RuntimeSettings.MAX_LIVE),
+                new SlowTrees(settings.nanos(RuntimeSettings.SLOW_THRESHOLD), settings.traceId),
+                new CleanupTimes(settings.nanos(RuntimeSettings.GRACE), again == 0 ? Nanos.FOREVER : again),
                 blocking,
                 compute,
                 settings.propagator);
         limits = new Limits(settings.limits.values().stream().map(limit -> limit.apply(forest)).toList());
         supervisor = new Supervisor(forest);
-        WatchSettings watch = new WatchSettings(settings.stallThreshold, settings.maxSpares, settings.findingWindow);
+        watch = new WatchSettings(settings.nanos(RuntimeSettings.STALL_THRESHOLD), maxSpares,
+                settings.nanos(RuntimeSettings.FINDING_WINDOW), settings.findingsClock);
         watchdog = new Watchdog(forest, watch, this::bounds);
-        diagnosis = new Diagnosis(forest, watchdog, watch, this::bounds);
+        diagnosis = watchdog.diagnosis();
         schedulerView = new SchedulerView(forest, watchdog);
         shutdown = new Shutdown(forest, supervisor, this::stopThreads);
     }
@@ -110,6 +119,11 @@ public final class Engine implements TaskRuntime {
     public <T extends @Nullable Object, X extends Throwable> T scope(
             String name, Duration timeout, CheckedFunction<Scope, T, X> body) throws X {
         return ScopeNode.run(forest, name, Nanos.of(timeout), body);
+    }
+
+    @Override
+    public RootScope rootScope(String kind, String name) {
+        return new RootHandle(forest, kind, name);
     }
 
     @Override
@@ -151,7 +165,7 @@ public final class Engine implements TaskRuntime {
         if (channels.merge(name, channel, (old, _) -> old.hasEnded() ? channel : old) != channel) {
             throw new IllegalArgumentException("There already is a channel named '" + name + "'. Close it first.");
         }
-        channelListeners.forEach(listener -> listener.accept(name));
+        forest.listeners.tell(listener -> listener.channelAdded(name));
         return channel;
     }
 
@@ -181,9 +195,10 @@ public final class Engine implements TaskRuntime {
         return new RootExecutor(forest, compute, () -> JobName.currentOr("compute-executor"));
     }
 
-    public Summary summary() {
+    Summary summary() {
         return new Summary(shutdown.state(), schedulerView.saturation(),
-                Stream.concat(diagnosis.findings().stream(), supervisor.findings().stream()).toList());
+                Stream.of(diagnosis.findings(), extensions.findings(), supervisor.findings())
+                        .flatMap(Collection::stream).toList());
     }
 
     @Override
@@ -203,7 +218,9 @@ public final class Engine implements TaskRuntime {
                 compute.snapshot(),
                 Collections.unmodifiableMap(limitsByName),
                 Collections.unmodifiableMap(channelsByName),
-                watchdog.recentStalls());
+                watchdog.recentStalls(),
+                gates().stream().map(PermitGate::snapshot).toList(),
+                forest.rootCounters.snapshot());
     }
 
     @Override
@@ -231,31 +248,34 @@ public final class Engine implements TaskRuntime {
         forest.close();
     }
 
-    /** The pools, the limits, the named channels, and whatever was {@linkplain #watch added}. */
-    public List<Bound> bounds() {
-        List<Bound> all = new ArrayList<>(List.of(blocking.gate(), compute.gate()));
+    /** The gates of the pools, the limits and the integrations. */
+    List<PermitGate> gates() {
+        List<PermitGate> all = new ArrayList<>(List.of(blocking.gate(), compute.gate()));
         limits.all().forEach(limit -> all.add(limit.gate()));
-        all.addAll(channels.values());
-        all.addAll(otherBounds);
+        all.addAll(extensions.gates());
         return all;
     }
 
-    /** Includes a bound of an integration in the findings and the saturation. */
-    public void watch(Bound bound) {
-        otherBounds.add(bound);
+    /** The gates and the named channels. */
+    public List<Bound> bounds() {
+        List<Bound> all = new ArrayList<>(gates());
+        all.addAll(channels.values());
+        return all;
     }
 
-    /** Tells {@code listener} the name of each channel, present and future, at least once. */
-    public void onChannel(Consumer<String> listener) {
-        channelListeners.add(listener);
-        channels.keySet().forEach(listener);
+    Set<String> channelNames() {
+        return channels.keySet();
     }
 
     public Forest forest() {
         return forest;
     }
 
-    public Shutdown shutdownSequence() {
+    public Extensions extensions() {
+        return extensions;
+    }
+
+    Shutdown shutdownSequence() {
         return shutdown;
     }
 }

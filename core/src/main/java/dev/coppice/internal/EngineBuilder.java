@@ -1,125 +1,118 @@
 package dev.coppice.internal;
 
-import static dev.coppice.internal.InvalidSettingException.checkRange;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.SchedulerType;
 import dev.coppice.TaskRuntimeBuilder;
 import dev.coppice.WhenFull;
-import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.limit.FairLimit;
 import dev.coppice.internal.limit.Limits;
 import dev.coppice.internal.pool.PoolSettings;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.InvalidSettingException;
+import dev.coppice.spi.Setting;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link TaskRuntimeBuilder}, with a few more settings for the Spring integration and the test kit. */
 public final class EngineBuilder implements TaskRuntimeBuilder {
 
-    private static final int MILLION = 1_000_000;
-    /** A parked {@code @Async} call takes up to 5 KB, mostly for its stack. Such calls may fill half of the heap. */
-    private static final int HEAP_PER_TASK = 10_000;
-    private static final Duration HOUR = Duration.ofHours(1);
-    private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
-
-    SchedulerType type = SchedulerType.AUTO;
-    int workers = Math.clamp(PROCESSORS, 2, 1024);
-    long stallThreshold = TimeUnit.MILLISECONDS.toNanos(100);
-    int maxSpares = 16;
-    int maxLive = (int) Math.min(50_000, Runtime.getRuntime().maxMemory() / HEAP_PER_TASK);
-    long grace = TimeUnit.MILLISECONDS.toNanos(500);
-    long interruptAgainAfter = TimeUnit.SECONDS.toNanos(5);
-    PoolSettings blocking = PoolSettings.blocking(64, 1000, WhenFull.REFUSE);
-    PoolSettings compute = PoolSettings.compute(PROCESSORS, 1000, WhenFull.REFUSE);
+    private final Map<String, Object> values = new HashMap<>(RuntimeSettings.workedOutDefaults());
     final Map<String, Function<Forest, FairLimit>> limits = new TreeMap<>();
     @Nullable ContextPropagator propagator;
     @Nullable Timers timers;
-    long findingWindow = TimeUnit.SECONDS.toNanos(10);
-    long slowThreshold = TimeUnit.SECONDS.toNanos(1);
+    LongSupplier findingsClock = System::nanoTime;
     Supplier<@Nullable String> traceId = () -> null;
 
-    @Override
-    public EngineBuilder scheduler(SchedulerType newType) {
-        type = requireNonNull(newType, "type");
+    /** Sets any of the {@link RuntimeSettings} but a limit's. */
+    public <T extends Comparable<T>> EngineBuilder set(Setting<T> setting, T value) {
+        values.put(setting.name(), setting.check(value));
         return this;
+    }
+
+    <T extends Comparable<T>> T get(Setting<T> setting) {
+        return setting.type().cast(requireNonNull(values.getOrDefault(setting.name(), setting.byDefault())));
+    }
+
+    long nanos(Setting<Duration> setting) {
+        return get(setting).toNanos();
+    }
+
+    @Override
+    public EngineBuilder scheduler(SchedulerType type) {
+        return set(RuntimeSettings.SCHEDULER, type);
     }
 
     @Override
     public EngineBuilder workers(int count) {
-        workers = checkRange("coppice.scheduler.workers", count, 1, 1024);
-        return this;
+        return set(RuntimeSettings.WORKERS, count);
     }
 
     @Override
     public EngineBuilder stallThreshold(Duration threshold) {
-        stallThreshold = checkRange("coppice.scheduler.stall-threshold", threshold, Duration.ofMillis(10), HOUR);
-        return this;
+        return set(RuntimeSettings.STALL_THRESHOLD, threshold);
     }
 
     @Override
     public EngineBuilder maxSpares(int spares) {
-        maxSpares = checkRange("coppice.scheduler.max-spares", spares, 0, 256);
-        return this;
+        return set(RuntimeSettings.MAX_SPARES, spares);
     }
 
     @Override
     public EngineBuilder maxLiveTasks(int tasks) {
-        maxLive = checkRange("coppice.tasks.max-live", tasks, 1, 100 * MILLION);
-        return this;
+        return set(RuntimeSettings.MAX_LIVE, tasks);
     }
 
     @Override
     public EngineBuilder grace(Duration time) {
-        grace = checkRange("coppice.tasks.grace", time, Duration.ZERO, HOUR);
-        return this;
+        return set(RuntimeSettings.GRACE, time);
     }
 
     @Override
     public EngineBuilder interruptAgainAfter(Duration time) {
-        long nanos = checkRange("coppice.tasks.interrupt-again-after", time, Duration.ZERO, HOUR);
-        interruptAgainAfter = nanos == 0 ? Nanos.FOREVER : nanos;
-        return this;
+        return set(RuntimeSettings.INTERRUPT_AGAIN_AFTER, time);
     }
 
     @Override
     public EngineBuilder blockingPool(int maxThreads, int queueCapacity, WhenFull whenFull) {
-        blocking = checked(PoolSettings.blocking(maxThreads, queueCapacity, whenFull));
-        return this;
+        return set(RuntimeSettings.BLOCKING_THREADS, maxThreads).set(RuntimeSettings.BLOCKING_QUEUE, queueCapacity)
+                .set(RuntimeSettings.BLOCKING_WHEN_FULL, whenFull);
+    }
+
+    PoolSettings blockingPool() {
+        return PoolSettings.blocking(get(RuntimeSettings.BLOCKING_THREADS), get(RuntimeSettings.BLOCKING_QUEUE),
+                get(RuntimeSettings.BLOCKING_WHEN_FULL));
     }
 
     @Override
     public EngineBuilder computePool(int threads, int queueCapacity, WhenFull whenFull) {
-        compute = checked(PoolSettings.compute(threads, queueCapacity, whenFull));
-        return this;
+        return set(RuntimeSettings.COMPUTE_THREADS, threads).set(RuntimeSettings.COMPUTE_QUEUE, queueCapacity)
+                .set(RuntimeSettings.COMPUTE_WHEN_FULL, whenFull);
     }
 
-    private static PoolSettings checked(PoolSettings pool) {
-        checkRange(pool.property(pool.threadsProperty()), pool.threads(), 1, 10_000);
-        checkRange(pool.property("queue-capacity"), pool.queueCapacity(), 0, MILLION);
-        requireNonNull(pool.whenFull(), "whenFull");
-        return pool;
+    PoolSettings computePool() {
+        return PoolSettings.compute(get(RuntimeSettings.COMPUTE_THREADS), get(RuntimeSettings.COMPUTE_QUEUE),
+                get(RuntimeSettings.COMPUTE_WHEN_FULL));
     }
 
     @Override
     public EngineBuilder limit(String name, int permits) {
-        return limit(name, permits, 1000, Duration.ofSeconds(5));
+        return limit(name, permits, get(RuntimeSettings.LIMIT_MAX_WAITERS), get(RuntimeSettings.LIMIT_MAX_WAIT));
     }
 
     @Override
     public EngineBuilder limit(String name, int permits, int maxWaiters, Duration maxWait) {
-        String prefix = "coppice.limits." + name;
-        checkRange(prefix + ".permits", permits, 1, PermitGate.MAX_PERMITS);
-        checkRange(prefix + ".max-waiters", maxWaiters, 0, MILLION);
-        long nanos = checkRange(prefix + ".max-wait", maxWait, Duration.ZERO, HOUR);
+        RuntimeSettings.LIMIT_PERMITS.forEntry(name).check(permits);
+        RuntimeSettings.LIMIT_MAX_WAITERS.forEntry(name).check(maxWaiters);
+        long nanos = RuntimeSettings.LIMIT_MAX_WAIT.forEntry(name).check(maxWait).toNanos();
         String key = Limits.canonical(name);
         if (key.isEmpty() || limits.containsKey(key)) {
             throw new InvalidSettingException(
@@ -131,9 +124,8 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     }
 
     @Override
-    public EngineBuilder contextPropagator(ContextPropagator newPropagator) {
-        requireNonNull(newPropagator, "propagator");
-        propagator = propagator == null ? newPropagator : new Propagators(propagator, newPropagator);
+    public EngineBuilder contextPropagator(ContextPropagator next) {
+        propagator = propagator == null ? requireNonNull(next, "propagator") : propagator.andThen(next);
         return this;
     }
 
@@ -142,13 +134,9 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
         return this;
     }
 
-    public EngineBuilder findingWindow(Duration window) {
-        findingWindow = checkRange("coppice.diagnostics.finding-window", window, Duration.ofMillis(500), HOUR);
-        return this;
-    }
-
-    public EngineBuilder slowThreshold(Duration threshold) {
-        slowThreshold = checkRange("coppice.diagnostics.slow-threshold", threshold, Duration.ofMillis(1), HOUR);
+    /** Sets what ages samples and findings: {@link System#nanoTime}, or a clock that is ahead of it. */
+    public EngineBuilder findingsClock(LongSupplier clock) {
+        findingsClock = clock;
         return this;
     }
 

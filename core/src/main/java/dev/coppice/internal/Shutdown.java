@@ -11,6 +11,7 @@ import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.RuntimeSnapshot;
+import dev.coppice.spi.ShutdownSequence;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * Drain, cancel, report: three phases within one budget of real time. A thread of its own keeps the first two on time,
  * because whoever began the shutdown may meanwhile be waiting for something else, such as a web server.
  */
-public final class Shutdown {
+public final class Shutdown implements ShutdownSequence {
 
     private static final long POLL_NANOS = 1_000_000;
     private static final int REPORTED = 100;
@@ -56,8 +57,13 @@ public final class Shutdown {
         this.stopThreads = stopThreads;
     }
 
-    /** Starts the clock, unless it is running, and returns at once. Work is asked to finish after {@code delay}. */
-    public synchronized void begin(long budget, long cleanup, long delay) {
+    @Override
+    public void begin(Duration budget, Duration cleanup, Duration delay) {
+        forest.disownCallersTree();
+        begin(Nanos.of(budget), Math.min(Nanos.of(cleanup), Nanos.of(budget)), Nanos.of(delay));
+    }
+
+    synchronized void begin(long budget, long cleanup, long delay) {
         if (plan != null) {
             return;
         }
@@ -84,7 +90,7 @@ public final class Shutdown {
             await(this::isOver, started.drainLeft());
             cancel(started);
             // Cleanup that has run for nine tenths of its time is more likely stuck than about to finish.
-            if (!await(() -> forest.rootCount() == 0, remaining() - (started.budget - started.drain) / 10)) {
+            if (!await(() -> forest.rootCount() == 0, nanosLeft() - (started.budget - started.drain) / 10)) {
                 forest.chaser.chaseNow();
             }
             return true;
@@ -93,13 +99,13 @@ public final class Shutdown {
         }
     }
 
-    /** Keeps the runtime open for work outside its trees, such as a listener's, until the result has been run. */
+    @Override
     public Runnable expect(String name) {
         outsiders.add(name);
         return () -> outsiders.remove(name);
     }
 
-    /** Asks work to finish now, whatever is left of the delay. */
+    @Override
     public void endDelay() {
         token.fire();
     }
@@ -111,9 +117,10 @@ public final class Shutdown {
         }
     }
 
-    /** Waits until no tree is left or the budget is spent, and says which. New roots may still follow. */
+    @Override
     public boolean awaitQuiet() {
-        return await(() -> mayClose() && forest.rootCount() == 0, remaining());
+        started();
+        return await(() -> mayClose() && forest.rootCount() == 0, nanosLeft());
     }
 
     /** A callback of the token, or work outside the trees, may still open a scope. The runtime stays open for it. */
@@ -121,18 +128,18 @@ public final class Shutdown {
         return asked && outsiders.isEmpty() && forest.background.isIdle();
     }
 
-    /** Waits for what is left, reports, and stops the runtime's threads. */
+    @Override
     public ShutdownReport finish() {
-        Plan started = requireNonNull(plan);
+        Plan started = started();
         synchronized (finishing) {
             if (report == null) {
                 await(() -> mayClose() && forest.tryClose(), started.drainLeft());
                 cancel(started);
-                await(forest::tryClose, remaining());
+                await(forest::tryClose, nanosLeft());
                 token.fire();
                 forest.unjoined.logOlderThan(0);
                 forest.background.reportOmitted();
-                await(() -> outsiders.isEmpty() && forest.background.isIdle(), remaining());
+                await(() -> outsiders.isEmpty() && forest.background.isIdle(), nanosLeft());
                 long refused = forest.lateRoots();
                 report = report(started, stuck(), refused);
                 state.set(RuntimeSnapshot.State.TERMINATED);
@@ -195,12 +202,24 @@ public final class Shutdown {
         return state.get() != RuntimeSnapshot.State.DRAINING;
     }
 
+    private Plan started() {
+        if (plan instanceof Plan started) {
+            return started;
+        }
+        throw new IllegalStateException("The shutdown has not begun. Call begin first.");
+    }
+
+    @Override
     public boolean hasBegun() {
         return plan != null;
     }
 
-    /** What is left of the budget, in nanoseconds. */
-    public long remaining() {
+    @Override
+    public Duration remaining() {
+        return Duration.ofNanos(nanosLeft());
+    }
+
+    private long nanosLeft() {
         Plan started = plan;
         return started == null ? Nanos.FOREVER : Math.max(0, started.budget - started.elapsed());
     }

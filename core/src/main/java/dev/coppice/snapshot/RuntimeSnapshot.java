@@ -17,6 +17,8 @@ import java.util.Map;
  * @param limits the limits, by name
  * @param channels the named channels, by name
  * @param stalls the last 20 stalls and any older ones that go on, newest first
+ * @param gates the pools, the limits and the admission bounds, with their waits and holds
+ * @param roots the root scopes, such as requests, by kind
  */
 public record RuntimeSnapshot(
         State state,
@@ -28,9 +30,27 @@ public record RuntimeSnapshot(
         PoolSnapshot compute,
         Map<String, LimitSnapshot> limits,
         Map<String, ChannelSnapshot> channels,
-        List<StallSnapshot> stalls) {
+        List<StallSnapshot> stalls,
+        List<GateSnapshot> gates,
+        Map<String, RootCounts> roots) {
 
-    /** Where a runtime is in its life. */
+    /** Makes a snapshot without gates and roots. */
+    public RuntimeSnapshot(
+            State state,
+            List<Finding> findings,
+            double saturation,
+            SchedulerSnapshot scheduler,
+            TaskCounts tasks,
+            PoolSnapshot blocking,
+            PoolSnapshot compute,
+            Map<String, LimitSnapshot> limits,
+            Map<String, ChannelSnapshot> channels,
+            List<StallSnapshot> stalls) {
+        this(state, findings, saturation, scheduler, tasks, blocking, compute, limits, channels, stalls, List.of(),
+                Map.of());
+    }
+
+    /** Where a runtime is in its life. Later releases may add more. */
     public enum State {
         /** Shutdown has not begun. */
         RUNNING,

@@ -1,7 +1,7 @@
 package dev.coppice.snapshot;
 
 /**
- * A runtime's tasks. Scopes, and so requests, are not counted.
+ * A runtime's tasks. Scopes are not counted, and requests are among the {@link RootCounts}.
  *
  * @param live those that have not ended
  * @param maxLive the bound on them

@@ -29,7 +29,7 @@ public record WorkerSnapshot(
         @Nullable Long overflows,
         @Nullable Long parks) {
 
-    /** What a worker is doing. */
+    /** What a worker is doing. Later releases may add more. */
     public enum State {
         /** Running a task. */
         RUNNING,

@@ -1,6 +1,7 @@
 package dev.coppice.spi;
 
 import dev.coppice.Task;
+import dev.coppice.snapshot.GateSnapshot;
 import java.time.Duration;
 
 /**
@@ -14,4 +15,10 @@ public interface RuntimeListener {
 
     /** There is a named channel. */
     default void channelAdded(String name) {}
+
+    /** There is a gate. */
+    default void gateAdded(GateSnapshot.Kind kind, String name) {}
+
+    /** Root scopes of this kind are being counted. */
+    default void rootKindAdded(String kind) {}
 }

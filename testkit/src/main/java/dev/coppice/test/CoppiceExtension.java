@@ -1,5 +1,7 @@
 package dev.coppice.test;
 
+import static java.time.Duration.ofNanos;
+
 import dev.coppice.TaskRuntime;
 import dev.coppice.TaskRuntimeBuilder;
 import dev.coppice.internal.Engine;
@@ -116,8 +118,8 @@ public final class CoppiceExtension implements ParameterResolver, AfterEachCallb
             faults.addAll(Leaks.of(engine));
         } finally {
             long budget = SHUTDOWN_BUDGET.toNanos();
-            engine.shutdownSequence().begin(budget, budget, 0);
-            engine.shutdownSequence().finish();
+            engine.extensions().shutdown().begin(ofNanos(budget), ofNanos(budget), Duration.ZERO);
+            engine.extensions().shutdown().finish();
         }
         for (StallSnapshot stall : engine.snapshot().stalls()) {
             if (failOnStall && stall.task() != null) {

@@ -2,10 +2,10 @@ package dev.coppice.autoconfigure.actuate;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
-import dev.coppice.autoconfigure.RuntimeDetails;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.internal.Engine;
-import dev.coppice.internal.Summary;
+import dev.coppice.snapshot.Summary;
+import dev.coppice.spi.EndpointSection;
+import dev.coppice.spi.Extensions;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
@@ -33,8 +33,8 @@ public final class CoppiceActuatorAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean(name = "runtimeEndpoint")
         @ConditionalOnAvailableEndpoint
-        RuntimeEndpoint runtimeEndpoint(TaskRuntime runtime, ObjectProvider<RuntimeDetails> details) {
-            return new RuntimeEndpoint(Engine.of(runtime), details);
+        RuntimeEndpoint runtimeEndpoint(TaskRuntime runtime, ObjectProvider<EndpointSection> sections) {
+            return new RuntimeEndpoint(runtime, sections);
         }
 
         @Bean
@@ -62,7 +62,7 @@ public final class CoppiceActuatorAutoConfiguration {
         @ConditionalOnEnabledHealthIndicator("coppice")
         HealthIndicator coppiceHealthIndicator(TaskRuntime runtime) {
             return () -> {
-                Summary summary = Engine.of(runtime).summary();
+                Summary summary = Extensions.of(runtime).summary();
                 return Health.up()
                         .withDetail("state", summary.state().name())
                         .withDetail("saturation", JsonView.of(summary.saturation()))

@@ -1,9 +1,11 @@
 package dev.coppice.autoconfigure.actuate;
 
-import dev.coppice.autoconfigure.RuntimeDetails;
-import dev.coppice.internal.Engine;
-import dev.coppice.internal.gate.Bound;
-import dev.coppice.internal.watchdog.TaskDump;
+import dev.coppice.TaskRuntime;
+import dev.coppice.snapshot.GateSnapshot;
+import dev.coppice.snapshot.RuntimeSnapshot;
+import dev.coppice.snapshot.TaskDump;
+import dev.coppice.spi.EndpointSection;
+import dev.coppice.spi.Extensions;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -18,32 +20,35 @@ public final class RuntimeEndpoint {
 
     private static final int DEFAULT_LIMIT = 500;
 
-    private final Engine engine;
-    private final ObjectProvider<RuntimeDetails> details;
+    private final TaskRuntime runtime;
+    private final Extensions extensions;
+    private final ObjectProvider<EndpointSection> sections;
 
-    RuntimeEndpoint(Engine engine, ObjectProvider<RuntimeDetails> details) {
-        this.engine = engine;
-        this.details = details;
+    RuntimeEndpoint(TaskRuntime runtime, ObjectProvider<EndpointSection> sections) {
+        this.runtime = runtime;
+        this.extensions = Extensions.of(runtime);
+        this.sections = sections;
     }
 
     @ReadOperation
     public Map<String, Object> runtime() {
-        Map<String, Object> answer = JsonView.fieldsOf(engine.snapshot());
+        RuntimeSnapshot snapshot = runtime.snapshot();
+        Map<String, Object> answer = JsonView.fieldsOf(snapshot);
         Map<String, Door> doors = new TreeMap<>();
-        engine.bounds().stream().filter(bound -> bound.kind() == Bound.Kind.ADMISSION).forEach(bound ->
-                doors.put(bound.name(), new Door(bound.inUse(), bound.capacity(), bound.refusals().count())));
+        snapshot.gates().stream().filter(gate -> gate.kind() == GateSnapshot.Kind.ADMISSION)
+                .forEach(gate -> doors.put(gate.name(), new Door(gate.inUse(), gate.capacity(), gate.refused())));
         answer.put("admission", JsonView.of(doors));
-        details.forEach(more -> answer.put(more.key(), JsonView.of(more.value().get())));
+        sections.forEach(section -> answer.put(section.key(), JsonView.of(section.value().get())));
         return answer;
     }
 
     Map<String, Object> tasks(@Nullable String name, @Nullable Integer limit) {
-        return JsonView.fieldsOf(TaskDump.of(engine.forest(), Objects.requireNonNullElse(name, ""),
-                Objects.requireNonNullElse(limit, DEFAULT_LIMIT)));
+        return JsonView.fieldsOf(extensions.dumpTasks(
+                Objects.requireNonNullElse(name, ""), Objects.requireNonNullElse(limit, DEFAULT_LIMIT)));
     }
 
     @Nullable Map<String, Object> stack(long thread) {
-        TaskDump.Stack stack = TaskDump.stackOf(engine.forest(), thread);
+        TaskDump.Stack stack = extensions.stackOf(thread);
         return stack == null ? null : JsonView.fieldsOf(stack);
     }
 

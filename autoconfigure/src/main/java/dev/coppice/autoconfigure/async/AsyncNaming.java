@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.async;
 
-import dev.coppice.internal.JobName;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,7 +28,7 @@ final class AsyncNaming implements BeanPostProcessor {
 
     private static MethodInterceptor naming() {
         Map<Method, String> names = new ConcurrentHashMap<>();
-        return call -> JobName.<@Nullable Object, Throwable>with(
+        return call -> RuntimeTaskExecutor.<@Nullable Object, Throwable>naming(
                 names.computeIfAbsent(call.getMethod(),
                         method -> method.getDeclaringClass().getSimpleName() + "." + method.getName()),
                 call::proceed);

@@ -1,8 +1,8 @@
 package dev.coppice.autoconfigure.async;
 
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
-import dev.coppice.internal.Engine;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
@@ -29,7 +29,7 @@ record ExecutorReplacer(Environment environment) implements BeanDefinitionRegist
 
     @Override
     public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
-        if (SettingsBinder.isOn(environment, "coppice.async.enabled", Threading.VIRTUAL.isActive(environment))
+        if (SettingsBinder.isOn(environment, IntegrationSettings.ASYNC.name(), Threading.VIRTUAL.isActive(environment))
                 && registry.containsBeanDefinition(NAME)
                 && String.valueOf(registry.getBeanDefinition(NAME).getFactoryBeanName())
                         .startsWith(TaskExecutionAutoConfiguration.class.getPackageName())) {
@@ -52,7 +52,7 @@ record ExecutorReplacer(Environment environment) implements BeanDefinitionRegist
                 && Binder.get(environment).bind("spring.task.execution.pool", TaskExecutionProperties.Pool.class)
                         .isBound();
         PoolBounds bounds = pooled ? PoolBounds.of(properties.getPool()) : null;
-        RuntimeTaskExecutor executor = builder.configure(new RuntimeTaskExecutor(Engine.of(runtime).forest(), bounds));
+        RuntimeTaskExecutor executor = builder.configure(new RuntimeTaskExecutor(runtime, bounds));
         if (!Threading.VIRTUAL.isActive(environment)) {
             // Boot's executor would have been a pool, and that has no getter for what its customizers set.
             poolBuilder.configure(new ThreadPoolTaskExecutor() {

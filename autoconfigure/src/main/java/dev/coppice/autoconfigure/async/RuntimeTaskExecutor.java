@@ -2,6 +2,9 @@ package dev.coppice.autoconfigure.async;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.Body;
+import dev.coppice.TaskRuntime;
+import dev.coppice.internal.Engine;
 import dev.coppice.internal.JobName;
 import dev.coppice.internal.pool.UncaughtFailures;
 import dev.coppice.internal.tree.Forest;
@@ -29,9 +32,14 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
     private final @Nullable PoolBounds bounds;
     private boolean virtual;
 
-    RuntimeTaskExecutor(Forest forest, @Nullable PoolBounds bounds) {
-        this.forest = forest;
+    RuntimeTaskExecutor(TaskRuntime runtime, @Nullable PoolBounds bounds) {
+        this.forest = Engine.of(runtime).forest();
         this.bounds = bounds;
+    }
+
+    /** Names what {@code submission} submits, to this executor or to one of the runtime's own. */
+    static <T extends @Nullable Object, X extends Throwable> T naming(String name, Body<T, X> submission) throws X {
+        return JobName.<T, X>with(name, submission);
     }
 
     @Override

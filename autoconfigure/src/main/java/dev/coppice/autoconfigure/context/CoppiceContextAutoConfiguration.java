@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.context;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.internal.Propagators;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
@@ -38,7 +37,7 @@ public final class CoppiceContextAutoConfiguration {
                 ContextSnapshotFactory.builder().contextRegistry(copies).clearMissing(true).build();
         ContextSnapshotFactory registered =
                 ContextSnapshotFactory.builder().captureKeyPredicate(key -> !UNSAFE_TO_SHARE.contains(key)).build();
-        return new Propagators(
-                () -> copied.captureAll()::setThreadLocals, () -> registered.captureAll()::setThreadLocals);
+        ContextPropagator ofCopies = () -> copied.captureAll()::setThreadLocals;
+        return ofCopies.andThen(() -> registered.captureAll()::setThreadLocals);
     }
 }

@@ -1,8 +1,7 @@
 package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.Tasks;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.Caller;
 import java.io.IOException;
 import java.util.concurrent.CancellationException;
 import org.apache.hc.client5.http.classic.ExecChain;
@@ -22,20 +21,20 @@ final class CancellableLease implements ExecChainHandler {
     @Override
     public ClassicHttpResponse execute(ClassicHttpRequest request, ExecChain.Scope scope, ExecChain chain)
             throws IOException, HttpException {
-        if (Node.current() != null && !scope.execRuntime.isEndpointAcquired()
+        if (Caller.current() instanceof Caller caller && !scope.execRuntime.isEndpointAcquired()
                 && scope.originalRequest instanceof Cancellable original) {
-            ThreadState thread = ThreadState.current();
-            if (thread.isCancelled()) {
-                thread.interruptIfCancelled(); // Now and not during the wait. Cleanup gets none, and goes ahead.
+            if (caller.cancellation() != null || Thread.currentThread().isInterrupted()) {
+                // An interrupt that is owed comes now, and not during the wait. Cleanup gets none, and goes ahead.
+                caller.deferInterrupts().close();
             } else {
-                lease(thread, scope, original);
+                lease(caller, scope, original);
             }
         }
         return chain.proceed(request, scope);
     }
 
-    private static void lease(ThreadState thread, ExecChain.Scope scope, Cancellable request) throws IOException {
-        thread.holdInterrupts();
+    private static void lease(Caller caller, ExecChain.Scope scope, Cancellable request) throws IOException {
+        Caller.Deferral deferral = caller.deferInterrupts();
         try {
             Tasks.<IOException>onCancel(request::cancel, () -> scope.execRuntime.acquireEndpoint(
                     scope.exchangeId, scope.route, scope.clientContext.getUserToken(), scope.clientContext));
@@ -46,7 +45,7 @@ final class CancellableLease implements ExecChainHandler {
             scope.execRuntime.discardEndpoint();
             throw new RequestFailedException("Request aborted", cancelled); // As the library reports an interrupt.
         } finally {
-            thread.allowInterrupts();
+            deferral.close();
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.util.Nanos;
 import java.sql.Connection;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -15,8 +14,9 @@ record BorrowInterceptor(JdbcTimeouts timeouts) implements MethodInterceptor {
             Guarded.unwrapAll(call.getArguments()); // As in evictConnection.
             return call.proceed();
         }
-        Object borrowed = Guarded.uninterrupted(node -> node == null
-                ? call.proceed() : PoolWait.around(timeouts, timeouts.admit(node, Nanos.FOREVER), call::proceed));
+        Object borrowed = Guarded.uninterrupted(caller -> caller == null
+                ? call.proceed()
+                : PoolWait.around(caller, timeouts, timeouts.admit(caller, Long.MAX_VALUE), call::proceed));
         if (borrowed instanceof Connection connection && !Guarded.isGuarded(connection)) {
             return new GuardedConnection(connection, timeouts).proxy();
         }

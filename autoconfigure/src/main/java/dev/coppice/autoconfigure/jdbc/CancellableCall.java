@@ -2,12 +2,11 @@ package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.Action;
 import dev.coppice.Body;
-import dev.coppice.internal.thread.Activity;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Hook;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.util.Nanos;
+import dev.coppice.Tasks;
+import dev.coppice.autoconfigure.QuietLog;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
+import dev.coppice.spi.Leaf;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * One call that may wait for the server, and the hook that stops it. The caller waits for the hook, and the hook for
  * its last cancel or the abort; so a late cancel never hits the connection's next statement.
  */
-final class CancellableCall implements Activity {
+final class CancellableCall implements Leaf {
 
     /** The grace of a result from before the cancellation: enough for the keys of an insert that has just ended. */
     private static final long TO_READ_ON = TimeUnit.MILLISECONDS.toNanos(200);
@@ -36,18 +35,21 @@ final class CancellableCall implements Activity {
     private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
     private static final double BACK_OFF = 1.6;
 
+    private static final QuietLog LOG = new QuietLog("dev.coppice");
+
     private final GuardedConnection connection;
-    private final Node node;
+    private final Caller caller;
     private final CallKind kind;
     private final @Nullable Statement statement;
     private final CountDownLatch ended = new CountDownLatch(1);
     /** The guards that the call went on through. The transaction may be committed through any of them. */
     private final List<GuardedConnection> beneath = new ArrayList<>();
+    private volatile long grace;
     private volatile boolean stopped;
 
-    CancellableCall(GuardedConnection connection, Node node, CallKind kind, @Nullable Statement statement) {
+    CancellableCall(GuardedConnection connection, Caller caller, CallKind kind, @Nullable Statement statement) {
         this.connection = connection;
-        this.node = node;
+        this.caller = caller;
         this.kind = kind;
         this.statement = statement;
     }
@@ -62,22 +64,20 @@ final class CancellableCall implements Activity {
      *
      * @param madeUnder the cancellation that had already happened when the object that is called was made
      */
-    @Nullable Object run(@Nullable Mark madeUnder, Body<@Nullable Object, Throwable> call) throws Throwable {
-        Mark before = node.mark();
-        if (node.activity() instanceof CancellableCall outer) { // A DataSource that wraps this one is watching already.
+    @Nullable Object run(@Nullable Cancellation madeUnder, Body<@Nullable Object, Throwable> call) throws Throwable {
+        Cancellation before = caller.cancellation();
+        if (caller.leaf() instanceof CancellableCall outer) { // A DataSource that wraps this one is watching already.
             outer.beneath.add(connection);
             return call.call();
         }
         boolean isCleanup = before != null && before.equals(madeUnder);
-        long grace = grace(isCleanup);
+        grace = grace(isCleanup);
         Driver driver = connection.driver();
-        ThreadState thread = ThreadState.current();
-        Activity outer = thread.announce(this);
         try {
-            return Hook.<@Nullable Object, Throwable>around(() -> stop(driver, grace), () -> {
+            return caller.<@Nullable Object, Throwable>call(this, () -> {
                 try {
                     if (kind.executes()) {
-                        driver.beforeExecuting(before == null ? node.remaining() : grace);
+                        driver.beforeExecuting(before == null ? nanosLeft() : grace);
                     }
                     return call.call();
                 } finally {
@@ -91,11 +91,10 @@ final class CancellableCall implements Activity {
                 beneath.forEach(GuardedConnection::noteCancelledStatement);
             }
             if (stopped || !isCleanup) {
-                thread.notice();
+                Guarded.notice(caller);
             }
             throw failure;
         } finally {
-            thread.announce(outer);
             driver.afterCall(statement, kind, stopped);
         }
     }
@@ -103,18 +102,24 @@ final class CancellableCall implements Activity {
     private long grace(boolean isCleanup) throws SQLException {
         JdbcTimeouts timeouts = connection.timeouts;
         return switch (kind) {
-            case QUERY, BATCH -> timeouts.admit(node, Nanos.FOREVER);
-            case READ -> timeouts.admit(node, isCleanup ? Nanos.FOREVER : TO_READ_ON);
-            case DISCARD -> isCleanup ? Math.max(TO_DISCARD, timeouts.graceLeft(node, Nanos.FOREVER)) : TO_DISCARD;
+            case QUERY, BATCH -> timeouts.admit(caller, Long.MAX_VALUE);
+            case READ -> timeouts.admit(caller, isCleanup ? Long.MAX_VALUE : TO_READ_ON);
+            case DISCARD -> isCleanup ? Math.max(TO_DISCARD, timeouts.graceLeft(caller, Long.MAX_VALUE)) : TO_DISCARD;
             case HOUSEKEEPING -> timeouts.cancelTimeout();
         };
     }
 
-    private void stop(Driver driver, long grace) throws InterruptedException {
+    private static long nanosLeft() {
+        return Tasks.remaining().map(Duration::toNanos).orElse(Long.MAX_VALUE);
+    }
+
+    @Override
+    public void cancel() throws InterruptedException {
         if (ended.await(grace, TimeUnit.NANOSECONDS)) {
             return;
         }
         stopped = true;
+        Driver driver = connection.driver();
         long waited = grace;
         if (kind != CallKind.HOUSEKEEPING) {
             waited = Math.min(connection.timeouts.cancelTimeout(), driver.worthWaitingFor(kind));
@@ -122,8 +127,9 @@ final class CancellableCall implements Activity {
                 return;
             }
         }
-        node.forest().background.warn("A cancelled JDBC call did not end within " + Nanos.format(waited)
-                + ", so its connection is aborted. See coppice.jdbc.cancel-timeout.", null);
+        long millis = TimeUnit.NANOSECONDS.toMillis(waited);
+        LOG.warn(() -> "A cancelled JDBC call did not end within " + millis
+                + " ms, so its connection is aborted. See coppice.jdbc.cancel-timeout.", null);
         if (!finishes(driver::abort, TO_ABORT)) {
             finishes(driver::disconnect, TO_ABORT);
         }
@@ -137,7 +143,7 @@ final class CancellableCall implements Activity {
             } catch (InterruptedException _) {
                 // Its time is up, and the next step follows.
             } catch (Exception failure) {
-                node.forest().background.warn("Could not stop a cancelled JDBC call.", failure);
+                LOG.warn(() -> "Could not stop a cancelled JDBC call.", failure);
             }
         });
         boolean finished = thread.join(time);

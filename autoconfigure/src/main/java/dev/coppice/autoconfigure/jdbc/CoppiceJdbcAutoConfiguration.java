@@ -1,12 +1,15 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.spi.Extensions;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -29,8 +32,21 @@ public final class CoppiceJdbcAutoConfiguration {
         return new DataSourcePostProcessor(timeouts(settings));
     }
 
+    @Bean
+    SmartInitializingSingleton coppiceConnectionFindings(ObjectProvider<TaskRuntime> runtimes) {
+        return () -> runtimes.forEach(runtime -> {
+            Extensions extensions;
+            try {
+                extensions = Extensions.of(runtime);
+            } catch (IllegalArgumentException aMockInASliceTest) {
+                return;
+            }
+            extensions.addFindings(() -> NestedWaits.findings(extensions, extensions.samplePeriod()));
+        });
+    }
+
     private static Supplier<JdbcTimeouts> timeouts(ObjectProvider<Settings> settings) {
-        return SingletonSupplier.of(() -> JdbcTimeouts.of(settings.getObject().properties().jdbc()));
+        return SingletonSupplier.of(() -> JdbcTimeouts.of(settings.getObject()));
     }
 
     @Configuration(proxyBeanMethods = false)

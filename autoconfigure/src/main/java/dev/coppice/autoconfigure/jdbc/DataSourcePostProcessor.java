@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.util.Log;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.function.Supplier;
@@ -8,6 +7,7 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
@@ -44,8 +44,9 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts) implements Smart
         Class<?> type = bean.getClass();
         boolean byClass = isVisible(type);
         if (byClass && !canSubclass(type)) {
-            Log.warn("The DataSource '" + beanName + "' will not honour cancellation, because " + type.getName()
-                    + " is final or has final methods. Wrap it in a pool or a DelegatingDataSource.", null);
+            LogFactory.getLog("dev.coppice").warn("The DataSource '" + beanName + "' will not honour cancellation, "
+                    + "because " + type.getName() + " is final or has final methods. Wrap it in a pool or a "
+                    + "DelegatingDataSource.");
             return bean;
         }
         ProxyFactory factory = new ProxyFactory(bean);

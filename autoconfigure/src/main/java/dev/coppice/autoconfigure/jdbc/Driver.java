@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.util.Nanos;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -55,7 +54,7 @@ class Driver {
 
     /** After how many nanoseconds of cancelling there is no more hope, if that is before the timeout. */
     long worthWaitingFor(CallKind kind) {
-        return Nanos.FOREVER;
+        return Long.MAX_VALUE;
     }
 
     final void abort() throws SQLException {

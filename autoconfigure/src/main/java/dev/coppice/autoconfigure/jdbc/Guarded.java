@@ -1,9 +1,8 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.CheckedFunction;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -42,23 +41,23 @@ abstract class Guarded<T> implements InvocationHandler {
         }
     }
 
-    static @Nullable Mark markOf(@Nullable Node node) {
-        return node == null ? null : node.mark();
+    static @Nullable Cancellation cancellationOf(@Nullable Caller caller) {
+        return caller == null ? null : caller.cancellation();
     }
 
-    /** Gives {@code body} the caller's node, if it is in a tree, and holds that node's interrupts back meanwhile. */
-    static @Nullable Object uninterrupted(CheckedFunction<@Nullable Node, @Nullable Object, Throwable> body)
-            throws Throwable {
-        Node node = Node.current();
-        if (node == null) {
-            return body.apply(null);
+    /** Notes that a failure is about to tell the caller of its cancellation, if it is cancelled. */
+    static void notice(Caller caller) {
+        if (caller.cancellation() instanceof Cancellation cancellation) {
+            cancellation.notice();
         }
-        ThreadState thread = ThreadState.current();
-        thread.holdInterrupts();
-        try {
-            return body.apply(node);
-        } finally {
-            thread.allowInterrupts();
+    }
+
+    /** Gives {@code body} the caller, if that is in a tree, and holds its interrupts back meanwhile. */
+    static @Nullable Object uninterrupted(CheckedFunction<@Nullable Caller, @Nullable Object, Throwable> body)
+            throws Throwable {
+        Caller caller = Caller.current();
+        try (Caller.Deferral _ = caller == null ? null : caller.deferInterrupts()) {
+            return body.apply(caller);
         }
     }
 
@@ -69,9 +68,9 @@ abstract class Guarded<T> implements InvocationHandler {
             unwrapAll(arguments);
         }
         DriverCall call = new DriverCall(target, method, arguments);
-        return call.isOfObject() ? call.proceed() : uninterrupted(node -> handle(call, node));
+        return call.isOfObject() ? call.proceed() : uninterrupted(caller -> handle(call, caller));
     }
 
-    /** Makes the call for a caller that is in {@code node}, or in no tree. */
-    abstract @Nullable Object handle(DriverCall call, @Nullable Node node) throws Throwable;
+    /** Makes the call for {@code caller}, which is null outside the trees. */
+    abstract @Nullable Object handle(DriverCall call, @Nullable Caller caller) throws Throwable;
 }

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import java.io.Closeable;
 import java.sql.Array;
 import java.sql.Blob;
@@ -20,11 +20,12 @@ final class GuardedChild extends Guarded<Object> {
     private final @Nullable GuardedChild statement;
     private final boolean value;
     /** The cancellation that had already happened when this was made or, for a statement, last executed. */
-    private @Nullable Mark madeUnder;
+    private @Nullable Cancellation madeUnder;
     private boolean batched;
 
     private GuardedChild(
-            Object target, GuardedConnection connection, @Nullable GuardedChild maker, @Nullable Mark madeUnder) {
+            Object target, GuardedConnection connection, @Nullable GuardedChild maker,
+            @Nullable Cancellation madeUnder) {
         super(target);
         this.connection = connection;
         this.statement = target instanceof Statement ? this : maker;
@@ -39,7 +40,7 @@ final class GuardedChild extends Guarded<Object> {
     /** Guards the result of a call, if using it can reach the database. */
     static @Nullable Object guard(
             @Nullable Object result, DriverCall call, GuardedConnection connection, @Nullable GuardedChild statement,
-            @Nullable Mark madeUnder) {
+            @Nullable Cancellation madeUnder) {
         if (result == null || result instanceof String || result instanceof Number || result instanceof Boolean
                 || call.name().equals("unwrap")) {
             return result;
@@ -61,13 +62,13 @@ final class GuardedChild extends Guarded<Object> {
     }
 
     @Override
-    @Nullable Object handle(DriverCall call, @Nullable Node node) throws Throwable {
+    @Nullable Object handle(DriverCall call, @Nullable Caller caller) throws Throwable {
         CallKind kind = kindOf(call);
         if (kind != null && kind.executes()) {
-            madeUnder = markOf(node);
+            madeUnder = cancellationOf(caller);
         }
         Statement own = statement == null ? null : (Statement) statement.target;
-        Object result = kind == null ? call.proceed() : connection.watch(node, kind, own, madeUnder, () -> {
+        Object result = kind == null ? call.proceed() : connection.watch(caller, kind, own, madeUnder, () -> {
             batched &= kind != CallKind.BATCH;
             return call.proceed();
         });

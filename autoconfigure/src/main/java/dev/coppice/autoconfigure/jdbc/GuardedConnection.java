@@ -1,10 +1,8 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.Body;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -25,7 +23,7 @@ final class GuardedConnection extends Guarded<Connection> {
             "org.springframework.jdbc.datasource.ConnectionProxy", GuardedConnection.class.getClassLoader());
 
     final JdbcTimeouts timeouts;
-    private final ThreadState borrower = ThreadState.current();
+    private final Thread borrower = Thread.currentThread();
     private final AtomicBoolean returned = new AtomicBoolean();
     private @Nullable Driver driver;
     /** Whether this may be a handle that has yet to get a connection from its pool, as it will in any call. */
@@ -34,7 +32,7 @@ final class GuardedConnection extends Guarded<Connection> {
     /** Whether a transaction may be open. With auto-commit on, it means nothing. */
     private boolean begun;
     /** The cancellation that had already happened when it began. */
-    private @Nullable Mark begunUnder;
+    private @Nullable Cancellation begunUnder;
     /** Whether one of its statements was cancelled. PostgreSQL would answer a commit with a silent rollback. */
     private boolean broken;
     /** Whether the application has the driver's connection, on which it may have begun a transaction unseen. */
@@ -45,7 +43,7 @@ final class GuardedConnection extends Guarded<Connection> {
         this.timeouts = timeouts;
         this.lazy = SPRING_JDBC && target instanceof ConnectionProxy;
         if (!lazy) {
-            borrower.countConnections(1);
+            NestedWaits.countBorrowed(borrower);
         }
     }
 
@@ -56,50 +54,51 @@ final class GuardedConnection extends Guarded<Connection> {
         return driver;
     }
 
-    /** Makes a call that may wait for the server, so that a cancellation of {@code node} can end it. */
+    /** Makes a call that may wait for the server, so that a cancellation of {@code caller} can end it. */
     @Nullable Object watch(
-            @Nullable Node node, CallKind kind, @Nullable Statement statement, @Nullable Mark madeUnder,
+            @Nullable Caller caller, CallKind kind, @Nullable Statement statement, @Nullable Cancellation madeUnder,
             Body<@Nullable Object, Throwable> call) throws Throwable {
         if (kind.executes()) {
-            noteWork(node);
+            noteWork(caller);
         }
         // A value can outlive its connection's loan, and a cancel would then hit the next borrower's statement.
-        if (node == null || (returned.get() && kind != CallKind.HOUSEKEEPING)) {
+        if (caller == null || (returned.get() && kind != CallKind.HOUSEKEEPING)) {
             return call.call();
         }
-        return new CancellableCall(this, node, kind, statement).run(madeUnder, call);
+        return new CancellableCall(this, caller, kind, statement).run(madeUnder, call);
     }
 
-    private @Nullable Object housekeep(@Nullable Node node, Body<@Nullable Object, Throwable> call) throws Throwable {
-        return lazy && node != null
-                ? PoolWait.around(timeouts, timeouts.graceLeft(node, Nanos.FOREVER), call)
-                : watch(node, CallKind.HOUSEKEEPING, null, null, call);
+    private @Nullable Object housekeep(@Nullable Caller caller, Body<@Nullable Object, Throwable> call)
+            throws Throwable {
+        return lazy && caller != null
+                ? PoolWait.around(caller, timeouts, timeouts.graceLeft(caller, Long.MAX_VALUE), call)
+                : watch(caller, CallKind.HOUSEKEEPING, null, null, call);
     }
 
     @Override
-    @Nullable Object handle(DriverCall call, @Nullable Node node) throws Throwable {
+    @Nullable Object handle(DriverCall call, @Nullable Caller caller) throws Throwable {
         return switch (call.name()) {
             case "getAutoCommit", "isClosed", "getWarnings", "clearWarnings" -> call.proceed();
-            case "commit" -> commit(call, node);
-            case "setAutoCommit" -> setAutoCommit(call, node);
-            case "rollback" -> rollback(call, node);
-            case "close", "abort" -> giveBack(call, node);
-            case "unwrap" -> unwrap(call, node);
-            default -> handOut(call, node);
+            case "commit" -> commit(call, caller);
+            case "setAutoCommit" -> setAutoCommit(call, caller);
+            case "rollback" -> rollback(call, caller);
+            case "close", "abort" -> giveBack(call, caller);
+            case "unwrap" -> unwrap(call, caller);
+            default -> handOut(call, caller);
         };
     }
 
-    private @Nullable Object handOut(DriverCall call, @Nullable Node node) throws Throwable {
-        Mark mark = markOf(node);
-        Object result = housekeep(node, call::proceed);
+    private @Nullable Object handOut(DriverCall call, @Nullable Caller caller) throws Throwable {
+        Cancellation cancellation = cancellationOf(caller);
+        Object result = housekeep(caller, call::proceed);
         if (result instanceof Statement || result instanceof DatabaseMetaData || result instanceof Savepoint) {
             noteFetched();
         }
-        return GuardedChild.guard(result, call, this, null, mark);
+        return GuardedChild.guard(result, call, this, null, cancellation);
     }
 
-    private @Nullable Object unwrap(DriverCall call, @Nullable Node node) throws Throwable {
-        Object raw = lazy ? housekeep(node, call::proceed) : call.proceed();
+    private @Nullable Object unwrap(DriverCall call, @Nullable Caller caller) throws Throwable {
+        Object raw = lazy ? housekeep(caller, call::proceed) : call.proceed();
         if (raw == null || raw == target) {
             return raw;
         }
@@ -111,42 +110,42 @@ final class GuardedConnection extends Guarded<Connection> {
     private void noteFetched() {
         if (lazy) {
             lazy = false;
-            borrower.countConnections(1);
+            NestedWaits.countBorrowed(borrower);
         }
     }
 
-    private @Nullable Object commit(DriverCall call, @Nullable Node node) throws Throwable {
-        if (mustNotCommit(node) && !target.getAutoCommit()) {
-            throw rollBackInstead(node);
+    private @Nullable Object commit(DriverCall call, @Nullable Caller caller) throws Throwable {
+        if (mustNotCommit(caller) && !target.getAutoCommit()) {
+            throw rollBackInstead(caller);
         }
         Object result = call.proceed();
         endTransaction();
         return result;
     }
 
-    private @Nullable Object setAutoCommit(DriverCall call, @Nullable Node node) throws Throwable {
+    private @Nullable Object setAutoCommit(DriverCall call, @Nullable Caller caller) throws Throwable {
         boolean on = Boolean.TRUE.equals(call.firstArgument());
         if (on == target.getAutoCommit()) {
-            return housekeep(node, call::proceed);
+            return housekeep(caller, call::proceed);
         }
-        SQLException refusal = on && mustNotCommit(node) ? rollBackInstead(node) : null;
+        SQLException refusal = on && mustNotCommit(caller) ? rollBackInstead(caller) : null;
         if (on && (begun || exposed)) {
             call.proceed(); // It commits.
         } else {
-            housekeep(node, call::proceed);
+            housekeep(caller, call::proceed);
         }
         endTransaction();
         if (refusal != null) {
             throw refusal;
         }
         if (!on) {
-            noteWork(node);
+            noteWork(caller);
         }
         return null;
     }
 
-    private @Nullable Object rollback(DriverCall call, @Nullable Node node) throws Throwable {
-        Object result = housekeep(node, call::proceed);
+    private @Nullable Object rollback(DriverCall call, @Nullable Caller caller) throws Throwable {
+        Object result = housekeep(caller, call::proceed);
         broken = false;
         if (call.firstArgument() == null) {
             endTransaction();
@@ -154,28 +153,28 @@ final class GuardedConnection extends Guarded<Connection> {
         return result;
     }
 
-    private @Nullable Object giveBack(DriverCall call, @Nullable Node node) throws Throwable {
+    private @Nullable Object giveBack(DriverCall call, @Nullable Caller caller) throws Throwable {
         if (!returned.compareAndSet(false, true)) {
             return call.proceed();
         }
         if (!lazy) {
-            borrower.countConnections(-1);
+            NestedWaits.countReturned(borrower);
         }
-        return call.name().equals("abort") ? call.proceed() : housekeep(node, call::proceed);
+        return call.name().equals("abort") ? call.proceed() : housekeep(caller, call::proceed);
     }
 
-    private boolean mustNotCommit(@Nullable Node node) {
-        return begun && (broken || timeouts.forbidsCommit(node, begunUnder));
+    private boolean mustNotCommit(@Nullable Caller caller) {
+        return begun && (broken || timeouts.forbidsCommit(caller, begunUnder));
     }
 
-    private SQLException rollBackInstead(@Nullable Node node) throws Throwable {
-        housekeep(node, () -> {
+    private SQLException rollBackInstead(@Nullable Caller caller) throws Throwable {
+        housekeep(caller, () -> {
             target.rollback();
             return null;
         });
         endTransaction();
         return JdbcTimeouts.refusal(
-                "The transaction was rolled back, because it was cancelled before its commit.", node);
+                "The transaction was rolled back, because it was cancelled before its commit.", caller);
     }
 
     private void endTransaction() {
@@ -184,10 +183,10 @@ final class GuardedConnection extends Guarded<Connection> {
         broken = false;
     }
 
-    private void noteWork(@Nullable Node node) {
+    private void noteWork(@Nullable Caller caller) {
         if (!begun) {
             begun = true;
-            begunUnder = markOf(node);
+            begunUnder = cancellationOf(caller);
         }
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Action;
 import dev.coppice.Body;
-import dev.coppice.internal.tree.Mark;
+import dev.coppice.spi.Cancellation;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.FilterInputStream;
@@ -18,9 +18,9 @@ import java.io.Writer;
 import org.jspecify.annotations.Nullable;
 
 /** The streams of large values, which a driver may read from its socket or its file at any time. */
-record GuardedStreams(GuardedConnection connection, @Nullable Mark madeUnder) {
+record GuardedStreams(GuardedConnection connection, @Nullable Cancellation madeUnder) {
 
-    static Closeable of(Closeable stream, GuardedConnection connection, @Nullable Mark madeUnder) {
+    static Closeable of(Closeable stream, GuardedConnection connection, @Nullable Cancellation madeUnder) {
         GuardedStreams guard = new GuardedStreams(connection, madeUnder);
         return switch (stream) {
             case ByteArrayInputStream _, StringReader _ -> stream;
@@ -35,7 +35,7 @@ record GuardedStreams(GuardedConnection connection, @Nullable Mark madeUnder) {
     private long call(CallKind kind, Body<Number, Throwable> body) throws IOException {
         try {
             return ((Number) requireNonNull(Guarded.uninterrupted(
-                    node -> connection.watch(node, kind, null, madeUnder, body::call)))).longValue();
+                    caller -> connection.watch(caller, kind, null, madeUnder, body::call)))).longValue();
         } catch (IOException | RuntimeException | Error own) {
             throw own;
         } catch (Throwable refusal) {

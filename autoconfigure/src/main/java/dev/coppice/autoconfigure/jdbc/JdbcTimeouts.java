@@ -1,14 +1,9 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import static dev.coppice.internal.InvalidSettingException.checkRange;
-import static java.time.Duration.ofHours;
-import static java.time.Duration.ofMillis;
-
-import dev.coppice.autoconfigure.settings.CoppiceProperties;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.util.Nanos;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -23,43 +18,42 @@ record JdbcTimeouts(@Nullable Long ownGrace, long cancelTimeout) {
     /** The SQL state of a cancelled statement, which Spring translates to its {@code QueryTimeoutException}. */
     private static final String CANCELLED = "57014";
 
-    static JdbcTimeouts of(CoppiceProperties.Jdbc settings) {
-        Duration grace = settings.grace();
+    static JdbcTimeouts of(Settings settings) {
         return new JdbcTimeouts(
-                grace == null ? null : checkRange("coppice.jdbc.grace", grace, Duration.ZERO, ofHours(1)),
-                checkRange("coppice.jdbc.cancel-timeout", settings.cancelTimeout(), ofMillis(10), ofHours(1)));
+                settings.find(IntegrationSettings.JDBC_GRACE).map(Duration::toNanos).orElse(null),
+                settings.get(IntegrationSettings.JDBC_CANCEL_TIMEOUT).toNanos());
     }
 
     /** How long a call that starts now may go on once it is cancelled, if its grace is at most {@code most}. */
-    long graceLeft(Node node, long most) {
-        if (!node.isCancelled()) {
+    long graceLeft(Caller caller, long most) {
+        if (!(caller.cancellation() instanceof Cancellation cancellation)) {
             return 0;
         }
-        long grace = Math.min(most, ownGrace == null ? node.forest().grace : ownGrace);
-        return Math.max(0, grace - ThreadState.current().graceUsed());
+        long grace = Math.min(most, ownGrace == null ? cancellation.grace().toNanos() : ownGrace);
+        return Math.max(0, grace - cancellation.graceUsed().toNanos());
     }
 
     /** As {@link #graceLeft}, but it throws for a cancelled caller that has none. */
-    long admit(Node node, long most) throws SQLException {
-        if (!node.isCancelled()) {
+    long admit(Caller caller, long most) throws SQLException {
+        if (caller.cancellation() == null) {
             return 0;
         }
-        long left = graceLeft(node, most);
+        long left = graceLeft(caller, most);
         if (left == 0) {
             throw refusal("JDBC work was refused, because its task is cancelled. Run cleanup in Tasks.shield, or raise "
-                    + "coppice.tasks.grace.", node);
+                    + "coppice.tasks.grace.", caller);
         }
         return left;
     }
 
     /** Whether a transaction must roll back: it was cancelled after it began, or is cleanup that has taken too long. */
-    boolean forbidsCommit(@Nullable Node node, @Nullable Mark begunUnder) {
-        return node != null && node.mark() instanceof Mark mark
-                && (!mark.equals(begunUnder) || graceLeft(node, Nanos.FOREVER) == 0);
+    boolean forbidsCommit(@Nullable Caller caller, @Nullable Cancellation begunUnder) {
+        return caller != null && caller.cancellation() instanceof Cancellation cancellation
+                && (!cancellation.equals(begunUnder) || graceLeft(caller, Long.MAX_VALUE) == 0);
     }
 
-    static SQLException refusal(String message, @Nullable Node node) {
-        boolean cancelled = node != null && node.isCancelled();
-        return new SQLException(message, CANCELLED, cancelled ? ThreadState.current().cancellation() : null);
+    static SQLException refusal(String message, @Nullable Caller caller) {
+        Cancellation cancellation = Guarded.cancellationOf(caller);
+        return new SQLException(message, CANCELLED, cancellation == null ? null : cancellation.asException());
     }
 }

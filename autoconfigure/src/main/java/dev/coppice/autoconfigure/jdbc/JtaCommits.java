@@ -1,8 +1,9 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -33,42 +34,43 @@ record JtaCommits(Supplier<JdbcTimeouts> timeouts) implements TransactionExecuti
 
     @Override
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
-        if (failure == null && Node.current() instanceof Node node
+        if (failure == null && Caller.current() instanceof Caller caller
                 && TransactionSynchronizationManager.isSynchronizationActive()) {
-            TransactionSynchronizationManager.registerSynchronization(new Completion(timeouts.get(), node.mark()));
+            TransactionSynchronizationManager.registerSynchronization(
+                    new Completion(timeouts.get(), caller.cancellation()));
         }
     }
 
     /** It comes first, so that the application's callbacks after the commit can be interrupted again. */
     private static final class Completion implements TransactionSynchronization {
         private final JdbcTimeouts timeouts;
-        private final @Nullable Mark begunUnder;
-        private @Nullable ThreadState holding;
+        private final @Nullable Cancellation begunUnder;
+        private Caller.@Nullable Deferral holding;
 
-        Completion(JdbcTimeouts timeouts, @Nullable Mark begunUnder) {
+        Completion(JdbcTimeouts timeouts, @Nullable Cancellation begunUnder) {
             this.timeouts = timeouts;
             this.begunUnder = begunUnder;
         }
 
         @Override
         public void beforeCommit(boolean readOnly) {
-            if (timeouts.forbidsCommit(Node.current(), begunUnder)) {
-                throw ThreadState.current().cancellation();
+            Caller caller = Caller.current();
+            if (timeouts.forbidsCommit(caller, begunUnder)) {
+                throw requireNonNull(Guarded.cancellationOf(caller)).asException();
             }
         }
 
         @Override
         public void beforeCompletion() {
-            if (holding == null) {
-                holding = ThreadState.current();
-                holding.holdInterrupts();
+            if (holding == null && Caller.current() instanceof Caller caller) {
+                holding = caller.deferInterrupts();
             }
         }
 
         @Override
         public void afterCommit() {
             if (holding != null) {
-                holding.allowInterrupts();
+                holding.close();
                 holding = null;
             }
         }

@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.internal.util.Nanos;
 import java.io.IOException;
 import java.net.Socket;
 import java.sql.Connection;
@@ -36,7 +35,7 @@ final class MariaDbDriver extends Driver {
     /** A cancel stops one statement of a batch, and the next begins. */
     @Override
     long worthWaitingFor(CallKind kind) {
-        return kind == CallKind.BATCH ? FOR_A_BATCH : Nanos.FOREVER;
+        return kind == CallKind.BATCH ? FOR_A_BATCH : Long.MAX_VALUE;
     }
 
     /** They are in memory. */

@@ -1,11 +1,10 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.Body;
-import dev.coppice.internal.thread.Activity;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Hook;
-import dev.coppice.internal.watchdog.ConnectionWait;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Leaf;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -16,24 +15,28 @@ import org.jspecify.annotations.Nullable;
  * connection destroys that connection. So it is sent only while the thread is parked on a lock or queue, not on a
  * socket, until the server has been silent for the whole timeout.
  */
-final class PoolWait {
+final class PoolWait implements Leaf {
 
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     private final Thread borrower = Thread.currentThread();
     private final CountDownLatch ended = new CountDownLatch(1);
+    private final long began = System.nanoTime();
+    private final JdbcTimeouts timeouts;
+    private final long grace;
     private boolean interrupted;
 
-    private PoolWait() {}
+    private PoolWait(JdbcTimeouts timeouts, long grace) {
+        this.timeouts = timeouts;
+        this.grace = grace;
+    }
 
-    /** Makes the call, on a thread that is in a tree and holds interrupts back. */
-    static @Nullable Object around(JdbcTimeouts timeouts, long grace, Body<@Nullable Object, Throwable> call)
-            throws Throwable {
-        PoolWait wait = new PoolWait();
-        ThreadState thread = ThreadState.current();
-        Activity outer = thread.announce(new ConnectionWait(System.nanoTime()));
+    /** Makes the call, on a thread that holds interrupts back. */
+    static @Nullable Object around(
+            Caller caller, JdbcTimeouts timeouts, long grace, Body<@Nullable Object, Throwable> call) throws Throwable {
+        PoolWait wait = new PoolWait(timeouts, grace);
         try {
-            return Hook.<@Nullable Object, Throwable>around(() -> wait.cutShort(grace, timeouts), () -> {
+            return caller.<@Nullable Object, Throwable>call(wait, () -> {
                 try {
                     return call.call();
                 } finally {
@@ -41,14 +44,22 @@ final class PoolWait {
                 }
             });
         } catch (SQLException failure) {
-            thread.notice();
+            Guarded.notice(caller);
             throw failure;
-        } finally {
-            thread.announce(outer);
         }
     }
 
-    private void cutShort(long grace, JdbcTimeouts timeouts) throws InterruptedException {
+    @Override
+    public String kind() {
+        return "connection";
+    }
+
+    Duration age() {
+        return Duration.ofNanos(System.nanoTime() - began);
+    }
+
+    @Override
+    public void cancel() throws InterruptedException {
         long start = System.nanoTime();
         for (long pause = grace; !ended.await(pause, TimeUnit.NANOSECONDS); pause = LOOK_NANOS) {
             interrupt(System.nanoTime() - start - grace >= timeouts.cancelTimeout());

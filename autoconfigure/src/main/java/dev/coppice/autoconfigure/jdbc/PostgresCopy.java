@@ -1,8 +1,8 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.TaskCancelledException;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.copy.CopyIn;
@@ -16,9 +16,9 @@ import org.springframework.beans.DirectFieldAccessor;
 final class PostgresCopy extends Guarded<Object> {
 
     private final GuardedConnection connection;
-    private final @Nullable Mark madeUnder;
+    private final @Nullable Cancellation madeUnder;
 
-    private PostgresCopy(Object operation, GuardedConnection connection, @Nullable Mark madeUnder) {
+    private PostgresCopy(Object operation, GuardedConnection connection, @Nullable Cancellation madeUnder) {
         super(operation);
         this.connection = connection;
         this.madeUnder = madeUnder;
@@ -40,32 +40,33 @@ final class PostgresCopy extends Guarded<Object> {
     }
 
     private static @Nullable Object start(DriverCall call, GuardedConnection connection) throws Throwable {
-        return uninterrupted(node -> {
-            Mark mark = markOf(node);
-            Object operation = connection.watch(node, CallKind.QUERY, null, mark, call::proceed);
-            return operation == null ? null : new PostgresCopy(operation, connection, mark).proxy();
+        return uninterrupted(caller -> {
+            Cancellation cancellation = cancellationOf(caller);
+            Object operation = connection.watch(caller, CallKind.QUERY, null, cancellation, call::proceed);
+            return operation == null ? null : new PostgresCopy(operation, connection, cancellation).proxy();
         });
     }
 
     @Override
-    @Nullable Object handle(DriverCall call, @Nullable Node node) throws Throwable {
+    @Nullable Object handle(DriverCall call, @Nullable Caller caller) throws Throwable {
         return switch (call.name()) {
-            case "readFromCopy" -> read(call, node);
-            case "writeToCopy", "flushCopy", "endCopy" -> write(call, node);
+            case "readFromCopy" -> read(call, caller);
+            case "writeToCopy", "flushCopy", "endCopy" -> write(call, caller);
             case "cancelCopy" -> {
-                if (target instanceof CopyIn && markOf(node) instanceof Mark mark && !mark.equals(madeUnder)) {
+                if (target instanceof CopyIn && cancellationOf(caller) instanceof Cancellation cancellation
+                        && !cancellation.equals(madeUnder)) {
                     connection.noteCancelledStatement();
                 }
-                yield connection.watch(node, CallKind.HOUSEKEEPING, null, madeUnder, call::proceed);
+                yield connection.watch(caller, CallKind.HOUSEKEEPING, null, madeUnder, call::proceed);
             }
             default -> call.proceed();
         };
     }
 
     /** If a write is refused, the driver would keep the connection for the copy, and a close would commit a part. */
-    private @Nullable Object write(DriverCall call, @Nullable Node node) throws Throwable {
+    private @Nullable Object write(DriverCall call, @Nullable Caller caller) throws Throwable {
         try {
-            return connection.watch(node, CallKind.READ, null, madeUnder, call::proceed);
+            return connection.watch(caller, CallKind.READ, null, madeUnder, call::proceed);
         } catch (SQLException failure) {
             if (failure.getCause() instanceof TaskCancelledException && target instanceof CopyIn rows
                     && rows.isActive()) {
@@ -76,12 +77,12 @@ final class PostgresCopy extends Guarded<Object> {
     }
 
     /** If a read is refused, the driver would leave the rest of the rows in the socket, for the next statement. */
-    private @Nullable Object read(DriverCall call, @Nullable Node node) throws Throwable {
+    private @Nullable Object read(DriverCall call, @Nullable Caller caller) throws Throwable {
         try {
-            return connection.watch(node, CallKind.READ, null, madeUnder, call::proceed);
+            return connection.watch(caller, CallKind.READ, null, madeUnder, call::proceed);
         } catch (SQLException failure) {
             if (failure.getCause() instanceof TaskCancelledException && target instanceof CopyOut rows) {
-                connection.watch(node, CallKind.DISCARD, null, null, () -> {
+                connection.watch(caller, CallKind.DISCARD, null, null, () -> {
                     while (rows.readFromCopy() != null) {
                         // The cancel ends this, with the server's error.
                     }

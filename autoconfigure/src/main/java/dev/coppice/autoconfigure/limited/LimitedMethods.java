@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Limit;
 import dev.coppice.TaskRuntime;
-import dev.coppice.internal.InvalidSettingException;
+import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spring.Limited;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;

@@ -1,12 +1,10 @@
 package dev.coppice.autoconfigure.metrics;
 
-import static dev.coppice.internal.InvalidSettingException.checkRange;
-
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.internal.Engine;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -24,8 +22,6 @@ public final class CoppiceMetricsAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(name = "coppiceMeters")
     MeterBinder coppiceMeters(TaskRuntime runtime, Settings settings) {
-        int maxNames = settings.properties().metrics().maxNames();
-        return new RuntimeMeters(
-                Engine.of(runtime), checkRange("coppice.metrics.max-names", maxNames, 0, 10_000));
+        return new RuntimeMeters(runtime, settings.get(IntegrationSettings.MAX_NAMES));
     }
 }

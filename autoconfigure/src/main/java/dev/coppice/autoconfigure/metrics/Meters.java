@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.metrics;
 
-import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
@@ -61,8 +60,10 @@ record Meters<P>(
         return this;
     }
 
+    /** A total can be too large for a long. */
     private Function<P, @Nullable Number> nanos(Function<P, @Nullable Duration> figure) {
-        return source -> figure.apply(source) instanceof Duration time ? Long.valueOf(Nanos.of(time)) : null;
+        return source -> figure.apply(source) instanceof Duration time
+                ? Double.valueOf(time.toSeconds() * 1e9 + time.toNanosPart()) : null;
     }
 
     private ToDoubleFunction<Supplier<RuntimeSnapshot>> reader(Function<P, @Nullable Number> figure, double absent) {

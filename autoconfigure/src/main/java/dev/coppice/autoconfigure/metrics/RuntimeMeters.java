@@ -1,16 +1,14 @@
 package dev.coppice.autoconfigure.metrics;
 
 import dev.coppice.SchedulerType;
-import dev.coppice.internal.Engine;
-import dev.coppice.internal.gate.Bound;
-import dev.coppice.snapshot.ChannelSnapshot;
+import dev.coppice.TaskRuntime;
 import dev.coppice.snapshot.Finding;
-import dev.coppice.snapshot.LimitSnapshot;
 import dev.coppice.snapshot.PoolSnapshot;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.snapshot.SchedulerSnapshot;
 import dev.coppice.snapshot.TaskCounts;
 import dev.coppice.snapshot.WorkerSnapshot;
+import dev.coppice.spi.Extensions;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -19,25 +17,27 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Says which meters there are. All but the tasks' timer read a snapshot, which one scrape shares. */
+/** Says which meters a runtime has from its start. They read a snapshot, which one scrape shares. */
 final class RuntimeMeters implements MeterBinder {
 
     private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final Engine engine;
+    private final TaskRuntime runtime;
+    private final Extensions extensions;
     private final int maxNames;
     private final Supplier<RuntimeSnapshot> snapshots = this::snapshot;
     private @Nullable RuntimeSnapshot latest;
     private long takenAt;
 
-    RuntimeMeters(Engine engine, int maxNames) {
-        this.engine = engine;
+    RuntimeMeters(TaskRuntime runtime, int maxNames) {
+        this.runtime = runtime;
+        this.extensions = Extensions.of(runtime);
         this.maxNames = maxNames;
     }
 
     private synchronized RuntimeSnapshot snapshot() {
         if (latest == null || System.nanoTime() - takenAt > FRESH_NANOS) {
-            latest = engine.snapshot();
+            latest = runtime.snapshot();
             takenAt = System.nanoTime();
         }
         return latest;
@@ -53,27 +53,15 @@ final class RuntimeMeters implements MeterBinder {
         }
         tasks(all.part("tasks", RuntimeSnapshot::tasks));
         scheduler(all.part("scheduler", RuntimeSnapshot::scheduler));
-        for (int index = 0; index < engine.forest().scheduler.carriers().parallelism(); index++) {
+        for (int index = 0; index < extensions.workers(); index++) {
             int seat = index;
             worker(all.part("worker", snapshot -> snapshot.scheduler().workers().stream().skip(seat).findFirst()
                     .orElse(null)).tagged("worker", Integer.toString(seat)));
         }
         pool(all.part("pool", RuntimeSnapshot::blocking).tagged("pool", "blocking"));
         pool(all.part("pool", RuntimeSnapshot::compute).tagged("pool", "compute"));
-        for (Bound bound : engine.bounds()) {
-            if (bound.kind() == Bound.Kind.LIMIT) {
-                limit(all.part("limit", snapshot -> snapshot.limits().get(bound.name())).tagged("limit", bound.name()));
-            } else if (bound.kind() == Bound.Kind.ADMISSION) {
-                admission(all.part("requests", _ -> bound).tagged("bound", bound.name()));
-            }
-        }
-        NameCap channels = new NameCap(maxNames);
-        engine.onChannel(name -> {
-            if (channels.admits(name)) {
-                channel(all.part("channel", snapshot -> snapshot.channels().get(name)).tagged("channel", name));
-            }
-        });
-        engine.forest().listeners.add(new TaskTimers(registry, new NameCap(maxNames)));
+        extensions.addListener(new NamedMeters(all, new NameCap(maxNames)));
+        extensions.addListener(new TaskTimers(registry, new NameCap(maxNames)));
     }
 
     private static void tasks(Meters<TaskCounts> tasks) {
@@ -103,7 +91,7 @@ final class RuntimeMeters implements MeterBinder {
     private void worker(Meters<WorkerSnapshot> worker) {
         worker.gauge("busy.ratio", "The part of its time that a worker runs tasks", WorkerSnapshot::busyRatio)
                 .gauge("local.depth", "Runs in a worker's own queue", WorkerSnapshot::localDepth);
-        if (engine.forest().scheduler.type() == SchedulerType.COPPICE) {
+        if (extensions.schedulerType() == SchedulerType.COPPICE) {
             worker.time("run.mean", "The moving average of a worker's runs", WorkerSnapshot::meanRunTime)
                     .counter("runs", "Runs of a worker", WorkerSnapshot::runs)
                     .counter("steals", "Runs that a worker took from others", WorkerSnapshot::steals)
@@ -121,29 +109,5 @@ final class RuntimeMeters implements MeterBinder {
                 .counter("refused", "Jobs that a pool turned away", PoolSnapshot::refused)
                 .timer("wait", "Waits for a thread", PoolSnapshot::completed, PoolSnapshot::totalWait)
                 .timer("run", "Jobs' time on a thread", PoolSnapshot::completed, PoolSnapshot::totalRun);
-    }
-
-    private static void limit(Meters<LimitSnapshot> limit) {
-        limit.gauge("permits", "Calls that may run at once", LimitSnapshot::permits)
-                .gauge("active", "Permits in use", LimitSnapshot::inUse)
-                .gauge("waiting", "Callers that wait for a permit", LimitSnapshot::waiting)
-                .counter("refused", "Calls that a limit turned away", LimitSnapshot::refused)
-                .timer("wait", "Waits for a permit", LimitSnapshot::acquired, LimitSnapshot::totalWait);
-    }
-
-    private static void admission(Meters<Bound> requests) {
-        requests.gauge("active", "Requests being handled", Bound::inUse)
-                .gauge("max", "The bound on requests being handled", Bound::capacity)
-                .counter("refused", "Requests refused at the door", bound -> bound.refusals().count());
-    }
-
-    private static void channel(Meters<ChannelSnapshot> channel) {
-        channel.gauge("depth", "Buffered items", ChannelSnapshot::depth)
-                .gauge("capacity", "Items that can be buffered", ChannelSnapshot::capacity)
-                .gauge("waiting.senders", "Senders that wait for room", ChannelSnapshot::waitingSenders)
-                .gauge("waiting.receivers", "Receivers that wait for an item", ChannelSnapshot::waitingReceivers)
-                .counter("waits", "Sends that had to wait", ChannelSnapshot::waits)
-                .counter("refused", "Sends that failed for lack of room", ChannelSnapshot::refused)
-                .counter("dropped", "Items discarded to make room", ChannelSnapshot::dropped);
     }
 }

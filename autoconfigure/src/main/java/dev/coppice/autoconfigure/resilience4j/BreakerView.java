@@ -1,8 +1,7 @@
 package dev.coppice.autoconfigure.resilience4j;
 
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import java.time.Duration;
@@ -18,7 +17,8 @@ record BreakerView(CircuitBreaker breaker) implements CircuitBreaker {
 
     @Override
     public void onError(long duration, TimeUnit unit, Throwable failure) {
-        if (Node.current() instanceof Node node && node.mark() instanceof Mark mark && !blamesDownstream(mark)) {
+        if (Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cancellation
+                && !blamesDownstream(cancellation)) {
             breaker.releasePermission();
         } else {
             breaker.onError(duration, unit, failure);
@@ -26,9 +26,9 @@ record BreakerView(CircuitBreaker breaker) implements CircuitBreaker {
     }
 
     /** Somebody else's interrupt counts, as it does without Coppice. */
-    private static boolean blamesDownstream(Mark mark) {
-        return switch (mark.cause()) {
-            case DEADLINE -> !(mark.origin() instanceof ScopeNode scope && scope.isHurried());
+    private static boolean blamesDownstream(Cancellation cancellation) {
+        return switch (cancellation.cause()) {
+            case DEADLINE -> !cancellation.isClientTimeout();
             case INTERRUPTED -> true;
             case REQUESTED, SIBLING_FAILED, SHUTDOWN -> false;
         };

@@ -1,9 +1,9 @@
 package dev.coppice.autoconfigure.resilience4j;
 
 import dev.coppice.autoconfigure.LimitDecorators;
-import dev.coppice.autoconfigure.RuntimeDetails;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.internal.InvalidSettingException;
+import dev.coppice.spi.EndpointSection;
+import dev.coppice.spi.InvalidSettingException;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadRegistry;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -59,8 +59,9 @@ public final class CoppiceResilience4jAutoConfiguration {
         }
 
         private static <E> @Nullable E find(
-                ObjectProvider<? extends Registry<E, ?>> registries, String limit, String kind, String name) {
-            if (name.isEmpty()) {
+                ObjectProvider<? extends Registry<E, ?>> registries, String limit, String kind,
+                @Nullable String name) {
+            if (name == null || name.isEmpty()) {
                 return null;
             }
             return registries.stream().flatMap(registry -> registry.find(name).stream()).findFirst()
@@ -70,8 +71,8 @@ public final class CoppiceResilience4jAutoConfiguration {
         }
 
         @Bean
-        RuntimeDetails coppiceCircuitBreakerDetails(ObjectProvider<CircuitBreakerRegistry> registries) {
-            return new RuntimeDetails("circuitBreakers", () -> {
+        EndpointSection coppiceCircuitBreakerDetails(ObjectProvider<CircuitBreakerRegistry> registries) {
+            return new EndpointSection("circuitBreakers", () -> {
                 Map<String, Object> all = new TreeMap<>();
                 registries.forEach(registry -> registry.getAllCircuitBreakers()
                         .forEach(breaker -> all.put(breaker.getName(), BreakerState.of(breaker))));
@@ -80,8 +81,8 @@ public final class CoppiceResilience4jAutoConfiguration {
         }
 
         @Bean
-        RuntimeDetails coppiceBulkheadDetails(ObjectProvider<BulkheadRegistry> registries) {
-            return new RuntimeDetails("bulkheads", () -> {
+        EndpointSection coppiceBulkheadDetails(ObjectProvider<BulkheadRegistry> registries) {
+            return new EndpointSection("bulkheads", () -> {
                 Map<String, Object> all = new TreeMap<>();
                 registries.forEach(registry -> registry.getAllBulkheads()
                         .forEach(bulkhead -> all.put(bulkhead.getName(), BulkheadState.of(bulkhead.getMetrics()))));

@@ -1,14 +1,13 @@
 package dev.coppice.autoconfigure.resilience4j;
 
+import static java.time.Duration.ofMillis;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
 import dev.coppice.OverloadedException;
 import dev.coppice.Tasks;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.LimitDecorator;
 import io.github.resilience4j.bulkhead.BulkheadFullException;
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
@@ -63,10 +62,10 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
 
     /** Waits before another attempt, unless there is none to come or no time for it. */
     private static boolean backOff(Attempts attempts, long millis) {
-        if (millis < 0 || TimeUnit.MILLISECONDS.toNanos(millis) >= ThreadState.current().remaining()) {
+        if (millis < 0 || Tasks.remaining().filter(left -> left.compareTo(ofMillis(millis)) <= 0).isPresent()) {
             return false;
         }
-        attempts.pause(Duration.ofMillis(millis));
+        attempts.pause(ofMillis(millis));
         return true;
     }
 
@@ -108,15 +107,13 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
         }
     }
 
-    /** Of all cancellations, only the timeout of the calling task or scope itself says that the callee was slow. */
+    /** Of all cancellations, only the timeout of the calling task or plain scope says that the callee was slow. */
     private static boolean blamesDownstream(Throwable failure) {
         if (!Tasks.isCancelled()) {
             return !isLocalRefusal(failure);
         }
-        return Node.current() instanceof Node node
-                && node.mark() instanceof Mark mark
-                && mark.isTimeoutOf(node)
-                && !(node instanceof ScopeNode scope && scope.isRequest());
+        return Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cancellation
+                && cancellation.root() == null && cancellation.asTimeout() != null;
     }
 
     private static boolean isLocalRefusal(Throwable failure) {

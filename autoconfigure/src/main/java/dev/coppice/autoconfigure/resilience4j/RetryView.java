@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.resilience4j;
 
-import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.Caller;
 import io.github.resilience4j.retry.Retry;
 import io.github.resilience4j.retry.RetryConfig;
 import java.util.Map;
@@ -58,7 +58,7 @@ record RetryView(Retry retry) implements Retry {
         }
 
         private static <X extends Exception> void throwIfCancelled(X failure) throws X {
-            if (Node.current() instanceof Node node && node.isCancelled()) {
+            if (Caller.current() instanceof Caller caller && caller.cancellation() != null) {
                 throw failure;
             }
         }

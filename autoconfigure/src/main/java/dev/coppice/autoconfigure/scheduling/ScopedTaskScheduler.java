@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.scheduling;
 
+import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import java.time.Clock;
 import java.time.Duration;
@@ -12,7 +13,7 @@ import org.springframework.scheduling.SchedulingAwareRunnable;
 import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.Trigger;
 
-/** Leaves the timing and the threads to another scheduler, and opens a scope around each run. */
+/** Leaves the timing and the threads to another scheduler, and opens a root scope around each run. */
 record ScopedTaskScheduler(TaskScheduler delegate, TaskRuntime runtime) implements TaskScheduler {
 
     /** How Spring describes a method's task. A lambda's description differs each time, and is no use as a name. */
@@ -24,7 +25,7 @@ record ScopedTaskScheduler(TaskScheduler delegate, TaskRuntime runtime) implemen
         return new SchedulingAwareRunnable() {
             @Override
             public void run() {
-                runtime.runScope(name, _ -> task.run());
+                runtime.rootScope(RootScope.SCHEDULED, name).run(_ -> task.run());
             }
 
             @Override

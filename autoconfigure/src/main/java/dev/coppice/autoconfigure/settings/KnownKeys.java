@@ -1,17 +1,18 @@
 package dev.coppice.autoconfigure.settings;
 
-import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.limit.Limits;
-import java.lang.reflect.RecordComponent;
+import dev.coppice.spi.InvalidSettingException;
+import dev.coppice.spi.Setting;
+import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -19,29 +20,35 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 /** Reports keys under {@code coppice} that nothing reads. */
 final class KnownKeys {
 
-    /** Each key and each group, by its letters and digits. A list's index is left out. */
-    private static final Map<String, String> KEYS = keysOf("coppice.", CoppiceProperties.class);
-    private static final Map<String, String> LIMIT_SETTINGS = keysOf("", CoppiceProperties.Limit.class);
+    private static final Pattern NOT_SPELT = Pattern.compile("[^\\p{L}\\p{Nd}]");
+    private static final String LIMIT = "coppice.limits.*.";
+
+    // By their letters and digits. A list's index is left out.
+    private static final Map<String, String> KEYS = new TreeMap<>();
+    private static final Map<String, String> GROUPS = new TreeMap<>();
+    private static final Map<String, String> LIMIT_SETTINGS = new TreeMap<>();
+
+    static {
+        for (Setting<?> setting : IntegrationSettings.all()) {
+            String name = setting.name();
+            String key = name.replace(LIMIT, "");
+            (name.startsWith(LIMIT) ? LIMIT_SETTINGS : KEYS).put(canonical(key), key);
+            for (int dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
+                GROUPS.put(canonical(name.substring(0, dot)), name.substring(0, dot));
+            }
+        }
+    }
 
     private KnownKeys() {}
 
-    private static Map<String, String> keysOf(String prefix, Class<?> group) {
-        Map<String, String> keys = new TreeMap<>();
-        for (RecordComponent component : group.getRecordComponents()) {
-            String key = prefix + DataObjectPropertyName.toDashedForm(component.getName());
-            keys.put(Limits.canonical(key), key);
-            if (component.getType().isRecord()) {
-                keys.putAll(keysOf(key + ".", component.getType()));
-            } else if (component.getType() == List.class) {
-                keys.putAll(keysOf(key + "[].", CoppiceProperties.PathRule.class));
-            }
-        }
-        return keys;
+    /** All that an environment variable can spell. */
+    static String canonical(String name) {
+        return NOT_SPELT.matcher(name.toLowerCase(Locale.ROOT)).replaceAll("");
     }
 
     /** The proper spelling of a limit's setting, or null if there is no such setting. */
     static @Nullable String limitSetting(String spelling) {
-        return LIMIT_SETTINGS.get(Limits.canonical(spelling));
+        return LIMIT_SETTINGS.get(canonical(spelling));
     }
 
     /**
@@ -50,9 +57,21 @@ final class KnownKeys {
      */
     static void check(ConfigurationPropertySource source, ConfigurationPropertyName name) {
         String typed = name.toString().replaceAll("\\[\\d+]", "[]");
-        String known = KEYS.get(Limits.canonical(typed));
+        String known = KEYS.get(canonical(typed));
+        if (known == null && GROUPS.containsKey(canonical(typed))) {
+            checkEmpty(source, name);
+            return;
+        }
         if (known == null || !(isEnvironment(source) || known.replace("-", "").equals(typed.replace("-", "")))) {
             reject(source, name, "Did you mean " + nearest(name, typed) + "?");
+        }
+    }
+
+    /** YAML gives a group with nothing beneath it an empty value. */
+    private static void checkEmpty(ConfigurationPropertySource source, ConfigurationPropertyName name) {
+        if (source.getConfigurationProperty(name) instanceof ConfigurationProperty property
+                && !property.getValue().toString().isBlank() && !(property.getValue() instanceof Collection<?>)) {
+            reject(source, name, "Set what belongs beneath it, such as " + nearest(name, name.toString()) + ".");
         }
     }
 

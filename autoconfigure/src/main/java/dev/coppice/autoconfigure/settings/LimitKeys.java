@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.settings;
 
-import dev.coppice.internal.limit.Limits;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -72,7 +71,7 @@ final class LimitKeys {
             Object value) {
 
         String limit() {
-            return Limits.canonical(String.join("", words));
+            return KnownKeys.canonical(String.join("", words));
         }
 
         /** Whether it may set a limit that is named elsewhere, but not make one. */

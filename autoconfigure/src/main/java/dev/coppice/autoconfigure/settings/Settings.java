@@ -1,4 +1,26 @@
 package dev.coppice.autoconfigure.settings;
 
-/** The bean that holds the properties. As a bean of their own, Boot would try to bind them again. */
-public record Settings(CoppiceProperties properties) {}
+import dev.coppice.spi.Setting;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What was given under {@code coppice}. A range is checked when its value is read, so an integration that is not in
+ * use stops no start-up.
+ *
+ * @param given the values of the plain settings, by property
+ */
+public record Settings(Map<String, Object> given, Map<String, LimitProperties> limits, List<PathProperties> paths) {
+
+    /** The value that was given or else the default, of a setting that has one. */
+    public <T extends Comparable<T>> T get(Setting<T> setting) {
+        return find(setting).orElseThrow();
+    }
+
+    /** The value that was given, or else the default. */
+    public <T extends Comparable<T>> Optional<T> find(Setting<T> setting) {
+        return Optional.ofNullable(setting.type().cast(given.getOrDefault(setting.name(), setting.byDefault())))
+                .map(setting::check);
+    }
+}

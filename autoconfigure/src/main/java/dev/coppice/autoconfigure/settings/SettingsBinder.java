@@ -1,10 +1,12 @@
 package dev.coppice.autoconfigure.settings;
 
-import dev.coppice.internal.InvalidSettingException;
+import dev.coppice.spi.InvalidSettingException;
+import dev.coppice.spi.Setting;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -13,9 +15,7 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
@@ -36,17 +36,9 @@ public final class SettingsBinder {
 
     private static final Pattern AMOUNT = Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(ns|us|ms|s|m|h|d)?");
 
-    /** An empty value converts to null, which leaves the default; but only for a type that can be null. */
-    private static final BindHandler BOXED = new BindHandler() {
-        @Override
-        public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
-            return target.getType().toClass().isPrimitive() ? Bindable.of(target.getBoxedType()) : target;
-        }
-    };
-
     private SettingsBinder() {}
 
-    public static CoppiceProperties bind(Environment environment) {
+    public static Settings bind(Environment environment) {
         List<ConfigurationPropertySource> sources = new ArrayList<>();
         LimitKeys limits = new LimitKeys();
         for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
@@ -60,8 +52,22 @@ public final class SettingsBinder {
             sources.add(source.filter(name -> !LimitKeys.covers(name)));
         }
         sources.add(limits.asSource());
-        return explained(() -> binder(environment, sources).bindOrCreate(ROOT, Bindable.of(CoppiceProperties.class),
-                BOXED));
+        return explained(() -> bind(binder(environment, sources)));
+    }
+
+    /** An empty value converts to null, and leaves the default. */
+    private static Settings bind(Binder binder) {
+        Map<String, Object> given = new HashMap<>();
+        for (Setting<?> setting : IntegrationSettings.all()) {
+            if (!IntegrationSettings.isPerEntry(setting)) {
+                binder.bind(setting.name(), setting.type()).ifBound(value -> given.put(setting.name(), value));
+            }
+        }
+        given.values().removeIf(""::equals);
+        return new Settings(
+                Map.copyOf(given),
+                binder.bind("coppice.limits", Bindable.mapOf(String.class, LimitProperties.class)).orElseGet(Map::of),
+                binder.bind("coppice.web.paths", Bindable.listOf(PathProperties.class)).orElseGet(List::of));
     }
 
     /** Reads one switch, for a condition. */

@@ -1,7 +1,6 @@
 package dev.coppice.autoconfigure.settings;
 
-import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.scheduler.SchedulerUnavailableException;
+import dev.coppice.spi.InvalidSettingException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.diagnostics.FailureAnalyzer;
@@ -15,11 +14,7 @@ final class SettingsFailureAnalyzer implements FailureAnalyzer {
 
     @Override
     public @Nullable FailureAnalysis analyze(Throwable failure) {
-        return switch (NestedExceptionUtils.getMostSpecificCause(failure)) {
-            case InvalidSettingException cause -> new FailureAnalysis(cause.problem(), cause.remedy(), cause);
-            case SchedulerUnavailableException cause ->
-                    new FailureAnalysis(cause.problem(), SchedulerUnavailableException.REMEDY, cause);
-            default -> null;
-        };
+        return NestedExceptionUtils.getMostSpecificCause(failure) instanceof InvalidSettingException cause
+                ? new FailureAnalysis(cause.problem(), cause.remedy(), cause) : null;
     }
 }

@@ -1,9 +1,8 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import dev.coppice.internal.Shutdown;
+import dev.coppice.spi.ShutdownSequence;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import org.springframework.context.Lifecycle;
 import org.springframework.context.Phased;
 import org.springframework.context.support.DefaultLifecycleProcessor;
@@ -17,10 +16,10 @@ final class BudgetedLifecycleProcessor extends DefaultLifecycleProcessor {
     /** Even with nothing left, a bean that stops promptly on another thread is waited for. */
     private static final long LEAST_MILLIS = 50;
 
-    private final Shutdown shutdown;
+    private final ShutdownSequence shutdown;
     private final MessageListeners listeners;
 
-    BudgetedLifecycleProcessor(Shutdown shutdown, MessageListeners listeners) {
+    BudgetedLifecycleProcessor(ShutdownSequence shutdown, MessageListeners listeners) {
         this.listeners = listeners;
         this.shutdown = shutdown;
     }
@@ -51,7 +50,7 @@ final class BudgetedLifecycleProcessor extends DefaultLifecycleProcessor {
 
         @Override
         public void stop() {
-            setTimeoutPerShutdownPhase(Math.max(LEAST_MILLIS, TimeUnit.NANOSECONDS.toMillis(shutdown.remaining())));
+            setTimeoutPerShutdownPhase(Math.max(LEAST_MILLIS, shutdown.remaining().toMillis()));
         }
 
         @Override

@@ -4,7 +4,7 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.internal.Engine;
+import dev.coppice.spi.Extensions;
 import java.time.Duration;
 import org.apache.catalina.core.StandardContext;
 import org.springframework.beans.factory.ObjectProvider;
@@ -45,19 +45,19 @@ public final class CoppiceShutdownAutoConfiguration {
     @Lazy(false)
     ShutdownStarter coppiceShutdownStarter(
             TaskRuntime runtime, Settings settings, ApplicationContext context, MessageListeners listeners) {
-        ShutdownBudget budget = ShutdownBudget.of(settings.properties().shutdown(), context.getEnvironment());
-        return new ShutdownStarter(Engine.of(runtime), budget, context, listeners);
+        ShutdownBudget budget = ShutdownBudget.of(settings, context.getEnvironment());
+        return new ShutdownStarter(Extensions.of(runtime).shutdown(), budget, context, listeners);
     }
 
     @Bean
     Drain coppiceDrain(TaskRuntime runtime) {
-        return new Drain(Engine.of(runtime).shutdownSequence(), AFTER_WEB_SERVER);
+        return new Drain(Extensions.of(runtime).shutdown(), AFTER_WEB_SERVER);
     }
 
     /** For the work that beans have started as they stopped. */
     @Bean
     Drain coppiceLastDrain(TaskRuntime runtime) {
-        return new Drain(Engine.of(runtime).shutdownSequence(), Integer.MIN_VALUE);
+        return new Drain(Extensions.of(runtime).shutdown(), Integer.MIN_VALUE);
     }
 
     @Bean(AbstractApplicationContext.LIFECYCLE_PROCESSOR_BEAN_NAME)
@@ -66,7 +66,7 @@ public final class CoppiceShutdownAutoConfiguration {
     DefaultLifecycleProcessor coppiceLifecycleProcessor(
             TaskRuntime runtime, Environment environment, MessageListeners listeners) {
         DefaultLifecycleProcessor processor =
-                new BudgetedLifecycleProcessor(Engine.of(runtime).shutdownSequence(), listeners);
+                new BudgetedLifecycleProcessor(Extensions.of(runtime).shutdown(), listeners);
         Duration perPhase =
                 ShutdownBudget.perPhase(environment).orElse(new LifecycleProperties().getTimeoutPerShutdownPhase());
         processor.setTimeoutPerShutdownPhase(perPhase.toMillis());
@@ -80,7 +80,7 @@ public final class CoppiceShutdownAutoConfiguration {
         @Bean
         @ConditionalOnProperty(name = "server.shutdown", havingValue = "graceful", matchIfMissing = true)
         UnsentResponses coppiceUnsentResponses(TaskRuntime runtime) {
-            return new UnsentResponses(Engine.of(runtime).shutdownSequence());
+            return new UnsentResponses(Extensions.of(runtime).shutdown());
         }
 
         /** After the drain, Tomcat would wait again for a stuck request. An {@code unloadDelay} below 20 hangs. */

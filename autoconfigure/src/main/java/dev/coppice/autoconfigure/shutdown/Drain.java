@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import dev.coppice.internal.Shutdown;
+import dev.coppice.spi.ShutdownSequence;
 import org.springframework.context.SmartLifecycle;
 
 /**
@@ -8,7 +8,7 @@ import org.springframework.context.SmartLifecycle;
  * the context was stopped before it is closed; and it does nothing for a mere stop. The runtime stays usable until its
  * bean is destroyed, unless the budget is spent.
  */
-record Drain(Shutdown shutdown, int phase) implements SmartLifecycle {
+record Drain(ShutdownSequence shutdown, int phase) implements SmartLifecycle {
 
     @Override
     public void start() {

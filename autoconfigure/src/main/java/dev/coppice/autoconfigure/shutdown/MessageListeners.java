@@ -1,11 +1,11 @@
 package dev.coppice.autoconfigure.shutdown;
 
 import dev.coppice.autoconfigure.settings.SettingsBinder;
-import dev.coppice.internal.Shutdown;
-import dev.coppice.internal.util.Log;
+import dev.coppice.spi.ShutdownSequence;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.ClassUtils;
@@ -37,7 +37,7 @@ final class MessageListeners implements SmartLifecycle {
     }
 
     /** Each stops on a thread of its own, because even a stop with a callback may block. */
-    void stopAll(Shutdown shutdown) {
+    void stopAll(ShutdownSequence shutdown) {
         if (has(RABBIT)) {
             RabbitListeners.stopAfterTheCurrentMessage(context);
         }
@@ -46,7 +46,7 @@ final class MessageListeners implements SmartLifecycle {
                 .forEach(bean -> stop(bean.getKey(), (SmartLifecycle) bean.getValue(), shutdown));
     }
 
-    private void stop(String name, SmartLifecycle listeners, Shutdown shutdown) {
+    private void stop(String name, SmartLifecycle listeners, ShutdownSequence shutdown) {
         if (listeners.isRunning() && stopped.add(name)) {
             Runnable ended = shutdown.expect(name);
             Thread.ofPlatform().daemon().name("coppice-listener-stop").start(() -> {
@@ -54,7 +54,7 @@ final class MessageListeners implements SmartLifecycle {
                     listeners.stop(ended);
                 } catch (RuntimeException failure) {
                     ended.run();
-                    Log.warn("Could not stop '" + name + "'.", failure);
+                    LogFactory.getLog("dev.coppice").warn("Could not stop '" + name + "'.", failure);
                 }
             });
         }

@@ -1,46 +1,40 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import static dev.coppice.internal.InvalidSettingException.checkRange;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
-
-import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
-import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.InvalidSettingException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
-/** The shutdown budget and its parts, in nanoseconds. */
-record ShutdownBudget(long total, long cleanup, long delay) {
+/** The shutdown budget and its parts. */
+record ShutdownBudget(Duration total, Duration cleanup, Duration delay) {
 
-    private static final Duration DAY = Duration.ofDays(1);
+    private static final Duration DEFAULT_TOTAL = Duration.ofSeconds(25);
     private static final Duration DEFAULT_DRAIN = Duration.ofSeconds(20);
 
-    static ShutdownBudget of(CoppiceProperties.Shutdown settings, Environment environment) {
-        long delay = checkRange("coppice.shutdown.delay", settings.delay(), Duration.ZERO, DAY);
-        Long cleanup = settings.cleanup() == null ? null
-                : checkRange("coppice.shutdown.cleanup", settings.cleanup(), Duration.ZERO, DAY);
+    static ShutdownBudget of(Settings settings, Environment environment) {
+        Duration delay = settings.get(IntegrationSettings.SHUTDOWN_DELAY);
+        Optional<Duration> cleanup = settings.find(IntegrationSettings.SHUTDOWN_CLEANUP);
+        Optional<Duration> timeout = settings.find(IntegrationSettings.SHUTDOWN_TIMEOUT);
         Optional<Duration> asked = drainAskedFor(environment);
-        if (settings.timeout() == null && asked.isPresent()) {
-            long drain = Nanos.plus(delay, Nanos.of(asked.get()));
-            long end = Objects.requireNonNullElse(cleanup, drain / 4);
-            return new ShutdownBudget(Nanos.plus(drain, end), end, delay);
+        if (timeout.isEmpty() && asked.isPresent()) {
+            Duration drain = asked.get().isNegative() ? delay : delay.plus(asked.get());
+            Duration end = cleanup.orElse(drain.dividedBy(4));
+            return new ShutdownBudget(drain.plus(end), end, delay);
         }
-        long total = checkRange("coppice.shutdown.timeout",
-                Objects.requireNonNullElse(settings.timeout(), ofSeconds(25)), ofMillis(100), DAY);
-        ShutdownBudget budget = new ShutdownBudget(total, Objects.requireNonNullElse(cleanup, total / 5), delay);
-        if (budget.cleanup + delay > total) {
+        Duration total = timeout.orElse(DEFAULT_TOTAL);
+        ShutdownBudget budget = new ShutdownBudget(total, cleanup.orElse(total.dividedBy(5)), delay);
+        if (budget.cleanup.plus(delay).compareTo(total) > 0) {
             throw new InvalidSettingException(
-                    "coppice.shutdown.delay (" + Nanos.format(delay) + ") and coppice.shutdown.cleanup ("
-                            + Nanos.format(budget.cleanup) + ") do not fit into " + Nanos.format(total) + ".",
+                    "coppice.shutdown.delay (" + delay.toMillis() + " ms) and coppice.shutdown.cleanup ("
+                            + budget.cleanup.toMillis() + " ms) do not fit into " + total.toMillis() + " ms.",
                     "Lower them, or raise coppice.shutdown.timeout.");
         }
         return budget;

@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import dev.coppice.internal.Engine;
+import dev.coppice.spi.ShutdownSequence;
 import java.util.concurrent.TimeUnit;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
@@ -10,13 +10,14 @@ import org.springframework.core.Ordered;
 /** Starts the clock when the context begins to close, which is just after readiness has gone off. */
 final class ShutdownStarter implements ApplicationListener<ContextClosedEvent>, Ordered {
 
-    private final Engine engine;
+    private final ShutdownSequence shutdown;
     private final ShutdownBudget budget;
     private final ApplicationContext context;
     private final MessageListeners listeners;
 
-    ShutdownStarter(Engine engine, ShutdownBudget budget, ApplicationContext context, MessageListeners listeners) {
-        this.engine = engine;
+    ShutdownStarter(
+            ShutdownSequence shutdown, ShutdownBudget budget, ApplicationContext context, MessageListeners listeners) {
+        this.shutdown = shutdown;
         this.budget = budget;
         this.context = context;
         this.listeners = listeners;
@@ -27,15 +28,14 @@ final class ShutdownStarter implements ApplicationListener<ContextClosedEvent>, 
         if (event.getApplicationContext() != context) {
             return; // The management context's events arrive here too.
         }
-        engine.forest().disownCallersTree();
-        engine.shutdownSequence().begin(budget.total(), budget.cleanup(), budget.delay());
-        listeners.stopAll(engine.shutdownSequence());
+        shutdown.begin(budget.total(), budget.cleanup(), budget.delay());
+        listeners.stopAll(shutdown);
         try {
-            TimeUnit.NANOSECONDS.sleep(budget.delay());
+            TimeUnit.NANOSECONDS.sleep(budget.delay().toNanos());
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
-        engine.shutdownSequence().endDelay();
+        shutdown.endDelay();
     }
 
     @Override

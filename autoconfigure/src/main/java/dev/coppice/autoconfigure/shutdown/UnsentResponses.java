@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import dev.coppice.internal.Shutdown;
+import dev.coppice.spi.ShutdownSequence;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 import java.util.Set;
@@ -27,9 +27,9 @@ final class UnsentResponses implements SmartLifecycle {
     private static final long POLL = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final Set<Request> unsent = ConcurrentHashMap.newKeySet();
-    private final Shutdown shutdown;
+    private final ShutdownSequence shutdown;
 
-    UnsentResponses(Shutdown shutdown) {
+    UnsentResponses(ShutdownSequence shutdown) {
         this.shutdown = shutdown;
     }
 
@@ -45,7 +45,7 @@ final class UnsentResponses implements SmartLifecycle {
 
     @Override
     public void stop() {
-        long end = System.nanoTime() + (shutdown.hasBegun() ? Math.min(PATIENCE, shutdown.remaining()) : 0);
+        long end = System.nanoTime() + (shutdown.hasBegun() ? Math.min(PATIENCE, shutdown.remaining().toNanos()) : 0);
         while (!unsent.isEmpty() && System.nanoTime() - end < 0) {
             LockSupport.parkNanos(this, POLL);
         }

@@ -1,17 +1,18 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.internal.timer.Timers;
+import dev.coppice.CancellationToken;
+import dev.coppice.spi.Extensions;
+import dev.coppice.spi.Permit;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 
 /**
- * A request's place at its {@link Admission}, which is given back once, by the first of these:
+ * A request's permit, which is given back once, by the first of these:
  *
  * <ol>
  *   <li>The request ends. An async one ends when it completes, but an event stream with its first dispatch.
@@ -24,40 +25,40 @@ final class AdmittedRequest implements AsyncListener {
     /** The attribute of a request that is known to be one, though its content type may not be set yet. */
     static final String EVENT_STREAM = AdmittedRequest.class.getName() + ".eventStream";
 
-    private static final long RECHECK = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final Duration RECHECK = Duration.ofMillis(100);
 
-    private final Admission admission;
-    private final AtomicBoolean left = new AtomicBoolean();
-    private volatile Timers.@Nullable Timer timer;
+    private final Permit permit;
+    private volatile boolean left;
+    private volatile CancellationToken.@Nullable Registration timer;
 
-    AdmittedRequest(Admission admission) {
-        this.admission = admission;
+    AdmittedRequest(Permit permit) {
+        this.permit = permit;
     }
 
-    void leaveIfStalled(ResponseDeadline deadline, Timers clock) {
-        long now = clock.now();
-        long due = deadline.due();
-        if (due <= now && deadline.isWriting()) {
-            leave();
+    void leaveIfStalled(ResponseDeadline deadline, Extensions timers) {
+        Duration remaining = deadline.remaining();
+        if (!remaining.isPositive() && deadline.isWriting()) {
+            leave(Permit.Outcome.IGNORED);
             return;
         }
-        Timers.Timer next = clock.schedule(Math.max(due, now + RECHECK), () -> leaveIfStalled(deadline, clock));
+        CancellationToken.Registration next = timers.schedule(
+                remaining.compareTo(RECHECK) > 0 ? remaining : RECHECK, () -> leaveIfStalled(deadline, timers));
         timer = next;
-        if (left.get()) { // Pairs with leave(): each writes its own field, and then reads the other's.
-            next.cancel();
+        if (left) { // Pairs with leave(): each writes its own field, and then reads the other's.
+            next.close();
         }
     }
 
     /** The request's first dispatch has returned. */
-    void endDispatch(HttpServletRequest request, HttpServletResponse response) {
+    void endDispatch(HttpServletRequest request, HttpServletResponse response, Permit.Outcome outcome) {
         if (!request.isAsyncStarted() || isEventStream(request, response)) {
-            leave();
+            leave(outcome);
             return;
         }
         try {
             request.getAsyncContext().addListener(this);
         } catch (IllegalStateException resultCameMeanwhile) {
-            leave();
+            leave(outcome);
         }
     }
 
@@ -66,28 +67,27 @@ final class AdmittedRequest implements AsyncListener {
                 || String.valueOf(response.getContentType()).startsWith(MediaType.TEXT_EVENT_STREAM_VALUE);
     }
 
-    private void leave() {
-        if (left.compareAndSet(false, true)) {
-            admission.leave();
-            if (timer instanceof Timers.Timer armed) {
-                armed.cancel();
-            }
+    private void leave(Permit.Outcome outcome) {
+        left = true;
+        permit.release(outcome);
+        if (timer instanceof CancellationToken.Registration armed) {
+            armed.close();
         }
     }
 
     @Override
     public void onComplete(AsyncEvent event) {
-        leave();
+        leave(Permit.Outcome.SUCCEEDED);
     }
 
     @Override
     public void onError(AsyncEvent event) {
-        leave();
+        leave(Permit.Outcome.FAILED);
     }
 
     @Override
     public void onTimeout(AsyncEvent event) {
-        leave();
+        leave(Permit.Outcome.FAILED);
     }
 
     @Override

@@ -1,12 +1,10 @@
 package dev.coppice.autoconfigure.web;
 
 import dev.coppice.CancelCause;
+import dev.coppice.RootScope;
 import dev.coppice.Tasks;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.util.Bodies;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
@@ -51,21 +49,22 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
     @Override
     public @Nullable ModelAndView resolveException(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
-        if (!(Node.current() instanceof ScopeNode scope && scope.isRequest()
-                && scope.mark() instanceof Mark mark && mark.cause() != CancelCause.INTERRUPTED)) {
+        if (!(Caller.current() instanceof Caller caller && caller.isRoot() && caller.root(RootScope.REQUEST) != null
+                && caller.cancellation() instanceof Cancellation cancellation
+                && cancellation.cause() != CancelCause.INTERRUPTED)) {
             // If none answers, Spring would ask them all again.
             return ProblemResponses.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
-                    .orElseThrow(() -> Bodies.<RuntimeException>rethrow(thrown));
+                    .orElseThrow(() -> Undeclared.<RuntimeException>rethrow(thrown));
         }
-        RuntimeException cause = mark.isTimeoutOf(scope) ? scope.deadlineExceeded(mark) : scope.cancellation(mark);
+        RuntimeException cause = Objects.requireNonNullElseGet(cancellation.asTimeout(), cancellation::asException);
         cause.addSuppressed(thrown);
         if (response.isCommitted()) {
             throw cause; // A handler would append its answer, and the response would look complete.
         }
-        boolean ownFailure = ThreadState.current().outranksCancellation(thrown);
+        boolean ownFailure = cancellation.isOutrankedBy(thrown);
         Optional<ModelAndView> answer =
                 Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, ownFailure ? thrown : cause));
-        return answer.orElseThrow(() -> ownFailure ? Bodies.<RuntimeException>rethrow(thrown) : cause);
+        return answer.orElseThrow(() -> ownFailure ? Undeclared.<RuntimeException>rethrow(thrown) : cause);
     }
 
     private Optional<ModelAndView> ask(

@@ -3,11 +3,11 @@ package dev.coppice.autoconfigure.web;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.internal.Engine;
-import dev.coppice.internal.scheduler.Scheduler;
+import dev.coppice.spi.Extensions;
 import jakarta.servlet.DispatcherType;
+import java.util.concurrent.ThreadFactory;
 import org.apache.coyote.ProtocolHandler;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -43,12 +43,9 @@ public final class CoppiceWebAutoConfiguration {
         @ConditionalOnMissingBean(name = "coppiceRequestFilter")
         FilterRegistrationBean<RequestScopeFilter> coppiceRequestFilter(
                 TaskRuntime runtime, Settings settings, ApplicationContext context) {
-            Engine engine = Engine.of(runtime);
-            CoppiceProperties.Web web = settings.properties().web();
             FilterRegistrationBean<RequestScopeFilter> registration = new FilterRegistrationBean<>(
-                    new RequestScopeFilter(engine.forest(), new RequestRules(web, engine::watch),
-                            new ActuatorPaths(context), new ProblemResponses(web.retryAfter()),
-                            new CorsHeaders(context)));
+                    new RequestScopeFilter(runtime, new RequestRules(settings, Extensions.of(runtime)),
+                            new ActuatorPaths(context), new ProblemResponses(settings), new CorsHeaders(context)));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
@@ -65,7 +62,7 @@ public final class CoppiceWebAutoConfiguration {
 
             @Bean(defaultCandidate = false)
             CancellationResolver coppiceCancellationResolver(ListableBeanFactory beans, Settings settings) {
-                return new CancellationResolver(beans, new ProblemResponses(settings.properties().web().retryAfter()));
+                return new CancellationResolver(beans, new ProblemResponses(settings));
             }
 
             @Bean
@@ -87,11 +84,11 @@ public final class CoppiceWebAutoConfiguration {
             @Bean
             WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> coppiceTomcatWorkersCustomizer(
                     TaskRuntime runtime, Settings settings) {
-                Scheduler scheduler = Engine.of(runtime).forest().scheduler;
+                ThreadFactory workers = Extensions.of(runtime).threadFactory();
                 return factory -> {
-                    if (settings.properties().web().runOnWorkers()) {
+                    if (settings.get(IntegrationSettings.RUN_ON_WORKERS)) {
                         factory.addProtocolHandlerCustomizers(handler -> handler.setExecutor(request -> {
-                            Thread thread = scheduler.newThread(request);
+                            Thread thread = workers.newThread(request);
                             thread.setName("tomcat-handler");
                             thread.start();
                         }));
@@ -107,9 +104,9 @@ public final class CoppiceWebAutoConfiguration {
 
         @Bean
         RestClientCustomizer coppiceDeadlineHeaderCustomizer(Settings settings) {
-            DeadlineHeader header = new DeadlineHeader(settings.properties().web().deadlineHeader());
+            DeadlineHeader header = DeadlineHeader.of(settings);
             return builder -> {
-                if (header.settings().send()) {
+                if (settings.get(IntegrationSettings.SEND_DEADLINE)) {
                     builder.requestInitializer(request -> header.write(request.getHeaders()));
                 }
             };

@@ -53,8 +53,8 @@ final class HandlerProgress implements AsyncHandlerInterceptor {
     public void afterCompletion(
             HttpServletRequest request, HttpServletResponse response, Object handler, @Nullable Exception failure) {
         if (failure == null && request.getDispatcherType() != DispatcherType.INCLUDE
-                && WebUtils.getNativeResponse(response, TimedResponse.class) instanceof TimedResponse guarded) {
-            guarded.deadline.handlerEnded();
+                && WebUtils.getNativeResponse(response, TimedResponse.class) instanceof TimedResponse timed) {
+            timed.deadline.handlerEnded();
         }
     }
 }

@@ -1,24 +1,19 @@
 package dev.coppice.autoconfigure.web;
 
-import static dev.coppice.internal.InvalidSettingException.checkRange;
-import static java.time.Duration.ofHours;
-import static java.time.Duration.ofSeconds;
-
 import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskCancelledException;
-import dev.coppice.internal.util.LogQuota;
+import dev.coppice.autoconfigure.QuietLog;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.spi.Gate;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
@@ -35,12 +30,11 @@ final class ProblemResponses {
             Pattern.CASE_INSENSITIVE);
 
     private final String retryAfter;
-    private final QuietLog refusals = new QuietLog();
-    private final QuietLog timeouts = new QuietLog();
+    private final QuietLog refusals = new QuietLog("dev.coppice.web");
+    private final QuietLog timeouts = new QuietLog("dev.coppice.web");
 
-    ProblemResponses(Duration retryAfter) {
-        long nanos = checkRange("coppice.web.retry-after", retryAfter, ofSeconds(1), ofHours(1));
-        this.retryAfter = Long.toString(TimeUnit.NANOSECONDS.toSeconds(nanos));
+    ProblemResponses(Settings settings) {
+        this.retryAfter = Long.toString(settings.get(IntegrationSettings.RETRY_AFTER).toSeconds());
     }
 
     private static byte[] body(int status, String title, String detail) {
@@ -48,13 +42,13 @@ final class ProblemResponses {
                 + "\"}").getBytes(StandardCharsets.UTF_8);
     }
 
-    void refuse(HttpServletResponse response, Admission admission) throws IOException {
-        refusals.warn(() -> admission.capacity() + " requests are in flight; refused another. " + admission.remedy());
+    void refuse(HttpServletResponse response, Gate gate) throws IOException {
+        refusals.warn(() -> gate.capacity() + " requests are in flight; refused another. " + gate.remedy(), null);
         write(response, true);
     }
 
     void noteCutAfterAnswering(String path) {
-        timeouts.warn(() -> path + " was answered in full, but what ran after that was cancelled.");
+        timeouts.warn(() -> path + " was answered in full, but what ran after that was cancelled.", null);
     }
 
     /** The deadline or refusal that {@code failure} comes from, if it does. */
@@ -79,7 +73,7 @@ final class ProblemResponses {
         if (cause == null || response.isCommitted()) {
             return false;
         }
-        (isRefusal(cause) ? refusals : timeouts).warn(cause::getMessage);
+        (isRefusal(cause) ? refusals : timeouts).warn(cause::getMessage, null);
         discardBody(response);
         write(response, isRefusal(cause));
         return true;
@@ -113,19 +107,5 @@ final class ProblemResponses {
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);
-    }
-
-    /** At most one line a second, so that logging does not add to an overload. */
-    private static final class QuietLog {
-        private final LogQuota quota = new LogQuota(1);
-
-        void warn(Supplier<@Nullable String> message) {
-            if (!quota.admits()) {
-                return;
-            }
-            long others = quota.takeOmitted();
-            LogFactory.getLog("dev.coppice.web")
-                    .warn(message.get() + (others == 0 ? "" : " (" + others + " more since the last line)"));
-        }
     }
 }

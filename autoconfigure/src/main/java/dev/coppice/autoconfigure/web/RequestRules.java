@@ -1,18 +1,18 @@
 package dev.coppice.autoconfigure.web;
 
-import static dev.coppice.internal.InvalidSettingException.checkRange;
-import static java.time.Duration.ofHours;
-
-import dev.coppice.autoconfigure.settings.CoppiceProperties;
-import dev.coppice.internal.InvalidSettingException;
-import dev.coppice.internal.gate.Bound;
-import dev.coppice.internal.util.Nanos;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.PathProperties;
+import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.spi.Extensions;
+import dev.coppice.spi.Gate;
+import dev.coppice.spi.InvalidSettingException;
+import dev.coppice.spi.Setting;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.AntPathMatcher;
 
@@ -23,42 +23,44 @@ final class RequestRules {
     private final Map<String, Rule> byPattern = new LinkedHashMap<>();
     private final Rule global;
     private final DeadlineHeader header;
+    private final boolean acceptsHeader;
 
-    RequestRules(CoppiceProperties.Web web, Consumer<Bound> watch) {
-        header = new DeadlineHeader(web.deadlineHeader());
+    RequestRules(Settings settings, Extensions extensions) {
+        header = DeadlineHeader.of(settings);
+        acceptsHeader = settings.get(IntegrationSettings.ACCEPT_DEADLINE);
         global = new Rule(
-                timeout("coppice.web", web.requestTimeout()),
-                admission("coppice.web", "requests", web.maxInFlight(), watch),
-                false);
-        for (int index = 0; index < web.paths().size(); index++) {
-            CoppiceProperties.PathRule path = web.paths().get(index);
-            String prefix = "coppice.web.paths[" + index + "]";
-            String pattern = path.pattern().startsWith("/") ? path.pattern() : "/" + path.pattern();
-            if (path.pattern().isEmpty() || byPattern.containsKey(pattern)) {
-                throw new InvalidSettingException(
-                        prefix + ".pattern is missing, or used twice.", "Set it to a path such as /reports/**.");
-            }
-            byPattern.put(pattern, new Rule(
-                    path.requestTimeout() == null ? global.timeout : timeout(prefix, path.requestTimeout()),
-                    path.maxInFlight() == null
-                            ? global.admission : admission(prefix, "requests " + pattern, path.maxInFlight(), watch),
-                    false));
+                orNone(settings.get(IntegrationSettings.REQUEST_TIMEOUT)),
+                gate(extensions, "requests", IntegrationSettings.MAX_IN_FLIGHT,
+                        settings.get(IntegrationSettings.MAX_IN_FLIGHT)),
+                null);
+        for (int index = 0; index < settings.paths().size(); index++) {
+            add(index, settings.paths().get(index), extensions);
         }
     }
 
-    private static long timeout(String prefix, Duration value) {
-        long nanos = checkRange(prefix + ".request-timeout", value, Duration.ZERO, ofHours(24));
-        return nanos == 0 ? Nanos.FOREVER : nanos;
+    private void add(int index, PathProperties path, Extensions extensions) {
+        String typed = Objects.requireNonNullElse(path.pattern(), "");
+        String pattern = typed.startsWith("/") ? typed : "/" + typed;
+        if (typed.isEmpty() || byPattern.containsKey(pattern)) {
+            throw new InvalidSettingException(
+                    IntegrationSettings.PATH_PATTERN.forEntry(index).name() + " is missing, or used twice.",
+                    "Set it to a path such as /reports/**.");
+        }
+        byPattern.put(pattern, new Rule(
+                path.requestTimeout() == null ? global.timeout
+                        : orNone(IntegrationSettings.PATH_TIMEOUT.forEntry(index).check(path.requestTimeout())),
+                path.maxInFlight() == null ? global.gate
+                        : gate(extensions, "requests " + pattern,
+                                IntegrationSettings.PATH_MAX_IN_FLIGHT.forEntry(index), path.maxInFlight()),
+                null));
     }
 
-    private static @Nullable Admission admission(String prefix, String name, int capacity, Consumer<Bound> watch) {
-        String property = prefix + ".max-in-flight";
-        if (checkRange(property, capacity, 0, 1_000_000) == 0) {
-            return null;
-        }
-        Admission admission = new Admission(name, property, capacity);
-        watch.accept(admission);
-        return admission;
+    private static @Nullable Duration orNone(Duration timeout) {
+        return timeout.isZero() ? null : timeout;
+    }
+
+    private static @Nullable Gate gate(Extensions extensions, String name, Setting<Integer> setting, int permits) {
+        return setting.check(permits) == 0 ? null : extensions.addGate(name, permits, setting.name());
     }
 
     Rule of(HttpServletRequest request) {
@@ -66,12 +68,11 @@ final class RequestRules {
             return Rule.NONE;
         }
         Rule rule = byPattern.isEmpty() ? global : match(RequestPaths.routed(request));
-        long asked = header.settings().accept()
-                ? DeadlineHeader.parse(request.getHeader(header.settings().name())) : Nanos.FOREVER;
-        // An async dispatch carries the result of a request that was admitted earlier.
-        boolean first = request.getDispatcherType() == DispatcherType.REQUEST;
-        return first ? new Rule(Math.min(rule.timeout, asked), rule.admission, asked < rule.timeout)
-                : new Rule(rule.timeout, null, false);
+        if (request.getDispatcherType() != DispatcherType.REQUEST) {
+            return new Rule(rule.timeout, null, null); // It carries the result of a request that was admitted earlier.
+        }
+        return acceptsHeader
+                ? new Rule(rule.timeout, rule.gate, DeadlineHeader.parse(request.getHeader(header.name()))) : rule;
     }
 
     private Rule match(String path) {
@@ -83,8 +84,13 @@ final class RequestRules {
         return global;
     }
 
-    /** A request is {@code hurried} if the client has shortened its timeout. */
-    record Rule(long timeout, @Nullable Admission admission, boolean hurried) {
-        static final Rule NONE = new Rule(Nanos.FOREVER, null, false);
+    /** Each part is null where there is none. */
+    record Rule(@Nullable Duration timeout, @Nullable Gate gate, @Nullable Duration clientTimeout) {
+        static final Rule NONE = new Rule(null, null, null);
+
+        @Nullable Duration shorterTimeout() {
+            return timeout == null || (clientTimeout != null && clientTimeout.compareTo(timeout) < 0)
+                    ? clientTimeout : timeout;
+        }
     }
 }

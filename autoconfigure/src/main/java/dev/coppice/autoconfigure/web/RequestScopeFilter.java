@@ -1,10 +1,13 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.util.Bodies;
-import dev.coppice.internal.util.Nanos;
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.RootScope;
+import dev.coppice.TaskRuntime;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Extensions;
+import dev.coppice.spi.Gate;
+import dev.coppice.spi.Permit;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -13,20 +16,24 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Admits a dispatch, runs it as a root scope, and answers for it if a deadline or a bound ends it. */
 final class RequestScopeFilter implements Filter {
 
-    private final Forest forest;
+    private final TaskRuntime runtime;
+    private final Extensions extensions;
     private final RequestRules rules;
     private final ActuatorPaths actuator;
     private final ProblemResponses problems;
     private final CorsHeaders cors;
 
     RequestScopeFilter(
-            Forest forest, RequestRules rules, ActuatorPaths actuator, ProblemResponses problems, CorsHeaders cors) {
-        this.forest = forest;
+            TaskRuntime runtime, RequestRules rules, ActuatorPaths actuator, ProblemResponses problems,
+            CorsHeaders cors) {
+        this.runtime = runtime;
+        this.extensions = Extensions.of(runtime);
         this.rules = rules;
         this.actuator = actuator;
         this.problems = problems;
@@ -43,23 +50,26 @@ final class RequestScopeFilter implements Filter {
             return;
         }
         RequestRules.Rule rule = rules.of(request);
-        Admission admission = rule.admission();
-        if (admission != null && !admission.tryEnter()) {
+        Gate gate = rule.gate();
+        Permit permit = gate == null ? null : gate.tryEnter();
+        if (gate != null && permit == null) {
             if (!cors.answer(request, response)) {
-                problems.refuse(response, admission);
+                problems.refuse(response, gate);
             }
             return;
         }
-        AdmittedRequest place = admission == null ? null : new AdmittedRequest(admission);
+        AdmittedRequest admitted = permit == null ? null : new AdmittedRequest(permit);
+        Permit.Outcome outcome = Permit.Outcome.FAILED;
         try {
-            serve(request, response, chain, rule, place);
+            serve(request, response, chain, rule, admitted);
+            outcome = Permit.Outcome.SUCCEEDED;
         } catch (IOException | ServletException | RuntimeException failure) {
             if (!problems.answer(response, failure)) {
                 throw failure;
             }
         } finally {
-            if (place != null) {
-                place.endDispatch(request, response);
+            if (admitted != null) {
+                admitted.endDispatch(request, response, outcome);
             }
         }
     }
@@ -67,27 +77,29 @@ final class RequestScopeFilter implements Filter {
     @SuppressWarnings("RedundantThrows") // The scope passes the chain's exceptions through.
     private void serve(
             HttpServletRequest request, HttpServletResponse response, FilterChain chain, RequestRules.Rule rule,
-            @Nullable AdmittedRequest place) throws IOException, ServletException {
+            @Nullable AdmittedRequest admitted) throws IOException, ServletException {
+        RootScope root = runtime.rootScope(RootScope.REQUEST, RouteNaming.UNROUTED);
+        if (rule.timeout() != null) {
+            root.timeout(rule.timeout());
+        }
+        if (rule.clientTimeout() != null) {
+            root.clientTimeout(rule.clientTimeout());
+        }
         try {
-            ScopeNode.<Boolean, Exception>run(forest, RouteNaming.UNROUTED, rule.timeout(), scope -> {
-                if (rule.hurried()) {
-                    scope.hurry();
-                }
-                if (rule.timeout() == Nanos.FOREVER) {
-                    scope.serveRequest(() -> 0);
+            root.<Exception>run(_ -> {
+                Duration timeout = rule.shorterTimeout();
+                if (timeout == null) {
                     chain.doFilter(request, response);
-                    return true;
+                    return;
                 }
-                ResponseDeadline deadline = new ResponseDeadline(scope, response, rule.timeout());
-                scope.serveRequest(deadline::reprieve);
-                if (place != null) {
-                    place.leaveIfStalled(deadline, forest.timers);
+                ResponseDeadline deadline = ResponseDeadline.start(root, response, timeout);
+                if (admitted != null) {
+                    admitted.leaveIfStalled(deadline, extensions);
                 }
                 stream(request, new TimedResponse(response, deadline), chain);
-                return true;
             });
         } catch (Exception fromChain) {
-            throw Bodies.<RuntimeException>rethrow(fromChain);
+            throw Undeclared.<RuntimeException>rethrow(fromChain);
         }
     }
 
@@ -100,10 +112,10 @@ final class RequestScopeFilter implements Filter {
             if (response.hasItsLength()) {
                 response.deadline.complete();
             }
-            if (!response.deadline.outlivesCancellation() || ThreadState.current().outranksCancellation(failure)) {
+            if (!response.deadline.outlives(failure)) {
                 throw failure;
             }
-            problems.noteCutAfterAnswering(ThreadState.current().path());
+            problems.noteCutAfterAnswering(requireNonNull(Caller.current()).path());
         }
     }
 }

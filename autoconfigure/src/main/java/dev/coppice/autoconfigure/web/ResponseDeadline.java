@@ -1,15 +1,15 @@
 package dev.coppice.autoconfigure.web;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.Action;
 import dev.coppice.CancelCause;
-import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.timer.Timers;
-import dev.coppice.internal.tree.Mark;
-import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.util.Nanos;
+import dev.coppice.RootScope;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import jakarta.servlet.ServletResponse;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -29,27 +29,36 @@ final class ResponseDeadline {
     private static final long RECHECK = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long NOT_STREAMING = 0;
 
-    private final ScopeNode request;
-    private final ServletResponse response;
-    private final long timeout;
+    private final RootScope root;
+    private final Caller request = requireNonNull(Caller.current());
     private final Thread owner = Thread.currentThread();
-    private final Timers clock;
-    private final long firstDue;
+    private final ServletResponse response;
+    // Times are nanoseconds, from the request's beginning.
+    private final long timeout;
+    private volatile long idleUntil = NOT_STREAMING;
     private volatile boolean writing;
     private volatile boolean whole;
-    private volatile long idleUntil = NOT_STREAMING;
 
-    ResponseDeadline(ScopeNode request, ServletResponse response, long timeout) {
-        this.request = request;
+    private ResponseDeadline(RootScope root, ServletResponse response, Duration timeout) {
+        this.root = root;
         this.response = response;
-        this.timeout = timeout;
-        this.clock = request.forest().timers;
-        this.firstDue = Nanos.plus(clock.now(), timeout);
+        this.timeout = Math.min(TimeUnit.NANOSECONDS.convert(timeout), Long.MAX_VALUE / 2);
     }
 
-    /** When the deadline passes, unless a write is under way. */
-    long due() {
-        return Math.max(firstDue, idleUntil);
+    /** Takes over the deadline of {@code root}, which the calling thread has just begun to run. */
+    static ResponseDeadline start(RootScope root, ServletResponse response, Duration timeout) {
+        ResponseDeadline deadline = new ResponseDeadline(root, response, timeout);
+        deadline.request.extendTimeout(deadline::earned);
+        return deadline;
+    }
+
+    private long now() {
+        return request.age().toNanos();
+    }
+
+    /** The time until the deadline passes, unless a write is under way. It is negative afterwards. */
+    Duration remaining() {
+        return Duration.ofNanos(Math.max(timeout, idleUntil) - now());
     }
 
     boolean isWriting() {
@@ -57,37 +66,31 @@ final class ResponseDeadline {
     }
 
     /** The time before which the deadline must not pass. */
-    long reprieve() {
-        return writing ? Math.max(idleUntil, clock.now() + RECHECK) : idleUntil;
+    private Duration earned() {
+        return Duration.ofNanos(writing ? Math.max(idleUntil, now() + RECHECK) : idleUntil);
     }
 
     void write(Action<IOException> write) throws IOException {
-        Node current = Node.current();
-        if (Thread.currentThread() == owner && current != null && current.isCancelled()) {
+        Caller current = Caller.current(); // An async response is written outside the tree.
+        if (Thread.currentThread() == owner && current != null && current.cancellation() != null) {
             failIfCut();
         }
-        // An async response is written outside the tree.
-        ThreadState thread = current == null ? null : ThreadState.current();
-        if (thread != null) {
-            thread.holdInterrupts();
-        }
-        writing = true;
-        try {
-            write.run();
-            if (response.isCommitted() && !request.isCancelled()) {
-                idleUntil = Nanos.plus(clock.now(), timeout);
-            }
-        } finally {
-            writing = false;
-            if (thread != null) {
-                thread.allowInterrupts();
+        try (Caller.Deferral _ = current == null ? null : current.deferInterrupts()) {
+            writing = true;
+            try {
+                write.run();
+                if (response.isCommitted() && request.cancellation() == null) {
+                    idleUntil = now() + timeout;
+                }
+            } finally {
+                writing = false;
             }
         }
     }
 
     /** A handler that was cancelled may have swallowed that, and stopped short. */
     void handlerEnded() {
-        if (!request.isCancelled()) {
+        if (request.cancellation() == null) {
             complete();
         }
     }
@@ -96,15 +99,15 @@ final class ResponseDeadline {
         whole = true;
     }
 
-    /** Whether the client gets all of the response, although the request has been cancelled. */
-    boolean outlivesCancellation() {
-        return whole && response.isCommitted() && request.isCancelled();
+    /** Whether the client gets all of the response, and {@code failure} comes from a cancellation after that. */
+    boolean outlives(Throwable failure) {
+        return whole && response.isCommitted() && request.cancellation() instanceof Cancellation cancellation
+                && !cancellation.isOutrankedBy(failure);
     }
 
     void failIfCut() {
-        if (idleUntil != NOT_STREAMING && !whole && request.mark() instanceof Mark mark) {
-            ThreadState.current().notice();
-            throw request.cancellation(mark);
+        if (idleUntil != NOT_STREAMING && !whole && request.cancellation() instanceof Cancellation cancellation) {
+            throw cancellation.asException();
         }
     }
 
@@ -113,11 +116,12 @@ final class ResponseDeadline {
      * for a wrong password. So if the request's tree ran out of time before any handler, that is the answer.
      */
     void failInsteadOfRefusing(boolean redirect) {
-        if (Node.current() instanceof Node current && current.isCancelled() && current.root() == request.root()
-                && request.name().equals(RouteNaming.UNROUTED) && request.mark() instanceof Mark mark
-                && (mark.isTimeoutOf(request) || mark.cause() == CancelCause.SHUTDOWN)
-                && (!redirect || ThreadState.current().hasNoticed())) {
-            throw ThreadState.current().cancellation();
+        if (Caller.current() instanceof Caller current && current.cancellation() instanceof Cancellation own
+                && current.root(RootScope.REQUEST) == root && root.name().equals(RouteNaming.UNROUTED)
+                && request.cancellation() instanceof Cancellation ofRequest
+                && (ofRequest.asTimeout() != null || ofRequest.cause() == CancelCause.SHUTDOWN)
+                && (!redirect || own.isNoticed())) {
+            throw own.asException();
         }
     }
 }

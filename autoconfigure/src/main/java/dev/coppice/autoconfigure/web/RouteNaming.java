@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.RootScope;
+import dev.coppice.spi.Caller;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Set;
@@ -17,11 +17,10 @@ final class RouteNaming implements HandlerInterceptor {
 
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
-        for (Node node = Node.current(); node != null; node = node.parent()) {
-            if (node instanceof ScopeNode scope && scope.isRequest() && scope.name().equals(UNROUTED)
-                    && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route) {
-                scope.rename((METHODS.contains(request.getMethod()) ? request.getMethod() : "OTHER") + " " + route);
-            }
+        if (Caller.current() instanceof Caller caller && caller.root(RootScope.REQUEST) instanceof RootScope root
+                && root.name().equals(UNROUTED)
+                && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route) {
+            root.rename((METHODS.contains(request.getMethod()) ? request.getMethod() : "OTHER") + " " + route);
         }
         return true;
     }

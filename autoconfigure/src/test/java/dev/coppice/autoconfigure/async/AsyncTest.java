@@ -7,6 +7,7 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Support;
 import dev.coppice.internal.Engine;
@@ -139,8 +140,10 @@ class AsyncTest {
 
     @Test
     void aScheduledRunIsARootNamedAfterItsMethod() {
-        virtual.withBean(Ticks.class)
-                .run(context -> assertThat(context.getBean(Ticks.class).seen.get()).isEqualTo("Ticks.tick"));
+        virtual.withBean(Ticks.class).run(context -> {
+            assertThat(context.getBean(Ticks.class).seen.get()).isEqualTo("Ticks.tick");
+            assertThat(context.getBean(TaskRuntime.class).snapshot().roots()).containsKey(RootScope.SCHEDULED);
+        });
     }
 
     @Test

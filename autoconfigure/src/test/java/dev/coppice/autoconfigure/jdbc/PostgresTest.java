@@ -16,8 +16,7 @@ import dev.coppice.TaskAbortedException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
-import dev.coppice.internal.Engine;
-import dev.coppice.internal.watchdog.TaskDump;
+import dev.coppice.spi.Extensions;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.LockModeType;
 import java.sql.Connection;
@@ -138,7 +137,7 @@ class PostgresTest {
             }
         }));
         awaitSleepers(1);
-        assertThat(TaskDump.of(Engine.of(runtime).forest(), "", 1).trees().getFirst().waitingFor()).isEqualTo("sql");
+        assertThat(Extensions.of(runtime).dumpTasks("", 1).trees().getFirst().waitingFor()).isEqualTo("sql");
         holder.cancel();
         assertThatThrownBy(holder::join).isInstanceOf(TaskAbortedException.class);
         assertThat(balances()).containsExactly(100L, 100L);

@@ -50,6 +50,7 @@ class MetersTest {
     void metersShowWhatHappened() {
         assertThat(scrape).contains("coppice_limit_permits{limit=\"stock\"} 3.0",
                 "coppice_limit_wait_seconds_count{limit=\"stock\"} 5", "coppice_channel_depth{channel=\"jobs\"} 1.0",
+                "coppice_gate_hold_seconds_count{gate=\"stock\",kind=\"limit\"} 5",
                 "coppice_requests_max{bound=\"requests\"} 9.0", "coppice_findings{type=\"full_channel\"} 0.0");
     }
 

@@ -12,7 +12,6 @@ import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
-import dev.coppice.internal.util.Bodies;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.github.resilience4j.retry.MaxRetriesExceededException;
@@ -113,7 +112,7 @@ class OwnBreakerTest {
     void anUndeclaredExceptionPassesAsItIs() {
         IOException undeclared = new IOException();
         assertThatThrownBy(() -> breakers.circuitBreaker("stock").executeSupplier(() -> {
-            throw Bodies.<RuntimeException>rethrow(undeclared);
+            throw OwnBreakerTest.<RuntimeException>undeclared(undeclared);
         })).isSameAs(undeclared);
     }
 
@@ -161,5 +160,10 @@ class OwnBreakerTest {
         Object page() throws InterruptedException {
             return client.hang();
         }
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <X extends Throwable> X undeclared(Throwable thrown) throws X {
+        throw (X) thrown;
     }
 }

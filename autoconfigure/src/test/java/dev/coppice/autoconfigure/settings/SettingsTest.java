@@ -23,7 +23,7 @@ import org.springframework.core.io.ByteArrayResource;
 import org.springframework.mock.env.MockEnvironment;
 
 class SettingsTest {
-    private static CoppiceProperties bind(PropertySource<?>... sources) {
+    private static Settings bind(PropertySource<?>... sources) {
         MockEnvironment environment = new MockEnvironment();
         Stream.of(sources).forEach(environment.getPropertySources()::addLast);
         return SettingsBinder.bind(environment);
@@ -39,7 +39,7 @@ class SettingsTest {
 
     @Test
     void yamlPropertiesAndVariablesGiveTheSameResult() throws IOException {
-        List<CoppiceProperties> results = List.of(
+        List<Settings> results = List.of(
                 bind(yaml("""
                         coppice:
                           scheduler: {type: jdk, stall-threshold: 250}
@@ -61,22 +61,20 @@ class SettingsTest {
                         "COPPICE_LIMITS_PRICESERVICE_MAX_WAIT", "1500ms", "COPPICE_WEB_PATHS_0_PATTERN", "/a/**",
                         "COPPICE_WEB_PATHS_0_REQUESTTIMEOUT", "2s"))));
         assertThat(results).allSatisfy(bound -> {
-            assertThat(bound.scheduler())
-                    .isEqualTo(new CoppiceProperties.Scheduler(SchedulerType.JDK, null, ofMillis(250), 16));
-            assertThat(bound.tasks().maxLive()).isEqualTo(20_000);
+            assertThat(bound.given()).isEqualTo(Map.of("coppice.scheduler.type", SchedulerType.JDK,
+                    "coppice.scheduler.stall-threshold", ofMillis(250), "coppice.tasks.max-live", 20_000));
             assertThat(bound.limits().values())
-                    .containsExactly(new CoppiceProperties.Limit(4, 1000, ofMillis(1500), "", "", ""));
-            assertThat(bound.web().paths())
-                    .containsExactly(new CoppiceProperties.PathRule("/a/**", ofSeconds(2), null));
+                    .containsExactly(new LimitProperties(4, null, ofMillis(1500), null, null, null));
+            assertThat(bound.paths()).containsExactly(new PathProperties("/a/**", ofSeconds(2), null));
         });
     }
 
     @Test
     void aVariableOverridesOneSettingOfALimitInTheFile() throws IOException {
-        CoppiceProperties bound = bind(variables(Map.of("COPPICE_LIMITS_PRICE_SERVICE_PERMITS", "9")),
+        Settings bound = bind(variables(Map.of("COPPICE_LIMITS_PRICE_SERVICE_PERMITS", "9")),
                 yaml("coppice.limits.price-service: {permits: 4, max-waiters: 7}"));
         assertThat(bound.limits()).containsExactly(
-                Map.entry("price-service", new CoppiceProperties.Limit(9, 7, ofSeconds(5), "", "", "")));
+                Map.entry("price-service", new LimitProperties(9, 7, null, null, null, null)));
     }
 
     @Test
@@ -97,6 +95,8 @@ class SettingsTest {
             limits.stock.max-waiters=2        | has no permits                         | coppice.limits.stock.permits
             limits.stock.permits=many         | coppice.limits.stock.permits is 'many' | whole number
             limits.stock=4                    | coppice.limits.stock                   | coppice.limits.stock.
+            web=true                          | coppice.web is not a Coppice property  | beneath it
+            limits.stock.max.permits=2        | permits is not a Coppice property      | coppice.limits.stock.permits?
             shutdown.timeout=25               | coppice.shutdown.timeout is 25         | means milliseconds
             shutdown.timeout=soon             | coppice.shutdown.timeout is 'soon'     | 250ms
             shutdown.delay=24s                | do not fit                             | coppice.shutdown.timeout
@@ -123,5 +123,10 @@ class SettingsTest {
         PropertySource<?> variable = variables(Map.of("COPPICE_LIMITS_X_MAX_PERMITS", "9"));
         assertThat(bind(variable, yaml("coppice.limits.x-max.permits: 4")).limits().get("x-max").permits())
                 .isEqualTo(9);
+    }
+
+    @Test
+    void aRangeIsNotCheckedForAnIntegrationThatIsNotInUse() {
+        runner().withPropertyValues("coppice.web.retry-after=0").run(context -> assertThat(context).hasNotFailed());
     }
 }

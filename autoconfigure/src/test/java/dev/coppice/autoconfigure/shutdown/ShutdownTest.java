@@ -19,6 +19,7 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -135,8 +136,8 @@ class ShutdownTest {
         Optional.ofNullable(timeout).ifPresent(value -> environment.setProperty("coppice.shutdown.timeout", value));
         Optional.ofNullable(phase)
                 .ifPresent(value -> environment.setProperty("spring.lifecycle.timeout-per-shutdown-phase", value));
-        assertThat(ShutdownBudget.of(SettingsBinder.bind(environment).shutdown(), environment))
-                .isEqualTo(new ShutdownBudget(ofSeconds(total).toNanos(), ofSeconds(cleanup).toNanos(), 0));
+        assertThat(ShutdownBudget.of(SettingsBinder.bind(environment), environment))
+                .isEqualTo(new ShutdownBudget(ofSeconds(total), ofSeconds(cleanup), Duration.ZERO));
     }
 
     @ParameterizedTest
@@ -145,8 +146,8 @@ class ShutdownTest {
         MockEnvironment environment = new MockEnvironment()
                 .withProperty("spring.task.execution.shutdown.await-termination", await)
                 .withProperty("spring.task.execution.shutdown.await-termination-period", period);
-        assertThat(ShutdownBudget.of(SettingsBinder.bind(environment).shutdown(), environment).total())
-                .isEqualTo(ofSeconds(total).toNanos());
+        assertThat(ShutdownBudget.of(SettingsBinder.bind(environment), environment).total())
+                .isEqualTo(ofSeconds(total));
     }
 
     @Test

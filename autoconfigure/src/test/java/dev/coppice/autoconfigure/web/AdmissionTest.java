@@ -4,10 +4,10 @@ import static dev.coppice.autoconfigure.Support.eventually;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
-import dev.coppice.internal.Engine;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -91,7 +91,7 @@ class AdmissionTest {
         List<CompletableFuture<HttpResponse<String>>> sent =
                 Stream.generate(() -> app.send(path)).limit(count).toList();
         eventually(() -> pages.waiting.size() == before + count
-                && Engine.of(app.bean(TaskRuntime.class)).forest().rootCount() == 0);
+                && app.bean(TaskRuntime.class).snapshot().roots().get(RootScope.REQUEST).live() == 0);
         return sent;
     }
 

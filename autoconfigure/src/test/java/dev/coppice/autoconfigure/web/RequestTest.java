@@ -1,9 +1,11 @@
 package dev.coppice.autoconfigure.web;
 
+import static dev.coppice.autoconfigure.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.autoconfigure.App;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.util.List;
@@ -93,6 +95,22 @@ class RequestTest {
         assertThat(app.json("/actuator/health").get("status").asString()).isEqualTo("UP");
         routes.release.release();
         assertThat(admitted.join().body()).isEqualTo("released");
+    }
+
+    @Test
+    void aParkedRequestShowsInItsOwnGaugeWithoutAnyBoundAndIsNoTask() throws InterruptedException {
+        try (App plain = App.start(Routes.class)) {
+            Routes routes = plain.bean(Routes.class);
+            MeterRegistry meters = plain.bean(MeterRegistry.class);
+            CompletableFuture<HttpResponse<String>> parked = plain.send("/narrow/hold");
+            routes.entered.acquire();
+            eventually(() -> meters.get("coppice.roots.live").tag("kind", "request").gauge().value() == 1);
+            assertThat(meters.get("coppice.tasks.live").gauge().value()).isZero();
+            assertThat(plain.json("/actuator/runtime/tasks").at("/trees/0/kind").asString()).isEqualTo("request");
+            routes.release.release();
+            parked.join();
+            eventually(() -> meters.get("coppice.roots.duration").tag("kind", "request").functionTimer().count() == 1);
+        }
     }
 
     @Test

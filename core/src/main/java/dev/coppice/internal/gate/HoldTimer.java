@@ -1,6 +1,7 @@
 package dev.coppice.internal.gate;
 
 import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.util.TimeSum;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
@@ -23,7 +24,7 @@ final class HoldTimer {
 
     private final Timers clock;
     private final LongAdder count = new LongAdder();
-    private final LongAdder nanos = new LongAdder();
+    private final TimeSum time = new TimeSum();
     private volatile boolean sampling;
     /** When the stretch began or, while sampling, when the last sample did. */
     private volatile long since;
@@ -53,7 +54,7 @@ final class HoldTimer {
 
     void record(GatePermit permit, long held) {
         count.add(permit.weight);
-        nanos.add(permit.weight * held);
+        time.add(permit.weight * held);
     }
 
     long count() {
@@ -61,6 +62,6 @@ final class HoldTimer {
     }
 
     Duration total() {
-        return Duration.ofNanos(nanos.sum());
+        return time.total();
     }
 }

@@ -153,7 +153,7 @@ public final class PermitGate implements Gate, Bound {
                 return true;
             }
             if (leaveLine(waiter)) {
-                waits.withdrawn(clock.now() - waiter.since);
+                waits.recordWithdrawn(clock.now() - waiter.since);
             }
             waiter.withdraw();
             wakeLater(waiter);
@@ -165,7 +165,7 @@ public final class PermitGate implements Gate, Bound {
 
     private void refuse(Waiter waiter, Waiter.Refusal why) {
         if (leaveLine(waiter)) {
-            waits.evicted(clock.now() - waiter.since);
+            waits.recordEvicted(clock.now() - waiter.since);
         }
         refusals.record();
         waiter.refuse(why);
@@ -226,7 +226,7 @@ public final class PermitGate implements Gate, Bound {
         while (waiting > 0 && take() instanceof GatePermit permit) {
             Waiter next = order.next(now);
             leaveLine(next);
-            waits.granted(Math.max(0, now - next.since)); // The clock may have been read before the lock was had.
+            waits.recordGranted(Math.max(0, now - next.since)); // The clock may have been read before the lock.
             next.grant(permit);
             wakeLater(next);
         }

@@ -1,48 +1,45 @@
 package dev.coppice.internal.gate;
 
+import dev.coppice.internal.util.TimeSum;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Times every wait in a gate's line, however it ends. It is written under the gate's lock, and read without. */
+/** Times every wait in a gate's line, however it ends. */
 final class WaitTimer {
 
-    private final AtomicLong grantedNanos = new AtomicLong();
-    private final AtomicLong unservedNanos = new AtomicLong();
-    private final AtomicLong unserved = new AtomicLong();
+    private final TimeSum ofGranted = new TimeSum();
+    private final TimeSum ofUnserved = new TimeSum();
+    private final AtomicLong evicted = new AtomicLong();
     private final AtomicLong withdrawn = new AtomicLong();
 
-    void granted(long nanos) {
-        add(grantedNanos, nanos);
+    void recordGranted(long nanos) {
+        ofGranted.add(nanos);
     }
 
-    void evicted(long nanos) {
-        add(unserved, 1);
-        add(unservedNanos, nanos);
+    void recordEvicted(long nanos) {
+        evicted.incrementAndGet();
+        ofUnserved.add(nanos);
     }
 
-    void withdrawn(long nanos) {
-        evicted(nanos);
-        add(withdrawn, 1);
+    void recordWithdrawn(long nanos) {
+        withdrawn.incrementAndGet();
+        ofUnserved.add(nanos);
     }
 
     long withdrawn() {
         return withdrawn.get();
     }
 
-    private static void add(AtomicLong total, long more) {
-        total.setRelease(total.getPlain() + more);
-    }
-
     /** The waits that ended without a permit. */
     long unserved() {
-        return unserved.get();
+        return evicted.get() + withdrawn.get();
     }
 
     Duration ofGranted() {
-        return Duration.ofNanos(grantedNanos.get());
+        return ofGranted.total();
     }
 
     Duration total() {
-        return ofGranted().plusNanos(unservedNanos.get());
+        return ofGranted.total().plus(ofUnserved.total());
     }
 }

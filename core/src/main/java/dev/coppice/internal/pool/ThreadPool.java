@@ -15,10 +15,10 @@ import dev.coppice.internal.tree.Launcher;
 import dev.coppice.internal.tree.TaskNode;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.internal.util.TimeSum;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.PoolSnapshot;
 import dev.coppice.spi.Permit;
-import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +40,8 @@ public final class ThreadPool implements Launcher {
     private final @Nullable PermitGate places;
     private final PoolThreads threads;
     private final LongAdder completed = new LongAdder();
-    private final LongAdder waitNanos = new LongAdder();
-    private final LongAdder runNanos = new LongAdder();
+    private final TimeSum waitTime = new TimeSum();
+    private final TimeSum runTime = new TimeSum();
 
     public ThreadPool(PoolSettings settings, Timers clock, Consumer<Thread> starter) {
         this.settings = settings;
@@ -107,8 +107,7 @@ public final class ThreadPool implements Launcher {
     public PoolSnapshot snapshot() {
         return new PoolSnapshot(
                 threads.count(), settings.threads(), gate.inUse(), gate.waiting(), settings.queueCapacity(),
-                completed.sum(), Duration.ofNanos(waitNanos.sum()), Duration.ofNanos(runNanos.sum()),
-                gate.refusals().count());
+                completed.sum(), waitTime.total(), runTime.total(), gate.refusals().count());
     }
 
     /** A task's request for a thread. */
@@ -172,8 +171,8 @@ public final class ThreadPool implements Launcher {
         @Override
         public void leave(Permit.Outcome outcome) {
             if (Thread.currentThread() == runner) {
-                waitNanos.add(waited);
-                runNanos.add(task.age() - waited);
+                waitTime.add(waited);
+                runTime.add(task.age() - waited);
                 completed.increment();
             } else if (!gate.withdraw(this)) {
                 threads.forget(this);

@@ -4,11 +4,10 @@ import dev.coppice.OverloadedException;
 import dev.coppice.internal.util.Log;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Counts what a bound has turned away, and remembers when it last did. */
+/** Counts what a bound has turned away. */
 public final class Refusals {
 
     private final LongAdder count = new LongAdder();
-    private volatile long last;
 
     /** Words a refusal: what happened, to whom, and which setting changes it. */
     public static OverloadedException explain(
@@ -17,7 +16,6 @@ public final class Refusals {
     }
 
     public void record() {
-        last = System.nanoTime();
         count.increment();
     }
 
@@ -29,9 +27,5 @@ public final class Refusals {
 
     public long count() {
         return count.sum();
-    }
-
-    public boolean anyWithin(long nanos) {
-        return count() > 0 && System.nanoTime() - last < nanos;
     }
 }

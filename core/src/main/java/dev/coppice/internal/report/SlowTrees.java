@@ -1,5 +1,6 @@
 package dev.coppice.internal.report;
 
+import dev.coppice.snapshot.TaskDump.Slow;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class SlowTrees {
 
     private final long slowNanos;
     private final Supplier<@Nullable String> traceId;
-    private final AtomicReferenceArray<@Nullable Entry> entries = new AtomicReferenceArray<>(KEPT);
+    private final AtomicReferenceArray<@Nullable Slow> entries = new AtomicReferenceArray<>(KEPT);
     private final AtomicLong recorded = new AtomicLong();
 
     public SlowTrees(long slowNanos, Supplier<@Nullable String> traceId) {
@@ -28,7 +29,7 @@ public final class SlowTrees {
     /** Takes a tree that is ending on this thread, with what was unfinished if it timed out. */
     public void offer(String name, long age, @Nullable List<String> unfinished) {
         if (unfinished != null || age >= slowNanos) {
-            Entry entry = new Entry(
+            Slow entry = new Slow(
                     name, Instant.now(), Duration.ofNanos(age), unfinished != null, traceId.get(),
                     unfinished == null ? List.of() : unfinished);
             entries.set((int) (recorded.getAndIncrement() % KEPT), entry);
@@ -36,7 +37,7 @@ public final class SlowTrees {
     }
 
     /** The newest first. */
-    public List<Entry> entries() {
+    public List<Slow> entries() {
         long end = recorded.get();
         return LongStream.range(Math.max(0, end - KEPT), end)
                 .mapToObj(index -> entries.get((int) (index % KEPT)))
@@ -44,13 +45,4 @@ public final class SlowTrees {
                 .toList()
                 .reversed();
     }
-
-    /** A tree that has ended. */
-    public record Entry(
-            String name,
-            Instant endedAt,
-            Duration duration,
-            boolean timedOut,
-            @Nullable String traceId,
-            List<String> unfinished) {}
 }

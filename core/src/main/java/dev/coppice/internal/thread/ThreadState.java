@@ -47,7 +47,6 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     // Written by the thread, and read by anybody.
     volatile @Nullable Work work;
     volatile @Nullable Activity activity;
-    private volatile short connections;
     private int turns;
 
     // Guarded by the valve.
@@ -383,15 +382,6 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     /** Whether this code, or code that spawned it, holds {@code resource}. */
     public boolean holds(Object resource) {
         return HeldResource.includes(holds, resource);
-    }
-
-    /** Counts a database connection that this thread has borrowed or that, from any thread, has been returned. */
-    public synchronized void countConnections(int change) {
-        connections += (short) change;
-    }
-
-    public boolean hasConnection() {
-        return connections > 0;
     }
 
     public void noteEscaped(Throwable failure) {

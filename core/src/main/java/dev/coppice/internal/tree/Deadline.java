@@ -4,9 +4,10 @@ import dev.coppice.CancelCause;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Nanos;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One node's timeout, linked to the deadlines above it. Nodes without a timeout share their parent's. */
@@ -18,8 +19,8 @@ final class Deadline implements Runnable {
     final long timeout;
     private final long due;
     private final @Nullable Deadline outer;
-    /** Moves the deadline later, for a response that is making progress. */
-    volatile @Nullable LongSupplier reprieve;
+    /** Says how long the timeout is by now, for work that earns more time as it makes progress. */
+    volatile @Nullable Supplier<Duration> extension;
     private volatile Timers.@Nullable Timer timer;
     private volatile boolean disarmed;
 
@@ -39,8 +40,8 @@ final class Deadline implements Runnable {
     }
 
     private long due() {
-        LongSupplier later = reprieve;
-        return later == null ? due : Math.max(due, later.getAsLong());
+        Supplier<Duration> longer = extension;
+        return longer == null ? due : Math.max(due, Nanos.plus(owner.startedAt, Nanos.of(longer.get())));
     }
 
     private long ownRemaining() {

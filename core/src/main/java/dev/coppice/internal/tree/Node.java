@@ -41,7 +41,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     final Forest forest;
     final @Nullable Node parent;
     final long startedAt;
-    private String name;
+    private final String name;
 
     /** The nearest deadline: this node's own, or one above it. Set before the node is linked. */
     @Nullable Deadline deadline;
@@ -51,7 +51,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     volatile @Nullable ScopeNode inner;
     /** The innermost {@code onCancel} block that this node's thread is in. */
     volatile @Nullable Hook hooks;
-    /** On a root: what was unfinished at a timeout beneath it. The root reads it after that node has ended. */
+    /** On a root or root scope: what was unfinished at a timeout beneath it. It is read after that node has ended. */
     private @Nullable List<String> timedOut;
     /** Made on demand, for the outermost of a thread's nodes that bear one mark. Guarded by that thread's valve. */
     private @Nullable Cleanup cleanup;
@@ -75,12 +75,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     }
 
     public final String name() {
-        return name;
-    }
-
-    /** For a request, whose route is known only once it has begun. Other threads may see the old name for a while. */
-    public final void rename(String newName) {
-        name = newName;
+        return handle() instanceof RootHandle root ? root.name() : name;
     }
 
     public final @Nullable Node parent() {
@@ -119,7 +114,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         Deque<String> names = new ArrayDeque<>();
         Node node = this;
         for (; node != null && names.size() < PATH_DEPTH; node = node.parent) {
-            names.addFirst(Log.printable(node.name));
+            names.addFirst(Log.printable(node.name()));
         }
         return (node == null ? "" : "... > ") + String.join(" > ", names);
     }
@@ -243,6 +238,11 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         }
     }
 
+    /** What this is the node of, if it is a root scope. */
+    public @Nullable RootHandle handle() {
+        return null;
+    }
+
     public boolean isShield() {
         return false;
     }
@@ -250,10 +250,14 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     /** Called on the node's own thread when it ends, with the mark that spoiled its result, if one did. */
     final void recordIfSlow(@Nullable Mark mark) {
         if (mark != null && mark.isTimeoutOf(this) && !(this instanceof TaskNode<?> task && task.isOptional())) {
-            root().timedOut = mark.unfinished();
+            Node top = this;
+            while (top.parent != null && top.handle() == null) {
+                top = top.parent;
+            }
+            top.timedOut = mark.unfinished();
         }
-        if (parent == null && !(this instanceof TaskNode<?> task && task.isService())) {
-            forest.slowTrees.offer(name, age(), timedOut);
+        if ((parent == null || handle() != null) && !(this instanceof TaskNode<?> task && task.isService())) {
+            forest.slowTrees.offer(name(), age(), timedOut);
         }
     }
 

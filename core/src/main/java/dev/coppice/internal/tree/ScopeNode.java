@@ -6,6 +6,7 @@ import dev.coppice.Body;
 import dev.coppice.CancelCause;
 import dev.coppice.CheckedFunction;
 import dev.coppice.Scope;
+import dev.coppice.TaskAbortedException;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskSet;
 import dev.coppice.internal.thread.HeldResource;
@@ -15,16 +16,33 @@ import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.util.Bodies;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A scope or a shield: a node whose body runs on the thread that opened it, and which waits for its tasks. */
+/**
+ * A scope, a shield or a root scope: a node whose body runs on the thread that opened it, and which waits for its
+ * tasks. Beyond those of a {@link Node}, it keeps these invariants:
+ *
+ * <ol>
+ *   <li>Only its own thread enters and leaves it, so one thread's scopes nest. Any thread may spawn into it, report to
+ *       it or cancel it.
+ *   <li>Its thread moves in before it reads a mark, its own or its parent's. So a cancellation that misses the thread
+ *       is seen before the body runs.
+ *   <li>It closes {@link #children} only when that is empty, and is sealed only afterwards. So a task that was linked
+ *       is waited for, one that comes too late is refused, and each child's failure is known at the seal.
+ *   <li>The first event is its mark, and all that comes later goes to {@link #lateFailures}. It throws a failure
+ *       before a timeout or a cancellation, and those only if they cut the body or a required task short.
+ *   <li>Its thread leaves with no interrupt that was meant for this scope, and with anybody else's.
+ *   <li>A root stays in the {@link Forest} until all of that is done, so a shutdown waits for all of it.
+ *   <li>A shield takes no mark and no deadline from above, and is never a root.
+ * </ol>
+ */
 public final class ScopeNode extends Node implements Scope {
 
     private static final AtomicReferenceFieldUpdater<ScopeNode, @Nullable LateFailures> LATE_FAILURES =
             AtomicReferenceFieldUpdater.newUpdater(ScopeNode.class, LateFailures.class, "lateFailures");
 
     private final boolean shield;
+    private final @Nullable RootHandle handle;
     private final @Nullable HeldResource holds;
     private final Children children = new Children();
     /** Set for a root, and for a scope inside another runtime's tree: its own runtime must know of it too. */
@@ -32,19 +50,23 @@ public final class ScopeNode extends Node implements Scope {
     private volatile @Nullable Wait closing;
     private volatile boolean cutShort;
     private volatile @Nullable LateFailures lateFailures;
-    private boolean request;
-    private volatile boolean hurried;
 
-    private ScopeNode(Forest forest, ThreadState thread, String name, boolean shield) {
+    private ScopeNode(Forest forest, ThreadState thread, String name, boolean shield, @Nullable RootHandle handle) {
         super(forest, Node.on(thread), name);
         this.thread = thread;
         this.shield = shield;
+        this.handle = handle;
         this.holds = thread.held();
     }
 
     public static <T extends @Nullable Object, X extends Throwable> T run(
             Forest forest, String name, long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
-        return new ScopeNode(forest, ThreadState.current(), name, false).execute(timeout, body);
+        return new ScopeNode(forest, ThreadState.current(), name, false, null).execute(timeout, body);
+    }
+
+    /** Makes the node of a root scope, for this thread to {@link #execute}. */
+    static ScopeNode forRoot(Forest forest, RootHandle handle) {
+        return new ScopeNode(forest, ThreadState.current(), handle.name(), false, handle);
     }
 
     public static <T extends @Nullable Object, X extends Throwable> T shield(long timeout, Body<T, X> body) throws X {
@@ -53,10 +75,10 @@ public final class ScopeNode extends Node implements Scope {
         if (current == null) {
             return body.call();
         }
-        return new ScopeNode(current.forest, thread, "shield", true).<T, X>execute(timeout, _ -> body.call());
+        return new ScopeNode(current.forest, thread, "shield", true, null).<T, X>execute(timeout, _ -> body.call());
     }
 
-    private <T extends @Nullable Object, X extends Throwable> T execute(
+    <T extends @Nullable Object, X extends Throwable> T execute(
             long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
         ThreadState own = requireNonNull(thread);
         boolean interruptOwed = enter(own, timeout);
@@ -84,6 +106,9 @@ public final class ScopeNode extends Node implements Scope {
         if (!shield && (parent == null || parent.forest != forest)) {
             rootLink = new Children.Link(this);
             forest.addRoot(this, rootLink);
+        }
+        if (handle != null) {
+            handle.began();
         }
         boolean interruptOwed = false;
         if (shield) {
@@ -148,6 +173,9 @@ public final class ScopeNode extends Node implements Scope {
         if (late != null) {
             late.unjoined().logOlderThan(0);
         }
+        if (handle != null) {
+            handle.ended(this, mark);
+        }
         recordIfSlow(outcome == null ? null : mark);
         return outcome;
     }
@@ -187,6 +215,8 @@ public final class ScopeNode extends Node implements Scope {
             }
             if (mark.isTimeoutOf(this)) {
                 outcome = deadlineExceeded(mark);
+            } else if (mark.origin() == this && mark.cause() == CancelCause.REQUESTED) {
+                outcome = new TaskAbortedException(mark.explain(this), mark.cause()); // Its caller is not cancelled.
             } else {
                 outcome = thrown instanceof TaskCancelledException ? thrown : cancellation(mark);
             }
@@ -257,26 +287,9 @@ public final class ScopeNode extends Node implements Scope {
         return shield;
     }
 
-    /** Says that this is an HTTP request, whose deadline moves to {@code reprieve} whenever that is later. */
-    public void serveRequest(LongSupplier reprieve) {
-        request = true;
-        Deadline own = ownDeadline();
-        if (own != null) {
-            own.reprieve = reprieve;
-        }
-    }
-
-    /** Says that the timeout is what the caller asked for, and shorter than this service would have allowed. */
-    public void hurry() {
-        hurried = true;
-    }
-
-    public boolean isHurried() {
-        return hurried;
-    }
-
-    public boolean isRequest() {
-        return request;
+    @Override
+    public @Nullable RootHandle handle() {
+        return handle;
     }
 
     @Override

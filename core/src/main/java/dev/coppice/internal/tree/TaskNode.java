@@ -13,7 +13,6 @@ import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.Permit;
-import dev.coppice.spi.RuntimeListener;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -229,18 +228,8 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         } else {
             forest.counters.countEnded(outcome);
             if (!forest.listeners.isEmpty()) {
-                tellListeners(outcome);
-            }
-        }
-    }
-
-    private void tellListeners(Task.State outcome) {
-        Duration age = Duration.ofNanos(age());
-        for (RuntimeListener listener : forest.listeners) {
-            try {
-                listener.taskEnded(name(), outcome, age);
-            } catch (RuntimeException thrown) {
-                forest.background.warn("Could not record the end of " + path() + ".", thrown);
+                Duration age = Duration.ofNanos(age());
+                forest.listeners.tell(listener -> listener.taskEnded(name(), outcome, age));
             }
         }
     }

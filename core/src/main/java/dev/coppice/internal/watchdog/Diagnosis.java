@@ -2,7 +2,6 @@ package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.report.TaskCounters;
-import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns what the watchdog has seen, and one walk of the trees, into findings. It runs on the thread that asks. */
 public final class Diagnosis {
@@ -32,15 +32,21 @@ public final class Diagnosis {
     private static final List<String> PLATFORM = List.of("java.", "jdk.", "sun.");
 
     private final Forest forest;
-    private final Watchdog watchdog;
     private final WatchSettings settings;
     private final Supplier<List<Bound>> bounds;
+    private final Sampler sampler;
+    private final Stalls stalls;
+    private final Supplier<Watchdog.@Nullable Pause> lastPause;
 
-    public Diagnosis(Forest forest, Watchdog watchdog, WatchSettings settings, Supplier<List<Bound>> bounds) {
+    Diagnosis(
+            Forest forest, WatchSettings settings, Supplier<List<Bound>> bounds, Sampler sampler, Stalls stalls,
+            Supplier<Watchdog.@Nullable Pause> lastPause) {
         this.forest = forest;
-        this.watchdog = watchdog;
         this.settings = settings;
         this.bounds = bounds;
+        this.sampler = sampler;
+        this.stalls = stalls;
+        this.lastPause = lastPause;
     }
 
     public List<Finding> findings() {
@@ -56,8 +62,8 @@ public final class Diagnosis {
 
     private void stalls(List<Finding> findings) {
         Set<String> named = new HashSet<>();
-        for (Stalls.Stall stall : watchdog.stalls.recent()) {
-            if (stall.isWithin(settings.window()) && named.add(stall.culprit())) {
+        for (Stalls.Stall stall : stalls.recent()) {
+            if (stall.isWithin(settings.window(), settings.now()) && named.add(stall.culprit())) {
                 String where = stall.stack.stream()
                         .filter(frame -> PLATFORM.stream().noneMatch(frame.getClassName()::startsWith))
                         .findFirst().map(frame -> ", at " + frame).orElse("");
@@ -69,8 +75,8 @@ public final class Diagnosis {
     }
 
     private void pause(List<Finding> findings) {
-        Watchdog.Pause pause = watchdog.lastPause();
-        if (pause == null || System.nanoTime() - pause.endedAt() >= settings.window()) {
+        Watchdog.Pause pause = lastPause.get();
+        if (pause == null || settings.now() - pause.endedAt() >= settings.window()) {
             return;
         }
         boolean collector = 2 * pause.gcNanos() >= pause.nanos();
@@ -85,8 +91,8 @@ public final class Diagnosis {
     }
 
     private void saturation(Bound bound, List<Finding> findings) {
-        boolean refusing = bound.kind() != Bound.Kind.CHANNEL && bound.refusals().anyWithin(settings.window());
-        if (!refusing && watchdog.sampler.pressedFor(bound) < SUSTAINED_SAMPLES) {
+        boolean refusing = bound.kind() != Bound.Kind.CHANNEL && sampler.movedLately(bound.refusals());
+        if (!refusing && sampler.pressedFor(bound) < SUSTAINED_SAMPLES) {
             return;
         }
         Finding.Type type = switch (bound.kind()) {
@@ -105,7 +111,7 @@ public final class Diagnosis {
 
     private void admission(List<Finding> findings) {
         TaskCounters counters = forest.counters;
-        if (counters.refusals().anyWithin(settings.window())) {
+        if (sampler.movedLately(counters.refusals())) {
             findings.add(new Finding(
                     Finding.Type.SATURATED_ADMISSION,
                     "tasks",
@@ -117,11 +123,10 @@ public final class Diagnosis {
     }
 
     private void trees(List<Finding> findings) {
-        long now = System.nanoTime();
+        long now = settings.now();
         long patience = settings.samplePeriod();
         Tally ignoring = new Tally();
         Tally abandoned = new Tally();
-        Tally nested = new Tally();
         for (Node root : forest.roots()) {
             if (root instanceof TaskNode<?> task && task.isAbandoned()) {
                 abandoned.add(task);
@@ -130,10 +135,6 @@ public final class Diagnosis {
             TreeWalk.from(root, node -> {
                 if (node.mark() instanceof Mark mark && now - mark.at() > 2 * patience && node.holdsItselfUp()) {
                     ignoring.add(node);
-                }
-                if (node.activity() instanceof ConnectionWait wait && now - wait.since() > patience
-                        && holderAbove(node)) {
-                    nested.add(node);
                 }
                 return true;
             });
@@ -144,22 +145,10 @@ public final class Diagnosis {
                         + "call with Tasks.onCancel.");
         abandoned.report(findings, Finding.Type.ABANDONED_TASKS, "abandoned and still running",
                 "They keep their permits and threads. Give the underlying call a timeout of its own.");
-        nested.report(findings, Finding.Type.NESTED_CONNECTION_WAIT,
-                "waiting for a database connection while an ancestor holds one",
-                "Enough such parents deadlock the pool. Fan out before or after the transaction, not inside it.");
-    }
-
-    private static boolean holderAbove(Node node) {
-        for (Node above = node.parent(); above != null; above = above.parent()) {
-            if (above.thread() instanceof ThreadState thread && thread != node.thread() && thread.hasConnection()) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private void growth(List<Finding> findings) {
-        List<Long> counts = watchdog.sampler.liveCounts();
+        List<Long> counts = sampler.liveCounts();
         if (counts.size() <= WatchSettings.SAMPLES
                 || counts.getLast() - counts.getFirst() < LEAST_GROWTH
                 || IntStream.range(1, counts.size()).anyMatch(i -> counts.get(i) <= counts.get(i - 1))) {

@@ -1,6 +1,7 @@
 package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.scheduler.CarrierStats;
 import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.tree.Forest;
@@ -20,11 +21,12 @@ final class Sampler {
     private final Forest forest;
     private final WatchSettings settings;
     private final Supplier<List<Bound>> bounds;
-    private long sampledAt = System.nanoTime();
+    private long sampledAt;
     private Map<Thread, Long> busyNanos = Map.of();
 
     private volatile Map<Thread, Double> busyRatios = Map.of();
     private volatile Map<Bound, Integer> pressedFor = Map.of();
+    private volatile Map<Refusals, Seen> refusals = Map.of();
     private volatile List<Long> liveCounts = List.of();
     private volatile double saturation;
     private volatile Probe probe = new Probe(0);
@@ -33,15 +35,17 @@ final class Sampler {
         this.forest = forest;
         this.settings = settings;
         this.bounds = bounds;
+        this.sampledAt = settings.now();
     }
 
     void sampleIfDue() {
-        long now = System.nanoTime();
+        long now = settings.now();
         if (now - sampledAt < settings.samplePeriod()) {
             return;
         }
         sampleWorkers(now - sampledAt);
         sampleBounds();
+        sampleRefusals(now);
         List<Long> counts = new ArrayList<>(liveCounts);
         counts.add(forest.counters.live());
         liveCounts = List.copyOf(counts.subList(Math.max(0, counts.size() - WatchSettings.SAMPLES - 1), counts.size()));
@@ -95,6 +99,28 @@ final class Sampler {
         saturation = average + WEIGHT * (tightest - average);
     }
 
+    private void sampleRefusals(long now) {
+        Map<Refusals, Seen> next = new HashMap<>();
+        next.put(forest.counters.refusals(), see(forest.counters.refusals(), now));
+        for (Bound bound : bounds.get()) {
+            next.put(bound.refusals(), see(bound.refusals(), now));
+        }
+        refusals = next;
+    }
+
+    private Seen see(Refusals counter, long now) {
+        Seen before = refusals.get(counter);
+        long count = counter.count();
+        return before != null && before.count == count ? before : new Seen(count, now);
+    }
+
+    /** Whether the count has moved within the window, give or take a sample. */
+    boolean movedLately(Refusals counter) {
+        long now = settings.now();
+        Seen seen = see(counter, now);
+        return seen.count > 0 && now - seen.since < settings.window();
+    }
+
     @Nullable Double busyRatio(Thread carrier) {
         return busyRatios.get(carrier);
     }
@@ -116,6 +142,9 @@ final class Sampler {
     long schedulingDelay() {
         return probe.delay();
     }
+
+    /** A count of refusals, and the first sample that had it. */
+    private record Seen(long count, long since) {}
 
     /** A run that does nothing but note how long it was queued. */
     private static final class Probe implements Runnable {

@@ -99,8 +99,8 @@ final class Stalls {
             return ongoing;
         }
 
-        boolean isWithin(long window) {
-            return ongoing || System.nanoTime() - lastSeen < window;
+        boolean isWithin(long window, long now) {
+            return ongoing || now - lastSeen < window;
         }
 
         long nanos() {

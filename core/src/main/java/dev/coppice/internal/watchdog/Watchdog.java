@@ -34,6 +34,7 @@ public final class Watchdog implements AutoCloseable {
     final Sampler sampler;
     private final Forest forest;
     private final WatchSettings settings;
+    private final Diagnosis diagnosis;
     private final List<StallWatch> watches = new ArrayList<>();
     private final AtomicLong pauses = new AtomicLong();
     private final Thread thread;
@@ -51,6 +52,7 @@ public final class Watchdog implements AutoCloseable {
         this.settings = settings;
         this.stalls = new Stalls(forest.background);
         this.sampler = new Sampler(forest, settings, bounds);
+        this.diagnosis = new Diagnosis(forest, settings, bounds, sampler, stalls, () -> lastPause);
         watches.add(new StallWatch(forest, forest.scheduler.carriers(), settings, stalls));
         if (forest.scheduler.type() != SchedulerType.JDK) {
             // Requests and the socket pollers run there, whatever carries the tasks.
@@ -123,8 +125,8 @@ public final class Watchdog implements AutoCloseable {
         return total;
     }
 
-    @Nullable Pause lastPause() {
-        return lastPause;
+    public Diagnosis diagnosis() {
+        return diagnosis;
     }
 
     public long pauses() {

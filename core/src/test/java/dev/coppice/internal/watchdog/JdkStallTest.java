@@ -60,7 +60,7 @@ class JdkStallTest {
     @Test
     void aRunThatEntersATreeAfterItWasLookedUpIsStillNamed(TaskRuntime runtime) {
         long threshold = 100;
-        WatchSettings settings = new WatchSettings(threshold, 0, threshold);
+        WatchSettings settings = new WatchSettings(threshold, 0, threshold, System::nanoTime);
         StallWatch watch = new StallWatch(Engine.of(runtime).forest(), carriers, settings, stalls);
         AtomicBoolean enter = new AtomicBoolean();
         start(1, () -> spinUntil(() -> enter.get() || stop) && runtime.scope("late", _ -> {
@@ -87,7 +87,7 @@ class JdkStallTest {
                     case "setSpares" -> throw new OutOfMemoryError("refusal " + asked.incrementAndGet());
                     default -> method.invoke(carriers, arguments);
                 });
-        WatchSettings settings = new WatchSettings(2, MAX_SPARES, 2);
+        WatchSettings settings = new WatchSettings(2, MAX_SPARES, 2, System::nanoTime);
         StallWatch watch = new StallWatch(Engine.of(runtime).forest(), outOfThreads, settings, stalls);
         start(1, () -> spinUntil(() -> stop));
         LongStream.rangeClosed(0, 3).forEach(watch::check);

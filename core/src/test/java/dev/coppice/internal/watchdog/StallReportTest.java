@@ -13,6 +13,7 @@ import dev.coppice.internal.scheduler.MountedThread;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.snapshot.StallSnapshot;
 import dev.coppice.snapshot.WorkerSnapshot;
+import dev.coppice.spi.Extensions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -50,7 +51,8 @@ class StallReportTest extends Contract {
     void aTaskIsNotBlamedForTheStallOfAnotherOnItsCarrier() throws InterruptedException {
         Forest forest = Engine.of(runtime).forest();
         Task<Boolean> innocent = startSpinning("innocent");
-        try (Watchdog patient = new Watchdog(forest, new WatchSettings(HOUR.toNanos(), 0, HOUR.toNanos()), List::of)) {
+        WatchSettings settings = new WatchSettings(HOUR.toNanos(), 0, HOUR.toNanos(), System::nanoTime);
+        try (Watchdog patient = new Watchdog(forest, settings, List::of)) {
             MountedThread earlier = new MountedThread(Thread.currentThread().threadId(), "earlier");
             forest.scheduler.carriers().stats()
                     .forEach(carrier -> patient.stalls.begin(carrier.thread(), earlier, null, 0));
@@ -68,7 +70,7 @@ class StallReportTest extends Contract {
         Task<Boolean> hog = startSpinning("hog");
         try {
             assertThat(Safepoints.takenBy(runtime::snapshot, directory)).isOne();
-            assertThat(Safepoints.takenBy(Engine.of(runtime)::summary, directory)).isZero();
+            assertThat(Safepoints.takenBy(Extensions.of(runtime)::summary, directory)).isZero();
         } finally {
             release.complete(null);
         }

@@ -13,13 +13,12 @@ import dev.coppice.DeadlineExceededException;
 import dev.coppice.SchedulerType;
 import dev.coppice.Task;
 import dev.coppice.Tasks;
-import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
-import dev.coppice.internal.report.SlowTrees;
-import dev.coppice.internal.tree.Forest;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.StallSnapshot;
+import dev.coppice.snapshot.TaskDump;
 import dev.coppice.snapshot.WorkerSnapshot;
+import dev.coppice.spi.Extensions;
 import dev.coppice.test.ManualClock;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -31,10 +30,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class WatchdogTest extends Contract {
+    private volatile long skipped;
 
     @Override
     protected void configure(EngineBuilder builder) {
-        builder.stallThreshold(ofMillis(40)).findingWindow(ofMillis(500)).limit("one", 1).maxLiveTasks(200_000);
+        builder.stallThreshold(ofMillis(40)).limit("one", 1).maxLiveTasks(200_000)
+                .findingsClock(() -> System.nanoTime() + skipped);
     }
 
     @Test
@@ -69,6 +70,7 @@ class WatchdogTest extends Contract {
             release.complete(null);
         }
         hogs.forEach(Task::join);
+        skipped = HOUR.toNanos();
         eventually(() -> runtime.snapshot().scheduler().spares() == 0
                 && runtime.snapshot().findings().stream().noneMatch(f -> f.type() == Finding.Type.STALLED_WORKER));
         assertThat(runtime.snapshot().scheduler().parallelism()).isEqualTo(workers);
@@ -94,18 +96,18 @@ class WatchdogTest extends Contract {
             clock.awaitIdle();
             Task<Integer> other = runtime.spawnRoot("other", () -> runtime.limit("one").call(() -> 1));
             clock.advance(ofSeconds(1));
-            Forest forest = Engine.of(runtime).forest();
-            assertThat(TaskDump.of(forest, "", 10).groups()).contains(
+            Extensions extensions = Extensions.of(runtime);
+            assertThat(extensions.dumpTasks("", 10).groups()).contains(
                     new TaskDump.Group("other", "limit 'one'", 1), new TaskDump.Group("fan", "child 'listen'", 1));
-            TaskDump.Entry listen = TaskDump.of(forest, " LISTEN", 10).trees().getFirst();
+            TaskDump.Entry listen = extensions.dumpTasks(" LISTEN", 10).trees().getFirst();
             assertThat(listen.path()).isEqualTo("page > fan > listen");
             assertThat(listen.waitingFor()).isEqualTo("socket");
             assertThat(listen.timeLeft()).isEqualTo(HOUR.minusSeconds(1));
-            assertThat(TaskDump.stackOf(forest, listen.thread()).stack().toString()).contains("accept");
+            assertThat(extensions.stackOf(listen.thread()).stack().toString()).contains("accept");
             other.cancel();
             clock.advance(HOUR);
             assertThatThrownBy(root::join).isInstanceOf(DeadlineExceededException.class);
-            assertThat(TaskDump.of(forest, "page", 10).slow()).singleElement().matches(SlowTrees.Entry::timedOut);
+            assertThat(extensions.dumpTasks("page", 10).slow()).singleElement().matches(TaskDump.Slow::timedOut);
         }
     }
 
@@ -114,7 +116,7 @@ class WatchdogTest extends Contract {
         runtime.runScope("s", scope -> {
             CancellationToken done = CancellationToken.create();
             IntStream.range(0, 100_000).forEach(_ -> scope.spawn("parked", () -> done.await()));
-            TaskDump dump = TaskDump.of(Engine.of(runtime).forest(), "", 500);
+            TaskDump dump = Extensions.of(runtime).dumpTasks("", 500);
             done.cancel();
             assertThat(List.of(dump.total(), dump.shown(), dump.truncated())).isEqualTo(List.of(100_001, 500, true));
         });

@@ -1,16 +1,20 @@
 package dev.coppice.internal.watchdog;
 
-import dev.coppice.CancelCause;
-import dev.coppice.internal.report.SlowTrees;
+import dev.coppice.RootScope;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.TaskNode;
 import dev.coppice.internal.tree.TreeWalk;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.snapshot.TaskDump;
+import dev.coppice.snapshot.TaskDump.Entry;
+import dev.coppice.snapshot.TaskDump.Group;
+import dev.coppice.snapshot.TaskDump.Stack;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,27 +30,19 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The live trees, for a person. Totals cover every node; the trees stop at a cap, so the answer stays quick and small.
- *
- * @param total the scopes and tasks that match
- * @param shown how many of them are in {@code trees}
- * @param truncated whether some were left out
- * @param groups totals by name and wait, largest first
- * @param slow the last trees that were slow or timed out
- */
-public record TaskDump(
-        int total, int shown, boolean truncated, List<Group> groups, List<Entry> trees, List<SlowTrees.Entry> slow) {
+/** Makes a {@link TaskDump}. */
+public final class TaskDumper {
 
-    public static final int MAX_SHOWN = 5000;
-
+    private static final int MAX_SHOWN = 5000;
     private static final int MAX_DEPTH = 32;
     private static final int MAX_GROUPS = 100;
     private static final Pattern SOCKET_CODE = Pattern.compile(
             "sun\\.nio\\.ch\\..*|java\\.net\\..*|jdk\\.internal\\.net\\.http\\..*|.*\\.JdkClientHttpRequest");
 
+    private TaskDumper() {}
+
     /** Dumps the nodes whose name contains {@code filter} in any case, with all beneath them; or else all trees. */
-    public static TaskDump of(Forest forest, String filter, int limit) {
+    public static TaskDump dump(Forest forest, String filter, int limit) {
         String wanted = filter.strip().toLowerCase(Locale.ROOT);
         Predicate<String> matches = name -> wanted.isEmpty() || name.toLowerCase(Locale.ROOT).contains(wanted);
         Collector collector = new Collector(Math.clamp(limit, 1, MAX_SHOWN));
@@ -68,7 +64,7 @@ public record TaskDump(
                 .limit(MAX_GROUPS)
                 .toList();
         int total = Math.max(collector.total, collector.shown);
-        List<SlowTrees.Entry> slow =
+        List<TaskDump.Slow> slow =
                 forest.slowTrees.entries().stream().filter(entry -> matches.test(entry.name())).toList();
         boolean truncated = collector.cut || (!collector.hasRoom() && total > collector.shown);
         return new TaskDump(total, collector.shown, truncated, groups, trees, slow);
@@ -107,24 +103,6 @@ public record TaskDump(
                         && !frame.getClassName().contains("File"));
         return socket ? "socket" : known;
     }
-
-    /** Nodes that have the same name and wait for the same thing. */
-    public record Group(String name, @Nullable String waitingFor, int count) {}
-
-    /** One scope or task. Only the top of a tree has a path. */
-    public record Entry(
-            String name,
-            @Nullable String path,
-            String kind,
-            @Nullable Long thread,
-            Duration age,
-            @Nullable Duration timeLeft,
-            @Nullable String waitingFor,
-            @Nullable CancelCause cancelled,
-            List<Entry> children) {}
-
-    /** One thread's stack. */
-    public record Stack(String path, List<StackTraceElement> stack) {}
 
     private record Key(String name, @Nullable String waitingFor) {}
 
@@ -166,6 +144,9 @@ public record TaskDump(
                     node.name(),
                     path,
                     kindOf(node),
+                    node.handle() instanceof RootHandle root
+                            ? new TaskDump.Root(root.kind(), RootHandle.priorityOf(node), RootHandle.tenantOf(node))
+                            : null,
                     node.thread() instanceof ThreadState thread ? Long.valueOf(thread.javaThread().threadId()) : null,
                     Duration.ofNanos(node.age()),
                     left == Nanos.FOREVER ? null : Duration.ofNanos(left),
@@ -176,7 +157,8 @@ public record TaskDump(
 
         private static String kindOf(Node node) {
             return switch (node) {
-                case ScopeNode scope -> scope.isRequest() ? "request" : scope.isShield() ? "shield" : "scope";
+                case ScopeNode scope -> scope.handle() instanceof RootHandle root
+                        && root.kind().equals(RootScope.REQUEST) ? "request" : scope.isShield() ? "shield" : "scope";
                 case TaskNode<?> task -> task.isAbandoned() ? "abandoned" : task.isService() ? "service" : "task";
             };
         }

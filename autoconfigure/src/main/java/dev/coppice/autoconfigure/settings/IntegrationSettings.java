@@ -1,0 +1,121 @@
+package dev.coppice.autoconfigure.settings;
+
+import static dev.coppice.spi.Setting.duration;
+import static dev.coppice.spi.Setting.number;
+import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+
+import dev.coppice.spi.Setting;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Declares the settings of the starter's integrations. */
+public final class IntegrationSettings {
+
+    private static final List<Setting<?>> ALL = new ArrayList<>(Setting.ofTheRuntime());
+    private static final Duration HOUR = ofHours(1);
+    private static final Duration DAY = ofDays(1);
+
+    public static final Setting<Duration> REQUEST_TIMEOUT = declare(duration(
+            "coppice.web.request-timeout", Duration.ZERO, Duration.ZERO, DAY,
+            "Each request's deadline. With 0 there is none."));
+    public static final Setting<Integer> MAX_IN_FLIGHT = declare(number(
+            "coppice.web.max-in-flight", 0, 0, 1_000_000,
+            "Requests that may be in flight at once. With 0 there is no bound."));
+    public static final Setting<Duration> RETRY_AFTER = declare(duration(
+            "coppice.web.retry-after", ofSeconds(1), ofSeconds(1), HOUR,
+            "What a 503 puts in Retry-After."));
+    public static final Setting<Boolean> RUN_ON_WORKERS = declare(Setting.of(
+            "coppice.web.run-on-workers", Boolean.class, false,
+            "Whether Tomcat's requests run on the runtime's workers."));
+
+    public static final Setting<String> PATH_PATTERN = declare(Setting.of(
+            "coppice.web.paths[].pattern", String.class, null,
+            "An Ant-style pattern. The first to match the path that Spring MVC routes by applies. Required."));
+    public static final Setting<Duration> PATH_TIMEOUT = declare(duration(
+            "coppice.web.paths[].request-timeout", null, Duration.ZERO, DAY,
+            "A deadline in place of the global one. With 0 there is none."));
+    public static final Setting<Integer> PATH_MAX_IN_FLIGHT = declare(number(
+            "coppice.web.paths[].max-in-flight", null, 0, 1_000_000,
+            "A bound of these paths' own, in place of the global one. With 0 there is none."));
+
+    public static final Setting<String> DEADLINE_HEADER = declare(Setting.of(
+            "coppice.web.deadline-header.name", String.class, "X-Request-Timeout-Ms",
+            "The header that carries the time left, in milliseconds."));
+    public static final Setting<Boolean> ACCEPT_DEADLINE = declare(Setting.of(
+            "coppice.web.deadline-header.accept", Boolean.class, false,
+            "Whether that header may shorten a request's deadline. A malformed value is ignored."));
+    public static final Setting<Boolean> SEND_DEADLINE = declare(Setting.of(
+            "coppice.web.deadline-header.send", Boolean.class, false,
+            "Whether every client built with Boot's RestClient.Builder sends it."));
+
+    public static final Setting<Duration> SHUTDOWN_TIMEOUT = declare(duration(
+            "coppice.shutdown.timeout", null, ofMillis(100), DAY,
+            "The whole budget. By default 25 s, or long enough for the waits that Boot's own settings ask for."));
+    public static final Setting<Duration> SHUTDOWN_DELAY = declare(duration(
+            "coppice.shutdown.delay", Duration.ZERO, Duration.ZERO, DAY,
+            "How long the server still takes requests after readiness goes off. Part of the budget."));
+    public static final Setting<Duration> SHUTDOWN_CLEANUP = declare(duration(
+            "coppice.shutdown.cleanup", null, Duration.ZERO, DAY,
+            "The end of the budget, in which cancelled work cleans up. By default a fifth of it."));
+
+    public static final Setting<Duration> JDBC_GRACE = declare(duration(
+            "coppice.jdbc.grace", null, Duration.ZERO, HOUR,
+            "How long cancelled code may start JDBC work. By default coppice.tasks.grace."));
+    public static final Setting<Duration> JDBC_CANCEL_TIMEOUT = declare(duration(
+            "coppice.jdbc.cancel-timeout", ofSeconds(2), ofMillis(10), HOUR,
+            "How long a cancelled call may go on before its connection is aborted."));
+
+    public static final Setting<Integer> MAX_NAMES = declare(number(
+            "coppice.metrics.max-names", 100, 0, 10_000,
+            "Task names, and channel names, that become tags."));
+
+    public static final Setting<Boolean> ASYNC = declare(Setting.of(
+            "coppice.async.enabled", Boolean.class, null,
+            "Whether Boot's applicationTaskExecutor runs on the runtime. By default, if virtual threads are enabled. "
+                    + "An executor of your own is left alone."));
+
+    static {
+        integration("web", "Whether requests are root scopes.");
+        integration("scheduling", "Whether @Scheduled runs are root scopes.");
+        integration("jdbc", "Whether DataSource beans honour cancellation.");
+        integration("shutdown", "Whether the web server, message listeners and the runtime share one budget.");
+        integration("context", "Whether trace, MDC, locale and security context reach tasks.");
+        integration("limited", "Whether @Limited has effect.");
+        integration("resilience4j", "Whether limits use Resilience4j, your breakers and retries know of cancellation, "
+                + "and the endpoint shows their state.");
+        integration("http-client", "Whether the Apache HttpClient pools that Boot builds are kept from losing a "
+                + "connection to a cancellation.");
+        integration("actuator", "Whether to add the endpoint and the health indicator.");
+        integration("metrics", "Whether to register the meters.");
+        for (String kind : List.of("retry", "circuit-breaker", "rate-limiter")) {
+            declare(Setting.of("coppice.limits.*." + kind, String.class, null,
+                    "The Resilience4j " + kind.replace('-', ' ') + " to wrap each call in."));
+        }
+    }
+
+    private IntegrationSettings() {}
+
+    /** Declares the switch that {@link ConditionalOnIntegration} reads. */
+    private static void integration(String name, String description) {
+        declare(Setting.of("coppice." + name + ".enabled", Boolean.class, true, description));
+    }
+
+    private static <T extends Comparable<T>> Setting<T> declare(Setting<T> setting) {
+        ALL.add(setting);
+        return setting;
+    }
+
+    /** These and the runtime's own. */
+    static List<Setting<?>> all() {
+        return List.copyOf(ALL);
+    }
+
+    /** Whether a setting is that of a limit or of a path's rule. */
+    static boolean isPerEntry(Setting<?> setting) {
+        return setting.name().contains("*") || setting.name().contains("[]");
+    }
+}

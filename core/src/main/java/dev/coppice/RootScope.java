@@ -1,0 +1,73 @@
+package dev.coppice;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One piece of work that enters the service on the calling thread: a request, a message, a scheduled run. It is a
+ * {@linkplain TaskRuntime#scope scope} that another thread can cancel, and that is counted and timed by its kind. Set
+ * its options, and run it once, on one thread; any thread may use the other methods.
+ *
+ * {@snippet :
+ * runtime.rootScope("message", "orders").timeout(Duration.ofSeconds(30)).run(scope -> handle(message));
+ * }
+ *
+ * <p>Opened inside a tree, such as a supervised consumer's, it is also cancelled with that tree and bound by its
+ * deadline, and has its priority and tenant unless it is given others.
+ */
+public interface RootScope {
+
+    /** The kind of the requests that the starter covers. */
+    String REQUEST = "request";
+
+    /** The kind of {@code @Scheduled} runs. */
+    String SCHEDULED = "scheduled";
+
+    /** Gives it a deadline, counted from when it starts to run. With zero or less, the body does not run. */
+    RootScope timeout(Duration timeout);
+
+    /**
+     * Gives it the time for which its client says that it will wait. The shorter of this and the {@link #timeout}
+     * applies. A client's impatience is not held against the calls that it cuts short.
+     */
+    RootScope clientTimeout(Duration timeout);
+
+    /** Sets what {@link Tasks#priority} answers in its tree. */
+    RootScope priority(Priority priority);
+
+    /** Sets what {@link Tasks#tenant} answers in its tree. */
+    RootScope tenant(String tenant);
+
+    /**
+     * Runs {@code body} on this thread as {@link TaskRuntime#scope(String, Duration, CheckedFunction)} does.
+     *
+     * <p><b>Cancellation.</b> As for a scope. The thread leaves without an interrupt of this root's.
+     *
+     * @throws TaskAbortedException if {@link #cancel} cut it short
+     * @throws DeadlineExceededException if its timeout did
+     * @throws OverloadedException outside a tree, if shutdown is past its drain
+     * @throws IllegalStateException if it has been run before
+     */
+    <T extends @Nullable Object, X extends Throwable> T call(CheckedFunction<Scope, T, X> body) throws X;
+
+    /** {@link #call} for a body that returns nothing. */
+    default <X extends Throwable> void run(CheckedConsumer<Scope, X> body) throws X {
+        this.<@Nullable Void, X>call(scope -> {
+            body.accept(scope);
+            return null;
+        });
+    }
+
+    /**
+     * Cancels its tree, without waiting. If it has not begun, its body will not run.
+     *
+     * @return false if it has ended, failed or been cancelled already
+     */
+    boolean cancel();
+
+    /** What it is called now. */
+    String name();
+
+    /** Changes its name, for work whose route is known only once it has begun. */
+    void rename(String name);
+}

@@ -1,0 +1,131 @@
+package dev.coppice.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.Body;
+import dev.coppice.RootScope;
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
+import dev.coppice.spi.Leaf;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Caller}. */
+public record NodeCaller(Node node) implements Caller {
+
+    public static @Nullable Caller of(@Nullable Node node) {
+        return node == null ? null : new NodeCaller(node);
+    }
+
+    @Override
+    public String path() {
+        return node.path();
+    }
+
+    @Override
+    public Duration age() {
+        return Duration.ofNanos(node.age());
+    }
+
+    @Override
+    public @Nullable RootScope root(String kind) {
+        return RootHandle.<RootScope>nearest(node, root -> root.kind().equals(kind) ? root : null);
+    }
+
+    @Override
+    public boolean isRoot() {
+        return node.handle() != null;
+    }
+
+    @Override
+    public List<Thread> ancestors() {
+        Set<Thread> threads = new LinkedHashSet<>();
+        for (Node above = node.parent; above != null; above = above.parent) {
+            if (above.thread instanceof ThreadState other && other != node.thread) {
+                threads.add(other.javaThread());
+            }
+        }
+        return List.copyOf(threads);
+    }
+
+    @Override
+    public @Nullable Cancellation cancellation() {
+        return node.mark() instanceof Mark mark ? new NodeCancellation(node, mark) : null;
+    }
+
+    @Override
+    public @Nullable Leaf leaf() {
+        return node.activity() instanceof InLeaf(Leaf leaf) ? leaf : null;
+    }
+
+    @Override
+    public <T extends @Nullable Object, X extends Throwable> T call(Leaf leaf, Body<T, X> body) throws X {
+        ThreadState thread = ownThread();
+        Activity outer = thread.announce(new InLeaf(leaf));
+        try {
+            return Hook.<T, X>around(leaf::cancel, body);
+        } finally {
+            thread.announce(outer);
+        }
+    }
+
+    @Override
+    public Deferral deferInterrupts() {
+        Deferred deferred = new Deferred(ownThread());
+        deferred.thread.holdInterrupts();
+        return deferred;
+    }
+
+    private ThreadState ownThread() {
+        if (node.thread instanceof ThreadState own && own.javaThread() == Thread.currentThread()) {
+            return own;
+        }
+        throw new IllegalStateException("This thread does not run " + path() + ". Ask Caller.current() again.");
+    }
+
+    @Override
+    public void extendTimeout(Supplier<Duration> timeout) {
+        if (node.ownDeadline() instanceof Deadline own) {
+            own.extension = requireNonNull(timeout, "timeout");
+        }
+    }
+
+    private record InLeaf(Leaf leaf) implements Activity {
+
+        @Override
+        public String kind() {
+            return leaf.kind();
+        }
+
+        @Override
+        public @Nullable String subject() {
+            return leaf.subject();
+        }
+    }
+
+    private static final class Deferred implements Deferral {
+        final ThreadState thread;
+        private boolean closed;
+
+        Deferred(ThreadState thread) {
+            this.thread = thread;
+        }
+
+        @Override
+        public void close() {
+            if (thread.javaThread() != Thread.currentThread()) {
+                throw new IllegalStateException("Only the thread that deferred interrupts can end that.");
+            }
+            if (!closed) {
+                closed = true;
+                thread.allowInterrupts();
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+package dev.coppice.internal.tree;
+
+import dev.coppice.CancelCause;
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.RootScope;
+import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Work;
+import dev.coppice.spi.Cancellation;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Cancellation}: a mark, as one node sees it. */
+record NodeCancellation(Node node, Mark mark) implements Cancellation {
+
+    @Override
+    public CancelCause cause() {
+        return mark.cause();
+    }
+
+    @Override
+    public @Nullable RootScope root() {
+        return mark.origin().handle();
+    }
+
+    @Override
+    public boolean isClientTimeout() {
+        return cause() == CancelCause.DEADLINE && mark.origin().handle() instanceof RootHandle root && root.isHurried();
+    }
+
+    @Override
+    public @Nullable DeadlineExceededException asTimeout() {
+        return mark.isTimeoutOf(node) ? node.deadlineExceeded(mark) : null;
+    }
+
+    @Override
+    public TaskCancelledException asException() {
+        notice();
+        return node.cancellation(mark);
+    }
+
+    @Override
+    public void notice() {
+        ThreadState.current().notice();
+    }
+
+    @Override
+    public boolean isNoticed() {
+        return cancelledThread().hasNoticed();
+    }
+
+    @Override
+    public Duration grace() {
+        return Duration.ofNanos(node.forest.grace);
+    }
+
+    @Override
+    public Duration graceUsed() {
+        return Duration.ofNanos(cancelledThread().graceUsed());
+    }
+
+    private ThreadState cancelledThread() {
+        ThreadState thread = ThreadState.current();
+        if (thread.work() instanceof Work work && work.isCancelled()) {
+            return thread;
+        }
+        throw new IllegalStateException("This thread is not in " + node.path() + ", and has no grace.");
+    }
+
+    @Override
+    public boolean isOutrankedBy(Throwable thrown) {
+        return ThreadState.current().outranksCancellation(thrown);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof NodeCancellation that && mark.equals(that.mark);
+    }
+
+    @Override
+    public int hashCode() {
+        return mark.hashCode();
+    }
+}

@@ -1,0 +1,153 @@
+package dev.coppice.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.CancelCause;
+import dev.coppice.CheckedFunction;
+import dev.coppice.Priority;
+import dev.coppice.RootScope;
+import dev.coppice.Scope;
+import dev.coppice.internal.report.RootCounters;
+import dev.coppice.internal.util.Log;
+import dev.coppice.internal.util.Nanos;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link RootScope}: its options, and the way to its node for a canceller that may come first. */
+public final class RootHandle implements RootScope {
+
+    private static final Object CANCELLED = new Object();
+    private static final AtomicReferenceFieldUpdater<RootHandle, @Nullable Object> STATE =
+            AtomicReferenceFieldUpdater.newUpdater(RootHandle.class, Object.class, "state");
+
+    private final Forest forest;
+    private final String kind;
+    private final RootCounters.OfKind counters;
+    private volatile String name;
+    /** Null or {@link #CANCELLED} until it runs, and then its node. */
+    private volatile @Nullable Object state;
+
+    // Set before it runs, and published with its node.
+    private long timeout = Nanos.FOREVER;
+    private long clientTimeout = Nanos.FOREVER;
+    private @Nullable Priority priority;
+    private @Nullable String tenant;
+
+    public RootHandle(Forest forest, String kind, String name) {
+        if (kind.isBlank()) {
+            throw new IllegalArgumentException(
+                    "The root '" + Log.printable(name) + "' needs a kind, such as 'message'.");
+        }
+        this.forest = forest;
+        this.kind = kind;
+        this.name = requireNonNull(name, "name");
+        this.counters = forest.rootCounters.of(kind);
+    }
+
+    /** The first answer that a root gives, from {@code node} upwards. */
+    static <T> @Nullable T nearest(@Nullable Node node, Function<RootHandle, @Nullable T> question) {
+        for (Node each = node; each != null; each = each.parent) {
+            if (each.handle() instanceof RootHandle root && question.apply(root) instanceof T answer) {
+                return answer;
+            }
+        }
+        return null;
+    }
+
+    public static Priority priorityOf(@Nullable Node node) {
+        return Objects.requireNonNullElse(RootHandle.<Priority>nearest(node, root -> root.priority), Priority.NORMAL);
+    }
+
+    public static @Nullable String tenantOf(@Nullable Node node) {
+        return RootHandle.<String>nearest(node, root -> root.tenant);
+    }
+
+    @Override
+    public RootScope timeout(Duration duration) {
+        checkNotRun();
+        timeout = Nanos.of(duration);
+        return this;
+    }
+
+    @Override
+    public RootScope clientTimeout(Duration duration) {
+        checkNotRun();
+        clientTimeout = Nanos.of(duration);
+        return this;
+    }
+
+    @Override
+    public RootScope priority(Priority newPriority) {
+        checkNotRun();
+        priority = requireNonNull(newPriority, "priority");
+        return this;
+    }
+
+    @Override
+    public RootScope tenant(String newTenant) {
+        checkNotRun();
+        tenant = requireNonNull(newTenant, "tenant");
+        return this;
+    }
+
+    private @Nullable Object checkNotRun() {
+        Object seen = state;
+        if (seen instanceof Node node) {
+            throw new IllegalStateException(node.path() + " has been run. Ask rootScope for a new one each time.");
+        }
+        return seen;
+    }
+
+    @Override
+    public <T extends @Nullable Object, X extends Throwable> T call(CheckedFunction<Scope, T, X> body) throws X {
+        ScopeNode node = ScopeNode.forRoot(forest, this);
+        Object before;
+        do {
+            before = checkNotRun();
+        } while (!STATE.compareAndSet(this, before, node));
+        if (before == CANCELLED) {
+            node.cancel(Mark.of(CancelCause.REQUESTED, node));
+        }
+        return node.<T, X>execute(Math.min(timeout, clientTimeout), body);
+    }
+
+    @Override
+    public boolean cancel() {
+        return STATE.compareAndSet(this, null, CANCELLED)
+                || (state instanceof Node node && node.cancel(Mark.of(CancelCause.REQUESTED, node)));
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public void rename(String newName) {
+        name = requireNonNull(newName, "name");
+    }
+
+    public String kind() {
+        return kind;
+    }
+
+    /** Whether its deadline is the client's, and sooner than the service would have allowed. */
+    boolean isHurried() {
+        return clientTimeout < timeout;
+    }
+
+    void began() {
+        counters.countBegun();
+    }
+
+    /** Counts it by its first event, so a request whose handler has answered a timeout still counts as one. */
+    void ended(Node node, @Nullable Mark mark) {
+        RootCounters.Ending ending = mark == null ? RootCounters.Ending.SUCCEEDED
+                : mark.failureOf(node) != null ? RootCounters.Ending.FAILED
+                : mark.isTimeoutOf(node) ? RootCounters.Ending.TIMED_OUT : RootCounters.Ending.CANCELLED;
+        counters.countEnded(ending, node.age());
+    }
+}

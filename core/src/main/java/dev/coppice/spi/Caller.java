@@ -1,0 +1,71 @@
+package dev.coppice.spi;
+
+import dev.coppice.Body;
+import dev.coppice.RootScope;
+import dev.coppice.Tasks;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.NodeCaller;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The task or scope that a thread is in, for code that calls a library on its behalf. Unlike {@link Tasks}, asking it
+ * anything changes nothing. Any thread may ask; the methods that act are for the caller's own.
+ */
+public interface Caller {
+
+    /** The calling thread's innermost task or scope, or null outside every tree. */
+    static @Nullable Caller current() {
+        return NodeCaller.of(Node.current());
+    }
+
+    /** Its place in its tree, such as {@code GET /products/{id} > stock}. */
+    String path();
+
+    /** How long ago it began, on the runtime's clock. */
+    Duration age();
+
+    /** The nearest root scope of that kind that it is, or is in. */
+    @Nullable RootScope root(String kind);
+
+    /** Whether it is itself a root scope. */
+    boolean isRoot();
+
+    /** The other threads that run its ancestors, nearest first. */
+    List<Thread> ancestors();
+
+    /** Its cancellation, or null while there is none. */
+    @Nullable Cancellation cancellation();
+
+    /** The leaf that it is in, if any. */
+    @Nullable Leaf leaf();
+
+    /**
+     * Runs {@code body} as {@code leaf}: the endpoint shows the wait, and a cancellation runs {@link Leaf#cancel}. To
+     * keep the interrupt from the library too, call this while interrupts are {@linkplain #deferInterrupts deferred}.
+     *
+     * <p><b>Cancellation.</b> The body runs even if the caller is cancelled already, since it may be cleanup.
+     */
+    <T extends @Nullable Object, X extends Throwable> T call(Leaf leaf, Body<T, X> body) throws X;
+
+    /** Clears the thread's interrupt flag and sends it no interrupt, until the result is closed. Deferrals nest. */
+    Deferral deferInterrupts();
+
+    /**
+     * Lets its own timeout grow, for work that is making progress. Without a timeout of its own, this does nothing.
+     *
+     * @param timeout answers the whole timeout, from the beginning. Any thread may ask it at any time, and the timer
+     *     does when the last answer runs out. It must neither block nor throw.
+     */
+    void extendTimeout(Supplier<Duration> timeout);
+
+    /** A time without interrupts. */
+    interface Deferral extends AutoCloseable {
+
+        /** Delivers the interrupts that are owed. Call it on the same thread; a second call does nothing. */
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,46 @@
+package dev.coppice.spi;
+
+import dev.coppice.CancelCause;
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.RootScope;
+import dev.coppice.TaskCancelledException;
+import dev.coppice.TaskRuntimeBuilder;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cancellation of a {@link Caller}. Two are equal if they come from the same event. The methods that speak of
+ * noticing or of the grace are for the caller's own thread, while it is in the cancelled task or scope.
+ */
+public interface Cancellation {
+
+    /** Why it happened. */
+    CancelCause cause();
+
+    /** The root scope that it began at; null if it began at a task or an ordinary scope. */
+    @Nullable RootScope root();
+
+    /** Whether a {@linkplain RootScope#clientTimeout client's timeout} ran out, before the service's own would have. */
+    boolean isClientTimeout();
+
+    /** What the caller's task or scope will throw if its own timeout is the cause; null if it is not. */
+    @Nullable DeadlineExceededException asTimeout();
+
+    /** What to throw for it. This counts as {@linkplain #notice noticing}. */
+    TaskCancelledException asException();
+
+    /** Says that the caller's code is being told, which starts its {@linkplain TaskRuntimeBuilder#grace grace}. */
+    void notice();
+
+    /** Whether the caller's code has been told, by a throw, an answer or an interrupt. */
+    boolean isNoticed();
+
+    /** The runtime's grace. */
+    Duration grace();
+
+    /** How much of its grace the caller has used. For code that has not noticed, asking this starts the clock. */
+    Duration graceUsed();
+
+    /** Whether {@code thrown} is a failure in its own right: an {@link Error}, or what a shield threw. */
+    boolean isOutrankedBy(Throwable thrown);
+}

@@ -1,0 +1,80 @@
+package dev.coppice.spi;
+
+import dev.coppice.CancellationToken;
+import dev.coppice.SchedulerType;
+import dev.coppice.TaskRuntime;
+import dev.coppice.internal.Engine;
+import dev.coppice.snapshot.Finding;
+import dev.coppice.snapshot.Summary;
+import dev.coppice.snapshot.TaskDump;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where an integration plugs into a runtime. With {@link TaskRuntime#rootScope} for its ways in and {@link Caller} for
+ * its ways out, this is all that the starter's own integrations use. Thread-safe.
+ */
+public interface Extensions {
+
+    /**
+     * The extensions of {@code runtime}.
+     *
+     * @throws IllegalArgumentException unless it comes from {@link TaskRuntime#builder}
+     */
+    static Extensions of(TaskRuntime runtime) {
+        return Engine.of(runtime).extensions();
+    }
+
+    /**
+     * Adds an admission gate, for as long as the runtime lives.
+     *
+     * @param property what sets the permits, for a finding's remedy
+     * @throws IllegalArgumentException unless {@code permits} is between 1 and 1,000,000
+     */
+    Gate addGate(String name, int permits, String property);
+
+    /** Adds a source of findings. Each snapshot and health check asks it, so it must be quick. A failure is logged. */
+    void addFindings(Supplier<List<Finding>> source);
+
+    /** A tenth of the finding window. The runtime takes a wait that is shorter for no sign of trouble. */
+    Duration samplePeriod();
+
+    /** Adds a listener. */
+    void addListener(RuntimeListener listener);
+
+    /** Wraps each call of the named limit, in place of an earlier decorator. Call it before the limit is in use. */
+    void decorate(String limit, LimitDecorator decorator);
+
+    /** The callers that are in a {@link Leaf} now. */
+    List<Caller> callersInLeaves();
+
+    /** The steps of the runtime's shutdown. */
+    ShutdownSequence shutdown();
+
+    /**
+     * Runs {@code action} on the runtime's timer after {@code delay}, unless the result is closed first. It must not
+     * block, because every deadline would wait for it.
+     */
+    CancellationToken.Registration schedule(Duration delay, Runnable action);
+
+    /** Makes virtual threads on the runtime's scheduler, for a server's own use. They are in no tree. */
+    ThreadFactory threadFactory();
+
+    /** What carries those threads: {@code COPPICE} or {@code JDK}. */
+    SchedulerType schedulerType();
+
+    /** How many workers do, without spares. */
+    int workers();
+
+    /** The part of a snapshot that is cheap enough for a health probe. */
+    Summary summary();
+
+    /** Dumps up to {@code limit} nodes whose name contains {@code filter} in any case, with all beneath them. */
+    TaskDump dumpTasks(String filter, int limit);
+
+    /** The stack of the task or scope that is on the given thread, or null if none is. */
+    TaskDump.@Nullable Stack stackOf(long threadId);
+}

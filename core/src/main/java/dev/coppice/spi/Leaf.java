@@ -1,0 +1,24 @@
+package dev.coppice.spi;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call that leaves the process, and that its library has a better way to stop than an interrupt. Run it with
+ * {@link Caller#call}.
+ */
+public interface Leaf {
+
+    /** What the endpoint says that the caller waits for: a fixed word such as {@code sql}. */
+    String kind();
+
+    /** What it waits for in particular, such as a host. Never a URL, a parameter or a statement. */
+    default @Nullable String subject() {
+        return null;
+    }
+
+    /**
+     * Stops the call. It runs at most once, on another thread, if the caller is cancelled before or during the call,
+     * which may not have begun yet or may have just ended. The caller waits for it. A failure is logged.
+     */
+    void cancel() throws Exception;
+}

@@ -1,0 +1,95 @@
+package dev.coppice.internal.watchdog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.Contract;
+import dev.coppice.Limit;
+import dev.coppice.OverloadedException;
+import dev.coppice.Task;
+import dev.coppice.internal.Engine;
+import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.snapshot.Finding;
+import dev.coppice.test.ManualClock;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Takes the samples itself, on a clock that skips. A window is an hour, so real time plays no part. */
+class DiagnosisTest extends Contract {
+    private long skipped;
+    private final WatchSettings settings = new WatchSettings(0, 0, HOUR.toNanos(), () -> System.nanoTime() + skipped);
+    private Sampler sampler;
+    private Diagnosis diagnosis;
+
+    @Override
+    protected void configure(EngineBuilder builder) {
+        builder.limit("one", 1, 2, HOUR);
+    }
+
+    @BeforeEach
+    void watch() {
+        Engine engine = Engine.of(runtime);
+        Forest forest = engine.forest();
+        sampler = new Sampler(forest, settings, engine::bounds);
+        diagnosis = new Diagnosis(forest, settings, engine::bounds, sampler, new Stalls(forest.background), () -> null);
+    }
+
+    private Stream<Finding.Type> after(int samples) {
+        for (int sample = 0; sample < samples; sample++) {
+            skipped += settings.samplePeriod();
+            sampler.sampleIfDue();
+        }
+        return diagnosis.findings().stream().map(Finding::type);
+    }
+
+    @Test
+    void aRefusalIsAFindingAtOnceAndForOneWindow() {
+        Limit limit = runtime.limit("one");
+        assertThat(after(1)).isEmpty();
+        assertThatThrownBy(() -> limit.run(() -> limit.run(() -> {}))).isInstanceOf(OverloadedException.class);
+        assertThat(after(0)).containsExactly(Finding.Type.SATURATED_LIMIT);
+        assertThat(after(10)).containsExactly(Finding.Type.SATURATED_LIMIT);
+        assertThat(after(1)).isEmpty();
+    }
+
+    @Test
+    void aHalfFullLineIsAFindingOnlyIfItStays(ManualClock clock) {
+        runtime.runScope("s", scope -> {
+            IntStream.range(0, 2).forEach(_ -> scope.spawn("t", () -> runtime.limit("one").call(this::startAndHold)));
+            clock.awaitIdle();
+            List<Finding.Type> early = after(2).toList();
+            List<Finding.Type> later = after(1).toList();
+            release.complete(null);
+            assertThat(List.of(early, later)).containsExactly(List.of(), List.of(Finding.Type.SATURATED_LIMIT));
+        });
+        assertThat(after(1)).isEmpty();
+    }
+
+    @Test
+    void aCancelledTaskHasTwoSamplesToEnd() throws InterruptedException {
+        Task<Boolean> stubborn = runtime.spawnRoot("stubborn", this::startAndHold);
+        started.await();
+        stubborn.cancel();
+        assertThat(after(1)).isEmpty();
+        assertThat(after(1)).containsExactly(Finding.Type.IGNORED_CANCELLATION);
+        release.complete(null);
+    }
+
+    @Test
+    void tasksMustGrowAtEverySampleOfAWindow() {
+        runtime.runScope("s", scope -> {
+            List<Long> found = IntStream.range(0, 11).mapToObj(_ -> {
+                IntStream.range(0, 10).forEach(_ -> scope.spawn("t", this::startAndHold));
+                return after(1).filter(Finding.Type.TASK_GROWTH::equals).count();
+            }).toList();
+            long afterAPause = after(1).count();
+            release.complete(null);
+            assertThat(found.indexOf(1L)).isEqualTo(10);
+            assertThat(afterAPause).isZero();
+        });
+    }
+}
