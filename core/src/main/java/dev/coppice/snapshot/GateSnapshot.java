@@ -15,7 +15,7 @@ import java.time.Duration;
  * @param withdrawn the callers that left its line because they were cancelled or ran out of time
  * @param waits the permits that it has handed out, with or without a wait, and the waits that ended without one
  * @param totalWait the time that all those waited
- * @param holds the permits that have come back; an estimate above 100,000 a second, when one in 64 is timed
+ * @param holds the permits that have come back; an estimate above 100,000 a second, when one in 256 is timed
  * @param totalHold the time for which those were held, estimated likewise
  */
 public record GateSnapshot(

@@ -4,29 +4,31 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.spi.Permit;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /** The {@link Permit}. It is also its holder's link in the chain of what a thread or task holds. */
-public final class GatePermit extends HeldResource implements Permit {
-
-    private static final AtomicIntegerFieldUpdater<GatePermit> RETURNED =
-            AtomicIntegerFieldUpdater.newUpdater(GatePermit.class, "returned");
-
-    /** For how many permits this one's hold time stands. With zero it is not timed. */
-    byte weight;
-    long grantedAt;
-    private volatile int returned;
+public sealed class GatePermit extends HeldResource implements Permit {
 
     GatePermit(PermitGate gate) {
         super(gate);
     }
 
     @Override
-    public void release(Outcome outcome) {
+    public final void release(Outcome outcome) {
         requireNonNull(outcome, "outcome");
-        if (returned == 0 && RETURNED.compareAndSet(this, 0, 1)) {
-            markReleased();
+        if (tryMarkReleased()) {
             ((PermitGate) resource).takeBack(this, outcome);
+        }
+    }
+
+    /** A permit whose hold is timed. The others stay smaller. */
+    static final class Timed extends GatePermit {
+        /** For how many permits this one stands. */
+        final int weight;
+        long grantedAt;
+
+        Timed(PermitGate gate, int weight) {
+            super(gate);
+            this.weight = weight;
         }
     }
 }

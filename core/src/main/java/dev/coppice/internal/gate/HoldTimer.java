@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.LongAdder;
 final class HoldTimer {
 
     private static final long CHEAP_GAP = TimeUnit.MICROSECONDS.toNanos(10);
-    private static final byte ONE_IN = 64;
+    private static final int ONE_IN = 256;
     /** Over this many permits, the rate is measured. */
     private static final int STRETCH = 1024;
     /** Multiples of the golden ratio spread evenly, and keep in step with no pattern in the calls. */
@@ -34,27 +34,27 @@ final class HoldTimer {
         this.since = clock.now();
     }
 
-    /** Starts timing the gate's {@code number}th permit, if it is to be timed. */
-    void start(GatePermit permit, long number) {
-        boolean sampled = sampling;
-        if (!sampled || (number * GOLDEN) >>> (Long.SIZE - Integer.numberOfTrailingZeros(ONE_IN)) == 0) {
-            time(permit, number, sampled);
+    /** For how many permits the gate's {@code number}th stands. With zero it is not timed. */
+    int weightOf(long number) {
+        if (!sampling) {
+            return 1;
         }
+        return (number * GOLDEN) >>> (Long.SIZE - Integer.numberOfTrailingZeros(ONE_IN)) == 0 ? ONE_IN : 0;
     }
 
-    private void time(GatePermit permit, long number, boolean sampled) {
+    void start(GatePermit.Timed permit, long number) {
         long now = clock.now();
-        permit.weight = sampled ? ONE_IN : 1;
         permit.grantedAt = now;
+        boolean sampled = permit.weight > 1;
         if (sampled || number % STRETCH == STRETCH - 1) {
             sampling = now - since < (sampled ? ONE_IN : STRETCH) * CHEAP_GAP;
             since = now;
         }
     }
 
-    void record(GatePermit permit, long held) {
+    void record(GatePermit.Timed permit, long now) {
         count.add(permit.weight);
-        time.add(permit.weight * held);
+        time.add(permit.weight * (now - permit.grantedAt));
     }
 
     long count() {

@@ -7,7 +7,7 @@ import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Gate;
 import dev.coppice.spi.Permit;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,15 +32,18 @@ public final class PermitGate implements Gate, Bound {
     private static final int USE_BITS = 21;
     private static final long USE_MASK = (1L << USE_BITS) - 1;
     private static final long ONE_TAKEN = (1L << USE_BITS) + 1;
+    private static final AtomicLongFieldUpdater<PermitGate> STATE =
+            AtomicLongFieldUpdater.newUpdater(PermitGate.class, "state");
 
     final Timers clock;
     private final Label label;
     private final int maxWaiting;
-    private final AtomicLong state = new AtomicLong();
     private final Mutex mutex = new Mutex();
     private final Refusals refusals = new Refusals();
     private final WaitTimer waits = new WaitTimer();
     private final HoldTimer holds;
+
+    private volatile long state;
 
     // Written under the lock.
     private volatile Capacity capacity;
@@ -72,6 +75,23 @@ public final class PermitGate implements Gate, Bound {
         return waiting > 0 ? null : take();
     }
 
+    /**
+     * Takes a permit without making its object, if one is free and would not be timed, so that its outcome would go
+     * unheard anyway. The caller must call {@link #releaseUntimed}, once.
+     */
+    public boolean tryAcquireUntimed() {
+        long seen = state;
+        return waiting == 0 && (seen & USE_MASK) < permits && holds.weightOf(seen >>> USE_BITS) == 0
+                && STATE.compareAndSet(this, seen, seen + ONE_TAKEN);
+    }
+
+    public void releaseUntimed() {
+        STATE.decrementAndGet(this);
+        if (waiting > 0) {
+            serveWaiters(clock.now());
+        }
+    }
+
     @Override
     public @Nullable Permit tryEnter() {
         Permit permit = tryAcquire();
@@ -82,10 +102,15 @@ public final class PermitGate implements Gate, Bound {
     }
 
     private @Nullable GatePermit take() {
-        for (long seen = state.get(); (seen & USE_MASK) < permits; seen = state.get()) {
-            GatePermit permit = new GatePermit(this); // First, so that a full heap costs no permit.
-            if (state.compareAndSet(seen, seen + ONE_TAKEN)) {
-                holds.start(permit, seen >>> USE_BITS);
+        for (long seen = state; (seen & USE_MASK) < permits; seen = state) {
+            long number = seen >>> USE_BITS;
+            int weight = holds.weightOf(number);
+            // It is made first, so that a full heap costs no permit.
+            GatePermit permit = weight == 0 ? new GatePermit(this) : new GatePermit.Timed(this, weight);
+            if (STATE.compareAndSet(this, seen, seen + ONE_TAKEN)) {
+                if (weight > 0) {
+                    holds.start((GatePermit.Timed) permit, number);
+                }
                 return permit;
             }
         }
@@ -184,29 +209,37 @@ public final class PermitGate implements Gate, Bound {
     }
 
     void takeBack(GatePermit permit, Permit.Outcome outcome) {
-        state.decrementAndGet();
-        if (permit.weight > 0 || waiting > 0) {
-            afterRelease(permit, outcome);
+        if (permit instanceof GatePermit.Timed timed) {
+            STATE.decrementAndGet(this);
+            endHold(timed, outcome);
+        } else {
+            releaseUntimed();
         }
     }
 
-    private void afterRelease(GatePermit permit, Permit.Outcome outcome) {
+    private void endHold(GatePermit.Timed permit, Permit.Outcome outcome) {
         long now = clock.now();
-        boolean observed = permit.weight > 0 && capacity.adapts();
-        if (observed || waiting > 0) {
+        if (capacity.adapts()) {
             mutex.lock();
             try {
-                if (observed) {
-                    capacity.observe(now, now - permit.grantedAt, outcome);
-                    permits = capacity.permits();
-                }
-                handOver(now);
+                capacity.observe(now, now - permit.grantedAt, outcome);
+                permits = capacity.permits();
             } finally {
-                unlockAndWake();
+                mutex.unlock();
             }
         }
-        if (permit.weight > 0) {
-            holds.record(permit, now - permit.grantedAt);
+        if (waiting > 0) {
+            serveWaiters(now);
+        }
+        holds.record(permit, now);
+    }
+
+    private void serveWaiters(long now) {
+        mutex.lock();
+        try {
+            handOver(now);
+        } finally {
+            unlockAndWake();
         }
     }
 
@@ -256,7 +289,7 @@ public final class PermitGate implements Gate, Bound {
 
     /** How many permits have been handed out. */
     public long granted() {
-        return state.get() >>> USE_BITS;
+        return state >>> USE_BITS;
     }
 
     /** How long the callers that got those waited. */
@@ -291,7 +324,7 @@ public final class PermitGate implements Gate, Bound {
 
     @Override
     public int inUse() {
-        return (int) (state.get() & USE_MASK);
+        return (int) (state & USE_MASK);
     }
 
     @Override

@@ -14,8 +14,8 @@ import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.Sleep;
 import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.thread.Work;
 import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
@@ -67,33 +67,42 @@ public final class FairLimit implements Limit {
 
     private <T extends @Nullable Object, X extends Throwable> T callOnce(Body<T, X> body, boolean patient) throws X {
         ThreadState thread = ThreadState.current();
-        GatePermit permit = acquire(thread, patient);
+        thread.checkpoint();
+        GatePermit permit = gate.tryAcquireUntimed() ? null : take(thread, patient);
         HeldResource outer = thread.held();
-        thread.setHeld(permit.within(outer));
+        HeldResource held = new HeldResource(gate).within(outer);
+        thread.setHeld(held);
+        boolean returned = false;
         try {
-            return useUp(permit, thread, body);
+            T result = body.call();
+            returned = true;
+            return result;
         } finally {
+            held.markReleased();
             thread.setHeld(outer);
+            if (permit == null) {
+                gate.releaseUntimed();
+            } else {
+                permit.release(outcome(returned));
+            }
         }
     }
 
-    private static <T extends @Nullable Object, X extends Throwable> T useUp(
-            GatePermit permit, ThreadState thread, Body<T, X> body) throws X {
-        T result;
-        try {
-            result = body.call();
-        } catch (Throwable failure) {
-            boolean cancelled = thread.work() instanceof Work work && work.isCancelled();
-            permit.release(cancelled ? Permit.Outcome.IGNORED : Permit.Outcome.FAILED);
-            throw failure;
+    private static Permit.Outcome outcome(boolean returned) {
+        if (returned) {
+            return Permit.Outcome.SUCCEEDED;
         }
-        permit.release(Permit.Outcome.SUCCEEDED);
-        return result;
+        return Node.current() instanceof Node node && node.isCancelled()
+                ? Permit.Outcome.IGNORED : Permit.Outcome.FAILED;
     }
 
     /** Takes a permit. A patient caller is bound by its deadline alone. */
     GatePermit acquire(ThreadState thread, boolean patient) {
         thread.checkpoint();
+        return take(thread, patient);
+    }
+
+    private GatePermit take(ThreadState thread, boolean patient) {
         GatePermit free = gate.tryAcquire();
         return free != null ? free : await(thread, patient);
     }
@@ -191,8 +200,18 @@ public final class FairLimit implements Limit {
         @Override
         public <T extends @Nullable Object, X extends Throwable> T withPermit(Body<T, X> body) throws X {
             GatePermit permit = inHand;
+            if (permit == null) {
+                return callOnce(body, patient);
+            }
             inHand = null;
-            return permit == null ? callOnce(body, patient) : useUp(permit, ThreadState.current(), body);
+            boolean returned = false;
+            try {
+                T result = body.call();
+                returned = true;
+                return result;
+            } finally {
+                permit.release(outcome(returned));
+            }
         }
 
         @Override

@@ -1,5 +1,7 @@
 package dev.coppice.internal.thread;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  * chain, which is how a nested request is told from an unrelated one.
  */
 public class HeldResource {
+
+    private static final VarHandle RELEASED = releasedHandle();
 
     protected final Object resource;
     /** Plain: it only ever moves past released ones, so a stale read is as good. */
@@ -18,8 +22,19 @@ public class HeldResource {
         this.resource = resource;
     }
 
+    private static VarHandle releasedHandle() {
+        try {
+            return MethodHandles.lookup().findVarHandle(HeldResource.class, "released", boolean.class);
+        } catch (ReflectiveOperationException impossible) {
+            throw new LinkageError(impossible.getMessage(), impossible);
+        }
+    }
+
     /** Makes this the innermost link of {@code chain}. Call it once, before anybody else sees the result. */
     public final HeldResource within(@Nullable HeldResource chain) {
+        if (chain == null) {
+            return this;
+        }
         outer = chain;
         // Tasks that spawn their successors would otherwise grow the chain without end.
         for (HeldResource kept = this; kept != null; ) {
@@ -35,6 +50,11 @@ public class HeldResource {
 
     public final void markReleased() {
         released = true;
+    }
+
+    /** Says whether this call was the first, of any thread's. */
+    protected final boolean tryMarkReleased() {
+        return RELEASED.compareAndSet(this, false, true);
     }
 
     public static boolean includes(@Nullable HeldResource chain, Object resource) {

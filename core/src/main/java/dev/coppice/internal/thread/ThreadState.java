@@ -86,8 +86,12 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         if (self.isVirtual() && self.getUncaughtExceptionHandler() instanceof ThreadState own && own.thread == self) {
             return own;
         }
-        // A StructuredTaskScope's forks inherit the binding.
+        return findElsewhere(self);
+    }
+
+    private static @Nullable ThreadState findElsewhere(Thread self) {
         ThreadState local = LOCAL.get();
+        // A StructuredTaskScope's forks inherit the binding.
         return local == null && BOUND.isBound() && BOUND.get().thread == self ? BOUND.get() : local;
     }
 

@@ -148,7 +148,7 @@ class PermitGateTest {
         assertThat(busy.holds()).isNotEqualTo(1_000_000).isBetween(995_000L, 1_005_000L);
         assertThat(busy.totalHold().toNanos() / busy.holds()).isBetween(990L, 1010L);
 
-        IntStream.range(0, 200).forEach(_ -> hold(gate, 1_000_000));
+        IntStream.range(0, 1000).forEach(_ -> hold(gate, 1_000_000));
         GateSnapshot quiet = gate.snapshot();
         hold(gate, 7);
         assertThat(gate.snapshot().totalHold().minus(quiet.totalHold())).isEqualTo(ofNanos(7));
