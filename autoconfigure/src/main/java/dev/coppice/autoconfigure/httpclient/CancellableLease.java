@@ -23,7 +23,7 @@ final class CancellableLease implements ExecChainHandler {
             throws IOException, HttpException {
         if (Caller.current() instanceof Caller caller && !scope.execRuntime.isEndpointAcquired()
                 && scope.originalRequest instanceof Cancellable original) {
-            if (caller.cancellation() != null || Thread.currentThread().isInterrupted()) {
+            if (caller.cancellation() != null || (Thread.currentThread().isInterrupted() && Tasks.isCancelled())) {
                 // An interrupt that is owed comes now, and not during the wait. Cleanup gets none, and goes ahead.
                 caller.deferInterrupts().close();
             } else {

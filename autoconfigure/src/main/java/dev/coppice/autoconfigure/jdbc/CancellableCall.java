@@ -35,7 +35,8 @@ final class CancellableCall implements Leaf {
     private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
     private static final double BACK_OFF = 1.6;
 
-    private static final QuietLog LOG = new QuietLog("dev.coppice");
+    private static final QuietLog ABORTS = new QuietLog("dev.coppice");
+    private static final QuietLog FAILURES = new QuietLog("dev.coppice");
 
     private final GuardedConnection connection;
     private final Caller caller;
@@ -127,12 +128,16 @@ final class CancellableCall implements Leaf {
                 return;
             }
         }
-        long millis = TimeUnit.NANOSECONDS.toMillis(waited);
-        LOG.warn(() -> "A cancelled JDBC call did not end within " + millis
+        warn(ABORTS, "A cancelled JDBC call did not end within " + TimeUnit.NANOSECONDS.toMillis(waited)
                 + " ms, so its connection is aborted. See coppice.jdbc.cancel-timeout.", null);
         if (!finishes(driver::abort, TO_ABORT)) {
             finishes(driver::disconnect, TO_ABORT);
         }
+    }
+
+    /** On another thread, because the caller waits for this one, and a logger may block. */
+    private static void warn(QuietLog log, String message, @Nullable Throwable cause) {
+        Thread.startVirtualThread(() -> log.warn(() -> message, cause));
     }
 
     /** A driver may open a connection to cancel or to abort. If the server is silent, only an interrupt ends that. */
@@ -143,7 +148,7 @@ final class CancellableCall implements Leaf {
             } catch (InterruptedException _) {
                 // Its time is up, and the next step follows.
             } catch (Exception failure) {
-                LOG.warn(() -> "Could not stop a cancelled JDBC call.", failure);
+                warn(FAILURES, "Could not stop a cancelled JDBC call.", failure);
             }
         });
         boolean finished = thread.join(time);

@@ -10,32 +10,38 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds the tasks that wait for a connection while an ancestor holds one. */
 final class NestedWaits {
 
     private static final int LISTED = 10;
-    /** How many connections each thread has. It is weak, because a connection may never be given back. */
-    private static final Map<Thread, Integer> HELD = Collections.synchronizedMap(new WeakHashMap<>());
+    /** How many connections each thread has, in stripes. They are weak, as a connection may never be given back. */
+    private static final List<Map<Thread, Integer>> HELD =
+            Stream.generate(() -> Collections.synchronizedMap(new WeakHashMap<Thread, Integer>())).limit(64).toList();
 
     private NestedWaits() {}
 
+    private static Map<Thread, Integer> stripeOf(Thread thread) {
+        return HELD.get(Math.floorMod(thread.threadId(), HELD.size()));
+    }
+
     static void countBorrowed(Thread borrower) {
-        HELD.merge(borrower, 1, Integer::sum);
+        stripeOf(borrower).merge(borrower, 1, Integer::sum);
     }
 
     static void countReturned(Thread borrower) {
-        HELD.computeIfPresent(borrower, (_, count) -> count == 1 ? null : count - 1);
+        stripeOf(borrower).computeIfPresent(borrower, (_, count) -> count == 1 ? null : count - 1);
     }
 
     /** One finding for each path at which tasks have waited for longer than {@code patience}. */
     static List<Finding> findings(Extensions runtime, Duration patience) {
-        if (HELD.isEmpty()) {
+        if (HELD.stream().allMatch(Map::isEmpty)) {
             return List.of();
         }
         return runtime.callersInLeaves().stream()
                 .filter(caller -> caller.leaf() instanceof PoolWait wait && wait.age().compareTo(patience) > 0
-                        && caller.ancestors().stream().anyMatch(HELD::containsKey))
+                        && caller.ancestors().stream().anyMatch(above -> stripeOf(above).containsKey(above)))
                 .collect(Collectors.groupingBy(Caller::path, LinkedHashMap::new, Collectors.counting()))
                 .entrySet().stream().limit(LISTED)
                 .map(group -> new Finding(

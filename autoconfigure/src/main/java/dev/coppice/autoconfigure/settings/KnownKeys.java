@@ -10,11 +10,15 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyState;
+import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Reports keys under {@code coppice} that nothing reads. */
@@ -55,11 +59,11 @@ final class KnownKeys {
      * Throws for an unknown key. In the environment it only warns, because Kubernetes puts variables such as
      * {@code COPPICE_SAMPLE_PORT} there for every service whose name starts with "coppice".
      */
-    static void check(ConfigurationPropertySource source, ConfigurationPropertyName name) {
+    static void check(ConfigurationPropertySource source, ConfigurationPropertyName name, Environment environment) {
         String typed = name.toString().replaceAll("\\[\\d+]", "[]");
         String known = KEYS.get(canonical(typed));
         if (known == null && GROUPS.containsKey(canonical(typed))) {
-            checkEmpty(source, name);
+            checkGroup(source, name, environment);
             return;
         }
         if (known == null || !(isEnvironment(source) || known.replace("-", "").equals(typed.replace("-", "")))) {
@@ -67,15 +71,19 @@ final class KnownKeys {
         }
     }
 
-    /** YAML gives a group with nothing beneath it an empty value. */
-    private static void checkEmpty(ConfigurationPropertySource source, ConfigurationPropertyName name) {
+    /** YAML gives a group with nothing beneath it an empty value. Boot ignores one beside the group's own keys. */
+    private static void checkGroup(
+            ConfigurationPropertySource source, ConfigurationPropertyName name, Environment environment) {
         if (source.getConfigurationProperty(name) instanceof ConfigurationProperty property
-                && !property.getValue().toString().isBlank() && !(property.getValue() instanceof Collection<?>)) {
+                && !property.getValue().toString().isBlank() && !(property.getValue() instanceof Collection<?>)
+                && !LimitKeys.covers(name)
+                && StreamSupport.stream(ConfigurationPropertySources.get(environment).spliterator(), false)
+                        .noneMatch(other -> other.containsDescendantOf(name) == ConfigurationPropertyState.PRESENT)) {
             reject(source, name, "Set what belongs beneath it, such as " + nearest(name, name.toString()) + ".");
         }
     }
 
-    private static boolean isEnvironment(ConfigurationPropertySource source) {
+    static boolean isEnvironment(ConfigurationPropertySource source) {
         return source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
     }
 

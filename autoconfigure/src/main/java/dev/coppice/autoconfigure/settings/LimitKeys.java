@@ -76,7 +76,8 @@ final class LimitKeys {
 
         /** Whether it may set a limit that is named elsewhere, but not make one. */
         boolean isDoubtful() {
-            return words.size() > 1 && QUALIFIERS.contains(words.getLast().toLowerCase(Locale.ROOT));
+            return KnownKeys.isEnvironment(source) && words.size() > 1
+                    && QUALIFIERS.contains(words.getLast().toLowerCase(Locale.ROOT));
         }
     }
 }

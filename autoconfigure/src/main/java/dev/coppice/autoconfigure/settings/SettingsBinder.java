@@ -45,7 +45,7 @@ public final class SettingsBinder {
             if (source instanceof IterableConfigurationPropertySource listed) {
                 listed.stream().filter(ROOT::isAncestorOf).forEach(name -> {
                     if (!limits.take(listed, name)) {
-                        KnownKeys.check(listed, name);
+                        KnownKeys.check(listed, name, environment);
                     }
                 });
             }

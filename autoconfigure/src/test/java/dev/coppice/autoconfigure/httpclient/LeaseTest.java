@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.Task;
 import dev.coppice.TaskAbortedException;
+import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
@@ -89,6 +90,15 @@ class LeaseTest {
             }
         })));
         assertThat(outcomes).containsExactlyInAnyOrder(true, false);
+    }
+
+    @Test
+    void somebodyElsesInterruptCancelsTheScope() {
+        Throwable thrown = inATask(runtime, _ -> runtime.scope("call", _ -> {
+            Thread.currentThread().interrupt();
+            return call();
+        }));
+        assertThat(thrown).isInstanceOf(TaskCancelledException.class);
     }
 
     @Test

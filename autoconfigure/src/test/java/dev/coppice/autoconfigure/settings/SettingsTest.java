@@ -96,7 +96,6 @@ class SettingsTest {
             limits.stock.permits=many         | coppice.limits.stock.permits is 'many' | whole number
             limits.stock=4                    | coppice.limits.stock                   | coppice.limits.stock.
             web=true                          | coppice.web is not a Coppice property  | beneath it
-            limits.stock.max.permits=2        | permits is not a Coppice property      | coppice.limits.stock.permits?
             shutdown.timeout=25               | coppice.shutdown.timeout is 25         | means milliseconds
             shutdown.timeout=soon             | coppice.shutdown.timeout is 'soon'     | 250ms
             shutdown.delay=24s                | do not fit                             | coppice.shutdown.timeout
@@ -128,5 +127,13 @@ class SettingsTest {
     @Test
     void aRangeIsNotCheckedForAnIntegrationThatIsNotInUse() {
         runner().withPropertyValues("coppice.web.retry-after=0").run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void aFileMayNameALimitInPartsAndGiveAGroupAValueBesideItsKeys() throws IOException {
+        Settings bound = bind(yaml("coppice.limits.orders.total.permits: 5\ncoppice.web: true"),
+                variables(Map.of("COPPICE_WEB_MAX_IN_FLIGHT", "3")));
+        assertThat(bound.limits()).containsOnlyKeys("orders-total");
+        assertThat(bound.get(IntegrationSettings.MAX_IN_FLIGHT)).isEqualTo(3);
     }
 }

@@ -9,7 +9,7 @@ public final class ArrivalOrder implements LineOrder {
 
     @Override
     public Runnable add(Waiter waiter, long now) {
-        return queue.add(waiter)::leave;
+        return queue.add(waiter);
     }
 
     @Override

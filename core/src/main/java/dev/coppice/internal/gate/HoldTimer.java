@@ -8,7 +8,8 @@ import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Times how long a gate's permits are held. Two readings of the clock cost more than the rest of an uncontended call,
- * so while permits go out faster than one in {@link #CHEAP_GAP}, one in {@link #ONE_IN} stands for the others.
+ * so while permits go out faster than one in {@link #CHEAP_GAP}, one in {@link #ONE_IN} stands for the others. A
+ * permit that was waited for is always timed, and stands for itself.
  *
  * <p>Whether a permit is timed is settled before its work begins, so the totals are not biased. Threads race for the
  * fields that settle it, which can only move the moment when sampling starts or stops.

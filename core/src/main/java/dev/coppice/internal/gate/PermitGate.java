@@ -1,5 +1,7 @@
 package dev.coppice.internal.gate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Mutex;
@@ -138,6 +140,7 @@ public final class PermitGate implements Gate, Bound {
     private void lineUp(Waiter waiter, Waiter.Mode mode) {
         long now = clock.now();
         waiter.since = now;
+        waiter.prepared = new GatePermit.Timed(this, 1);
         waiter.leaveLine = order.add(waiter, now);
         waiting++;
         handOver(now);
@@ -256,13 +259,24 @@ public final class PermitGate implements Gate, Bound {
     }
 
     private void handOver(long now) {
-        while (waiting > 0 && take() instanceof GatePermit permit) {
+        while (waiting > 0 && takeForAWaiter()) {
             Waiter next = order.next(now);
+            GatePermit.Timed permit = requireNonNull(next.prepared);
+            permit.grantedAt = Math.max(now, next.since); // The clock may have been read before the lock.
             leaveLine(next);
-            waits.recordGranted(Math.max(0, now - next.since)); // The clock may have been read before the lock.
+            waits.recordGranted(permit.grantedAt - next.since);
             next.grant(permit);
             wakeLater(next);
         }
+    }
+
+    private boolean takeForAWaiter() {
+        for (long seen = state; (seen & USE_MASK) < permits; seen = state) {
+            if (STATE.compareAndSet(this, seen, seen + ONE_TAKEN)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void wakeLater(Waiter waiter) {

@@ -9,6 +9,8 @@ public abstract class Waiter {
     /** Set while it is in the line. */
     @Nullable Runnable leaveLine;
     long since;
+    /** What it will be granted. It is made beforehand, so that handing it over takes no memory. */
+    GatePermit.@Nullable Timed prepared;
     /** Links the waiters that one holder of the lock has yet to wake. */
     @Nullable Waiter nextToWake;
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.internal.util.Mutex;
 import dev.coppice.internal.util.WaitQueue;
+import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -30,17 +30,19 @@ final class PoolThreads {
     private final AtomicInteger count = new AtomicInteger();
     private volatile boolean closed;
 
-    // Guarded by the lock, except that anybody may take work out.
-    private final Queue<Runnable> ready = new ConcurrentLinkedQueue<>();
+    // Guarded by the lock.
+    /** It is large enough from the start, so that passing a thread on takes no memory. */
+    private final Queue<Runnable> ready;
     private final WaitQueue<Runner> idle = new WaitQueue<>();
     private int started;
 
     PoolThreads(PoolSettings settings, Consumer<Thread> starter) {
         this.settings = settings;
         this.starter = starter;
+        this.ready = new ArrayDeque<>(2 * settings.threads());
     }
 
-    /** Gets {@code work} onto a thread. If the system refuses one, it throws and has changed nothing. */
+    /** Gets {@code work} onto a thread. If the system refuses one, this throws and has changed nothing. */
     void execute(Runnable work) {
         Runner runner;
         mutex.lock();
@@ -62,7 +64,12 @@ final class PoolThreads {
 
     /** Drops work that was cancelled, if it still waits for a thread. */
     void forget(Runnable work) {
-        ready.remove(work);
+        mutex.lock();
+        try {
+            ready.remove(work);
+        } finally {
+            mutex.unlock();
+        }
     }
 
     int count() {
@@ -120,23 +127,13 @@ final class PoolThreads {
         /** Takes work that is ready, or else joins the idle threads and returns its place among them. */
         private WaitQueue.@Nullable Place<Runner> comeBack() {
             Thread.interrupted();
-            if (takeReady()) {
-                return null;
-            }
             mutex.lock();
             try {
-                return takeReady() ? null : idle.add(this);
+                handed = ready.poll();
+                return handed != null ? null : idle.add(this);
             } finally {
                 mutex.unlock();
             }
-        }
-
-        private boolean takeReady() {
-            Runnable next = ready.poll();
-            if (next != null) {
-                handed = next;
-            }
-            return next != null;
         }
 
         private boolean awaitWork(WaitQueue.Place<Runner> place) {

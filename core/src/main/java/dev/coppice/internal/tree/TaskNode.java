@@ -120,9 +120,9 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         }
     }
 
-    /** Fails a task that was accepted, and that its pool cannot start after all. */
+    /** Fails a task that was accepted, and that its pool cannot start after all. Not here, or a queue would recurse. */
     public void failToStart(Throwable cause) {
-        cancel(Mark.failed(this, cause));
+        forest.background.run("Ending " + path(), () -> cancel(Mark.failed(this, cause)));
     }
 
     @Override

@@ -73,8 +73,8 @@ public final class WaitQueue<T> {
         return (int) SIZE.getOpaque(this);
     }
 
-    /** Somebody's place in a line. */
-    public static final class Place<T> {
+    /** Somebody's place in a line. Running it leaves the line. */
+    public static final class Place<T> implements Runnable {
         private final T value;
         private @Nullable WaitQueue<T> line;
         private @Nullable Place<T> previous;
@@ -83,6 +83,11 @@ public final class WaitQueue<T> {
         private Place(T value, WaitQueue<T> line) {
             this.value = value;
             this.line = line;
+        }
+
+        @Override
+        public void run() {
+            leave();
         }
 
         /** Leaves the line, and says whether it was still in it. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -71,6 +72,23 @@ class PermitGateTest {
                 .containsExactly(Waiter.State.WITHDRAWN, Waiter.State.REFUSED, Waiter.State.GRANTED);
         assertThat(gate.snapshot()).isEqualTo(
                 new GateSnapshot(LABEL.kind(), "gate", 1, 1, 0, 2, 1, 4, ofNanos(321), 1, ofNanos(300)));
+    }
+
+    @Test
+    void handingAPermitOverTakesNoMemory() {
+        PermitGate gate = new PermitGate(LABEL, 1, 2, clock);
+        Permit held = gate.tryEnter();
+        Counting first = join(gate);
+        Counting second = join(gate);
+        com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+        held.release(Permit.Outcome.SUCCEEDED); // The first use links its call sites.
+
+        long before = threads.getCurrentThreadAllocatedBytes();
+        first.permit().release(Permit.Outcome.SUCCEEDED);
+        long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+
+        assertThat(second.state()).isEqualTo(Waiter.State.GRANTED);
+        assertThat(allocated).isZero();
     }
 
     @Test

@@ -13,9 +13,13 @@ import dev.coppice.internal.pool.PoolSettings;
 import dev.coppice.internal.pool.ThreadPool;
 import dev.coppice.internal.thread.InterruptDispatcher;
 import dev.coppice.internal.timer.WheelTimers;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Work whose platform thread was refused is done once the system has room, though no other work follows it. */
@@ -62,6 +66,28 @@ class RefusedThreadTest {
 
             assertThat(spawn.apply(() -> pool.snapshot().active()).join()).isOne();
             assertThat(pool.snapshot().active()).isZero();
+            pool.close();
+        }
+    }
+
+    @Test
+    void jobsThatQueuedDuringARefusedStartAllEnd() {
+        try (TaskRuntime runtime = TaskRuntime.builder().build()) {
+            AtomicReference<Runnable> meanwhile = new AtomicReference<>(() -> {});
+            PoolSettings settings = PoolSettings.blocking(1, 5000, WhenFull.REFUSE);
+            ThreadPool pool = new ThreadPool(settings, Engine.of(runtime).forest().timers, thread -> {
+                meanwhile.getAndSet(() -> {}).run();
+                start(thread);
+            });
+            Function<Callable<Integer>, Task<Integer>> spawn =
+                    body -> Engine.of(runtime).root("t").observed().spawnOn(pool, body);
+            List<Task<Integer>> queued = new ArrayList<>();
+            meanwhile.set(() -> IntStream.range(0, 5000).forEach(_ -> queued.add(spawn.apply(() -> 1))));
+
+            assertThatThrownBy(() -> spawn.apply(() -> 1)).isInstanceOf(OutOfMemoryError.class);
+
+            eventually(() -> queued.stream().allMatch(Task::isDone) && pool.snapshot().active() == 0);
+            assertThat(queued).hasSize(5000).map(Task::state).containsOnly(Task.State.FAILED);
             pool.close();
         }
     }
