@@ -22,13 +22,12 @@ public sealed class GatePermit extends HeldResource implements Permit {
 
     /** A permit whose hold is timed. The others stay smaller. */
     static final class Timed extends GatePermit {
-        /** For how many permits this one stands. */
-        final int weight;
+        /** For how many permits this one stands. One that was made for a waiter may turn out not to be timed. */
+        int weight;
         long grantedAt;
 
-        Timed(PermitGate gate, int weight) {
+        Timed(PermitGate gate) {
             super(gate);
-            this.weight = weight;
         }
     }
 }

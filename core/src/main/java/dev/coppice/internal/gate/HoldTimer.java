@@ -1,6 +1,5 @@
 package dev.coppice.internal.gate;
 
-import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.TimeSum;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -8,8 +7,7 @@ import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Times how long a gate's permits are held. Two readings of the clock cost more than the rest of an uncontended call,
- * so while permits go out faster than one in {@link #CHEAP_GAP}, one in {@link #ONE_IN} stands for the others. A
- * permit that was waited for is always timed, and stands for itself.
+ * so while permits go out faster than one in {@link #CHEAP_GAP}, one in {@link #ONE_IN} stands for the others.
  *
  * <p>Whether a permit is timed is settled before its work begins, so the totals are not biased. Threads race for the
  * fields that settle it, which can only move the moment when sampling starts or stops.
@@ -23,16 +21,14 @@ final class HoldTimer {
     /** Multiples of the golden ratio spread evenly, and keep in step with no pattern in the calls. */
     private static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
-    private final Timers clock;
     private final LongAdder count = new LongAdder();
     private final TimeSum time = new TimeSum();
     private volatile boolean sampling;
     /** When the stretch began or, while sampling, when the last sample did. */
     private volatile long since;
 
-    HoldTimer(Timers clock) {
-        this.clock = clock;
-        this.since = clock.now();
+    HoldTimer(long now) {
+        this.since = now;
     }
 
     /** For how many permits the gate's {@code number}th stands. With zero it is not timed. */
@@ -43,10 +39,10 @@ final class HoldTimer {
         return (number * GOLDEN) >>> (Long.SIZE - Integer.numberOfTrailingZeros(ONE_IN)) == 0 ? ONE_IN : 0;
     }
 
-    void start(GatePermit.Timed permit, long number) {
-        long now = clock.now();
+    void start(GatePermit.Timed permit, int weight, long number, long now) {
+        permit.weight = weight;
         permit.grantedAt = now;
-        boolean sampled = permit.weight > 1;
+        boolean sampled = weight > 1;
         if (sampled || number % STRETCH == STRETCH - 1) {
             sampling = now - since < (sampled ? ONE_IN : STRETCH) * CHEAP_GAP;
             since = now;

@@ -69,7 +69,7 @@ public final class PermitGate implements Gate, Bound {
         this.order = order;
         this.maxWaiting = maxWaiting;
         this.clock = clock;
-        this.holds = new HoldTimer(clock);
+        this.holds = new HoldTimer(clock.now());
     }
 
     /** Takes a permit if one is free and nobody waits. */
@@ -108,10 +108,10 @@ public final class PermitGate implements Gate, Bound {
             long number = seen >>> USE_BITS;
             int weight = holds.weightOf(number);
             // It is made first, so that a full heap costs no permit.
-            GatePermit permit = weight == 0 ? new GatePermit(this) : new GatePermit.Timed(this, weight);
+            GatePermit permit = weight == 0 ? new GatePermit(this) : new GatePermit.Timed(this);
             if (STATE.compareAndSet(this, seen, seen + ONE_TAKEN)) {
                 if (weight > 0) {
-                    holds.start((GatePermit.Timed) permit, number);
+                    holds.start((GatePermit.Timed) permit, weight, number, clock.now());
                 }
                 return permit;
             }
@@ -140,7 +140,7 @@ public final class PermitGate implements Gate, Bound {
     private void lineUp(Waiter waiter, Waiter.Mode mode) {
         long now = clock.now();
         waiter.since = now;
-        waiter.prepared = new GatePermit.Timed(this, 1);
+        waiter.prepared = new GatePermit.Timed(this);
         waiter.leaveLine = order.add(waiter, now);
         waiting++;
         handOver(now);
@@ -212,7 +212,7 @@ public final class PermitGate implements Gate, Bound {
     }
 
     void takeBack(GatePermit permit, Permit.Outcome outcome) {
-        if (permit instanceof GatePermit.Timed timed) {
+        if (permit instanceof GatePermit.Timed timed && timed.weight > 0) {
             STATE.decrementAndGet(this);
             endHold(timed, outcome);
         } else {
@@ -259,24 +259,24 @@ public final class PermitGate implements Gate, Bound {
     }
 
     private void handOver(long now) {
-        while (waiting > 0 && takeForAWaiter()) {
-            Waiter next = order.next(now);
-            GatePermit.Timed permit = requireNonNull(next.prepared);
-            permit.grantedAt = Math.max(now, next.since); // The clock may have been read before the lock.
-            leaveLine(next);
-            waits.recordGranted(permit.grantedAt - next.since);
-            next.grant(permit);
-            wakeLater(next);
+        for (long seen = state; waiting > 0 && (seen & USE_MASK) < permits; seen = state) {
+            if (STATE.compareAndSet(this, seen, seen + ONE_TAKEN)) {
+                grant(order.next(now), seen >>> USE_BITS, now);
+            }
         }
     }
 
-    private boolean takeForAWaiter() {
-        for (long seen = state; (seen & USE_MASK) < permits; seen = state) {
-            if (STATE.compareAndSet(this, seen, seen + ONE_TAKEN)) {
-                return true;
-            }
+    private void grant(Waiter waiter, long number, long now) {
+        long at = Math.max(now, waiter.since); // The clock may have been read before the lock was had.
+        GatePermit.Timed permit = requireNonNull(waiter.prepared);
+        int weight = holds.weightOf(number);
+        if (weight > 0) {
+            holds.start(permit, weight, number, at);
         }
-        return false;
+        leaveLine(waiter);
+        waits.recordGranted(at - waiter.since);
+        waiter.grant(permit);
+        wakeLater(waiter);
     }
 
     private void wakeLater(Waiter waiter) {

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.internal.util.Mutex;
 import dev.coppice.internal.util.WaitQueue;
-import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -30,16 +30,14 @@ final class PoolThreads {
     private final AtomicInteger count = new AtomicInteger();
     private volatile boolean closed;
 
-    // Guarded by the lock.
-    /** It is large enough from the start, so that passing a thread on takes no memory. */
-    private final Queue<Runnable> ready;
+    // Guarded by the lock, except that anybody may take work out.
+    private final Queue<Runnable> ready = new ConcurrentLinkedQueue<>();
     private final WaitQueue<Runner> idle = new WaitQueue<>();
     private int started;
 
     PoolThreads(PoolSettings settings, Consumer<Thread> starter) {
         this.settings = settings;
         this.starter = starter;
-        this.ready = new ArrayDeque<>(2 * settings.threads());
     }
 
     /** Gets {@code work} onto a thread. If the system refuses one, this throws and has changed nothing. */
@@ -64,12 +62,7 @@ final class PoolThreads {
 
     /** Drops work that was cancelled, if it still waits for a thread. */
     void forget(Runnable work) {
-        mutex.lock();
-        try {
-            ready.remove(work);
-        } finally {
-            mutex.unlock();
-        }
+        ready.remove(work);
     }
 
     int count() {
@@ -127,13 +120,21 @@ final class PoolThreads {
         /** Takes work that is ready, or else joins the idle threads and returns its place among them. */
         private WaitQueue.@Nullable Place<Runner> comeBack() {
             Thread.interrupted();
+            if (takeReady()) {
+                return null;
+            }
             mutex.lock();
             try {
-                handed = ready.poll();
-                return handed != null ? null : idle.add(this);
+                return takeReady() ? null : idle.add(this);
             } finally {
                 mutex.unlock();
             }
+        }
+
+        private boolean takeReady() {
+            Runnable next = ready.poll();
+            handed = next; // It is not among the idle, so nobody else hands it anything.
+            return next != null;
         }
 
         private boolean awaitWork(WaitQueue.Place<Runner> place) {

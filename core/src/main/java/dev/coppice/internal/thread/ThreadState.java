@@ -27,9 +27,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Whether a cancelled node is still owed an interrupt is for its {@link Cleanup} to say.
  * </ol>
  *
- * <p>A child's state is found through its thread's uncaught-exception handler, a field that the thread has anyway; a
- * thread-local would cost each task about 140 bytes. In case the child replaces that handler, the state is also bound
- * to a scoped value, which costs as much only once it is read. Other threads use a thread-local.
+ * <p>A child's state is found through its thread's uncaught-exception handler, which is one read of a field. In case
+ * the child replaces that handler, the state is also bound to a scoped value. Other threads use a thread-local.
  */
 public final class ThreadState implements Thread.UncaughtExceptionHandler {
 
