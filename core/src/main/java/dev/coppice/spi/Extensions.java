@@ -14,8 +14,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an integration plugs into a runtime. With {@link TaskRuntime#rootScope} for its ways in and {@link Caller} for
- * its ways out, this is all that the starter's own integrations use. Thread-safe.
+ * Where an integration plugs into a runtime. Its ways in use {@link TaskRuntime#rootScope}, and its ways out
+ * {@link Caller}. Thread-safe.
  */
 public interface Extensions {
 
