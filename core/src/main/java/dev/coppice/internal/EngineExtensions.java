@@ -40,10 +40,7 @@ final class EngineExtensions implements Extensions {
 
     @Override
     public Gate addGate(String name, int permits, String property) {
-        if (permits < 1 || permits > PermitGate.MAX_PERMITS) {
-            throw new IllegalArgumentException("The gate '" + name + "' needs between 1 and " + PermitGate.MAX_PERMITS
-                    + " permits, not " + permits + ".");
-        }
+        PermitGate.checkPermits("The gate '" + name + "'", permits);
         PermitGate.Label label = new PermitGate.Label(
                 GateSnapshot.Kind.ADMISSION, requireNonNull(name, "name"), "Raise " + property + ".");
         PermitGate gate = new PermitGate(label, permits, 0, engine.forest().timers);

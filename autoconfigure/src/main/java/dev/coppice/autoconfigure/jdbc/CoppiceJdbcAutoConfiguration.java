@@ -41,7 +41,7 @@ public final class CoppiceJdbcAutoConfiguration {
             } catch (IllegalArgumentException aMockInASliceTest) {
                 return;
             }
-            extensions.addFindings(() -> NestedWaits.findings(extensions, extensions.samplePeriod()));
+            extensions.addFindings(() -> NestedWaits.findings(extensions));
         });
     }
 

@@ -34,11 +34,12 @@ final class NestedWaits {
         stripeOf(borrower).computeIfPresent(borrower, (_, count) -> count == 1 ? null : count - 1);
     }
 
-    /** One finding for each path at which tasks have waited for longer than {@code patience}. */
-    static List<Finding> findings(Extensions runtime, Duration patience) {
+    /** One finding for each path at which tasks have waited for longer than a sample period. */
+    static List<Finding> findings(Extensions runtime) {
         if (HELD.stream().allMatch(Map::isEmpty)) {
             return List.of();
         }
+        Duration patience = runtime.samplePeriod();
         return runtime.callersInLeaves().stream()
                 .filter(caller -> caller.leaf() instanceof PoolWait wait && wait.age().compareTo(patience) > 0
                         && caller.ancestors().stream().anyMatch(above -> stripeOf(above).containsKey(above)))

@@ -4,8 +4,10 @@ import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spi.Setting;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -29,7 +31,7 @@ final class KnownKeys {
 
     // By their letters and digits. A list's index is left out.
     private static final Map<String, String> KEYS = new TreeMap<>();
-    private static final Map<String, String> GROUPS = new TreeMap<>();
+    private static final Set<String> GROUPS = new HashSet<>();
     private static final Map<String, String> LIMIT_SETTINGS = new TreeMap<>();
 
     static {
@@ -38,7 +40,7 @@ final class KnownKeys {
             String key = name.replace(LIMIT, "");
             (name.startsWith(LIMIT) ? LIMIT_SETTINGS : KEYS).put(canonical(key), key);
             for (int dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.', dot - 1)) {
-                GROUPS.put(canonical(name.substring(0, dot)), name.substring(0, dot));
+                GROUPS.add(canonical(name.substring(0, dot)));
             }
         }
     }
@@ -62,7 +64,7 @@ final class KnownKeys {
     static void check(ConfigurationPropertySource source, ConfigurationPropertyName name, Environment environment) {
         String typed = name.toString().replaceAll("\\[\\d+]", "[]");
         String known = KEYS.get(canonical(typed));
-        if (known == null && GROUPS.containsKey(canonical(typed))) {
+        if (known == null && GROUPS.contains(canonical(typed))) {
             checkGroup(source, name, environment);
             return;
         }

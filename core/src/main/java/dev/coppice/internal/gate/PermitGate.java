@@ -72,6 +72,14 @@ public final class PermitGate implements Gate, Bound {
         this.holds = new HoldTimer(clock.now());
     }
 
+    /** Throws unless a gate can have that many permits. The message starts with {@code whose}. */
+    public static void checkPermits(String whose, int permits) {
+        if (permits < 1 || permits > MAX_PERMITS) {
+            throw new IllegalArgumentException(
+                    whose + " needs between 1 and " + MAX_PERMITS + " permits, not " + permits + ".");
+        }
+    }
+
     /** Takes a permit if one is free and nobody waits. */
     public @Nullable GatePermit tryAcquire() {
         return waiting > 0 ? null : take();

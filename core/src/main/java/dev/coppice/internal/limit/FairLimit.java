@@ -65,6 +65,7 @@ public final class FairLimit implements Limit {
         }
     }
 
+    /** It calls the body in one place and hands it to nothing, so that the JIT can do without any allocation. */
     private <T extends @Nullable Object, X extends Throwable> T callOnce(Body<T, X> body, boolean patient) throws X {
         ThreadState thread = ThreadState.current();
         thread.checkpoint();
@@ -143,10 +144,7 @@ public final class FairLimit implements Limit {
 
     @Override
     public void resize(int permits) {
-        if (permits < 1 || permits > PermitGate.MAX_PERMITS) {
-            throw new IllegalArgumentException("Limit '" + name + "' needs between 1 and " + PermitGate.MAX_PERMITS
-                    + " permits, not " + permits + ".");
-        }
+        PermitGate.checkPermits("Limit '" + name + "'", permits);
         gate.setCapacity(new Capacity.Fixed(permits));
     }
 

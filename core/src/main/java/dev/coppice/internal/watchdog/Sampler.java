@@ -44,8 +44,9 @@ final class Sampler {
             return;
         }
         sampleWorkers(now - sampledAt);
-        sampleBounds();
-        sampleRefusals(now);
+        List<Bound> all = bounds.get();
+        sampleBounds(all);
+        sampleRefusals(all, now);
         List<Long> counts = new ArrayList<>(liveCounts);
         counts.add(forest.counters.live());
         liveCounts = List.copyOf(counts.subList(Math.max(0, counts.size() - WatchSettings.SAMPLES - 1), counts.size()));
@@ -80,10 +81,10 @@ final class Sampler {
         }
     }
 
-    private void sampleBounds() {
+    private void sampleBounds(List<Bound> all) {
         Map<Bound, Integer> streaks = new HashMap<>();
         double tightest = (double) forest.counters.live() / forest.counters.maxLive();
-        for (Bound bound : bounds.get()) {
+        for (Bound bound : all) {
             boolean pressed = bound.kind() == Bound.Kind.CHANNEL
                     ? bound.inUse() >= bound.capacity()
                     : bound.waiting() > 0 && 2L * bound.waiting() >= bound.maxWaiting();
@@ -99,10 +100,10 @@ final class Sampler {
         saturation = average + WEIGHT * (tightest - average);
     }
 
-    private void sampleRefusals(long now) {
+    private void sampleRefusals(List<Bound> all, long now) {
         Map<Refusals, Seen> next = new HashMap<>();
         next.put(forest.counters.refusals(), see(forest.counters.refusals(), now));
-        for (Bound bound : bounds.get()) {
+        for (Bound bound : all) {
             next.put(bound.refusals(), see(bound.refusals(), now));
         }
         refusals = next;
