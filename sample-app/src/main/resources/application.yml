@@ -22,19 +22,23 @@ coppice:
     queue-capacity: 500
   limits:
     stock:
-      permits: 32
-      max-waiters: 200
+      adaptive: true
       max-wait: 1s
       circuit-breaker: stock
+    slow:
+      permits: 1
+      max-wait: 1s
     incident:
       permits: 1
       max-waiters: 0
   web:
     request-timeout: 5s
-    max-in-flight: 500
+    shedding.enabled: true
     deadline-header:
       send: true
     paths:
+      - pattern: /transfers
+        priority: critical
       - pattern: /incidents/stuck-request
         max-in-flight: 1
         request-timeout: 0

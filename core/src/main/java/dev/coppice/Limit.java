@@ -5,8 +5,15 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named, fair semaphore that bounds how many calls of one kind run at once in this instance of the service. Its
- * waiters are served in order, and both their number and their wait are bounded.
+ * A named semaphore that bounds how many calls of one kind run at once in this instance of the service. Both the number
+ * of its waiters and their wait are bounded.
+ *
+ * <p>A higher {@link Priority} is served first. Within a priority, a tree that has had a permit goes ahead of those
+ * that have not, for a while, so that a page of several calls is served whole. Then tenants take turns, and each
+ * tenant's callers are served as they came. If the line is full, whoever would be served last is refused.
+ *
+ * <p>An {@linkplain TaskRuntimeBuilder#adaptiveLimit(String) adaptive} limit finds its permits from the latency of its
+ * calls, and keeps its line short once that no longer drains.
  */
 public interface Limit {
 
@@ -19,8 +26,8 @@ public interface Limit {
      * <p><b>Cancellation.</b> A caller that is cancelled, or reaches its deadline, before it has a permit gets
      * {@link TaskCancelledException}, takes nothing with it, and the body does not run.
      *
-     * @throws OverloadedException if there are too many waiters, the wait is too long, or the caller would have to wait
-     *     although it or an ancestor already holds a permit of this limit
+     * @throws OverloadedException if there are too many waiters, the wait is too long, the caller is shed, or it would
+     *     have to wait although it or an ancestor already holds a permit of this limit
      */
     <T extends @Nullable Object, X extends Throwable> T call(Body<T, X> body) throws X;
 
@@ -49,7 +56,8 @@ public interface Limit {
     int waiting();
 
     /**
-     * Changes the number of permits, and returns at once. Shrinking takes effect as permits come back.
+     * Changes the number of permits, or an adaptive limit's ceiling, and returns at once. Shrinking takes effect as
+     * permits come back.
      *
      * @throws IllegalArgumentException unless {@code permits} is between 1 and 1,000,000
      */

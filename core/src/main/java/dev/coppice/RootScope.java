@@ -32,11 +32,31 @@ public interface RootScope {
      */
     RootScope clientTimeout(Duration timeout);
 
-    /** Sets what {@link Tasks#priority} answers in its tree. */
+    /** Sets its tree's priority, by which gates serve and shed it, and which {@link Tasks#priority} answers. */
     RootScope priority(Priority priority);
 
-    /** Sets what {@link Tasks#tenant} answers in its tree. */
+    /** The priority that it has been given, or else {@link Priority#NORMAL}. */
+    Priority priority();
+
+    /** Sets its tree's tenant, which {@link Tasks#tenant} answers. At a gate, the tenants of a priority take turns. */
     RootScope tenant(String tenant);
+
+    /** Says how long the work has already waited for a thread. That comes off its timeouts, and can show overload. */
+    RootScope queuedFor(Duration time);
+
+    /**
+     * Lets the work be shed under overload, and sheds it now if {@code route} has lately used something that is
+     * overloaded. Call it in the body, before the work has cost anything, and again if a more exact route is known
+     * later. While the processors are short, it makes a route that keeps them busy wait for its turn.
+     *
+     * <p><b>Cancellation.</b> A wait ends with {@link TaskCancelledException}.
+     *
+     * @param route the sort of work, out of a bounded set, such as {@code GET /products/{id}}
+     * @param repeatable whether the client can safely try again. If not, the work is shed here or not at all.
+     * @throws OverloadedException if it is shed
+     * @throws IllegalStateException unless the calling thread is running it
+     */
+    void admit(String route, boolean repeatable);
 
     /**
      * Runs {@code body} on this thread as {@link TaskRuntime#scope(String, Duration, CheckedFunction)} does.

@@ -1,6 +1,7 @@
 package dev.coppice;
 
 import java.time.Duration;
+import java.util.function.Predicate;
 
 /**
  * Describes a {@link TaskRuntime}. Each setting has a twin among the {@code coppice.*} properties, and a value out of
@@ -53,6 +54,18 @@ public interface TaskRuntimeBuilder {
 
     /** Adds a {@link Limit} with 1 to a million permits, 0 to a million waiters, and a wait of up to an hour. */
     TaskRuntimeBuilder limit(String name, int permits, int maxWaiters, Duration maxWait);
+
+    /** Adds a {@link Limit} that finds its permits from latency: at most 1,000, and otherwise with those defaults. */
+    TaskRuntimeBuilder adaptiveLimit(String name);
+
+    /** Adds a {@link Limit} that finds its permits from latency, up to {@code maxPermits}, with the same ranges. */
+    TaskRuntimeBuilder adaptiveLimit(String name, int maxPermits, int maxWaiters, Duration maxWait);
+
+    /**
+     * Adds a test for the exceptions by which a downstream says that it is overloaded, such as those for HTTP's 429 and
+     * 503. An adaptive limit asks it about what a call has thrown, and about each cause, and then sends fewer calls.
+     */
+    TaskRuntimeBuilder overloadSignal(Predicate<Throwable> signal);
 
     /** Adds something that carries context from a spawner to its task. Several are restored in the order added. */
     TaskRuntimeBuilder contextPropagator(ContextPropagator propagator);

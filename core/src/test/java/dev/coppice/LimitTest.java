@@ -14,6 +14,7 @@ import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
 import dev.coppice.test.ManualClock;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -258,6 +259,7 @@ class LimitTest extends Contract {
         release.complete(null);
         assertThat(holder.join() && late.joinOr(0) == 0).isTrue();
         assertThat(runtime.snapshot().gates()).contains(
-                new GateSnapshot(GateSnapshot.Kind.LIMIT, "one", 1, 0, 0, 0, 1, 2, ofMillis(300), 1, ofMillis(500)));
+                new GateSnapshot(GateSnapshot.Kind.LIMIT, "one", 1, 0, 0, false, ofMillis(500), Duration.ZERO, 0, 0,
+                        List.of(), 1, 2, ofMillis(300), 1, ofMillis(500)));
     }
 }

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.settings.Conflicts;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
 import dev.coppice.spring.TaskRuntimeCustomizer;
@@ -21,7 +22,9 @@ public final class CoppiceAutoConfiguration {
 
     @Bean
     Settings coppiceSettings(Environment environment) {
-        return SettingsBinder.bind(environment);
+        Settings settings = SettingsBinder.bind(environment);
+        Conflicts.check(settings, environment);
+        return settings;
     }
 
     @Bean

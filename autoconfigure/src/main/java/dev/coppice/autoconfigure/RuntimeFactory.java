@@ -13,6 +13,7 @@ import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spi.LimitDecorator;
 import dev.coppice.spi.Setting;
 import dev.coppice.spring.TaskRuntimeCustomizer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -50,6 +51,9 @@ final class RuntimeFactory {
         if (ClassUtils.isPresent("org.slf4j.MDC", RuntimeFactory.class.getClassLoader())) {
             builder.traceId(() -> MDC.get("traceId"));
         }
+        if (ClassUtils.isPresent("org.springframework.web.client.RestClient", RuntimeFactory.class.getClassLoader())) {
+            builder.overloadSignal(HttpOverload::isSignal);
+        }
         customizers.forEach(customizer -> customizer.customize(builder));
         Engine engine = build(builder);
         decoratorsByLimit.forEach(engine.extensions()::decorate);
@@ -71,13 +75,19 @@ final class RuntimeFactory {
         EngineBuilder builder = new EngineBuilder();
         Setting.ofTheRuntime().forEach(setting -> copy(setting, settings, builder));
         settings.limits().forEach((name, limit) -> {
-            if (limit.permits() == null) {
-                throw new InvalidSettingException(
-                        "The limit '" + name + "' has no permits.", "Set coppice.limits." + name + ".permits.");
+            int maxWaiters =
+                    Objects.requireNonNullElse(limit.maxWaiters(), settings.get(RuntimeSettings.LIMIT_MAX_WAITERS));
+            Duration maxWait =
+                    Objects.requireNonNullElse(limit.maxWait(), settings.get(RuntimeSettings.LIMIT_MAX_WAIT));
+            if (limit.adapts()) {
+                int ceiling = Objects.requireNonNullElse(limit.permits(), RuntimeSettings.ADAPTIVE_CEILING);
+                builder.adaptiveLimit(name, ceiling, maxWaiters, maxWait);
+            } else if (limit.permits() != null) {
+                builder.limit(name, limit.permits(), maxWaiters, maxWait);
+            } else {
+                throw new InvalidSettingException("The limit '" + name + "' has no permits.",
+                        "Set coppice.limits." + name + ".permits, or coppice.limits." + name + ".adaptive=true.");
             }
-            builder.limit(name, limit.permits(),
-                    Objects.requireNonNullElse(limit.maxWaiters(), settings.get(RuntimeSettings.LIMIT_MAX_WAITERS)),
-                    Objects.requireNonNullElse(limit.maxWait(), settings.get(RuntimeSettings.LIMIT_MAX_WAIT)));
         });
         return builder;
     }

@@ -106,6 +106,7 @@ class PublicNamesTest {
         try (var _ = MDC.putCloseable("traceId", "1")) {
             catchThrowable(() -> runtime.scope("late", ofMillis(1), _ -> waitForever()));
         }
+        runtime.limit("one").run(() -> catchThrowable(() -> runtime.limit("one").run(() -> {})));
         runtime.spawnRoot("ended", () -> 1).join();
         CountDownLatch spinning = new CountDownLatch(1);
         Task<Void> spinner = runtime.root("root").timeout(ofHours(1)).spawn(() -> runtime.rootScope("message", "scope")

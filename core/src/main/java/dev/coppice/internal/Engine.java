@@ -253,6 +253,7 @@ public final class Engine implements TaskRuntime {
         List<PermitGate> all = new ArrayList<>(List.of(blocking.gate(), compute.gate()));
         limits.all().forEach(limit -> all.add(limit.gate()));
         all.addAll(extensions.gates());
+        all.addAll(forest.admission.gates());
         return all;
     }
 

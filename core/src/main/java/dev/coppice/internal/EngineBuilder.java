@@ -6,8 +6,10 @@ import dev.coppice.ContextPropagator;
 import dev.coppice.SchedulerType;
 import dev.coppice.TaskRuntimeBuilder;
 import dev.coppice.WhenFull;
+import dev.coppice.internal.gate.AdaptiveCapacity;
 import dev.coppice.internal.limit.FairLimit;
 import dev.coppice.internal.limit.Limits;
+import dev.coppice.internal.limit.Outcomes;
 import dev.coppice.internal.pool.PoolSettings;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.Forest;
@@ -17,8 +19,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +31,7 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
 
     private final Map<String, Object> values = new HashMap<>(RuntimeSettings.workedOutDefaults());
     final Map<String, Function<Forest, FairLimit>> limits = new TreeMap<>();
+    private Predicate<Throwable> overloadSignal = _ -> false;
     @Nullable ContextPropagator propagator;
     @Nullable Timers timers;
     LongSupplier findingsClock = System::nanoTime;
@@ -110,17 +115,51 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
 
     @Override
     public EngineBuilder limit(String name, int permits, int maxWaiters, Duration maxWait) {
+        return addLimit(name, permits, maxWaiters, maxWait, false);
+    }
+
+    @Override
+    public EngineBuilder adaptiveLimit(String name) {
+        return adaptiveLimit(name, RuntimeSettings.ADAPTIVE_CEILING, get(RuntimeSettings.LIMIT_MAX_WAITERS),
+                get(RuntimeSettings.LIMIT_MAX_WAIT));
+    }
+
+    @Override
+    public EngineBuilder adaptiveLimit(String name, int maxPermits, int maxWaiters, Duration maxWait) {
+        return addLimit(name, maxPermits, maxWaiters, maxWait, true);
+    }
+
+    @Override
+    public EngineBuilder overloadSignal(Predicate<Throwable> signal) {
+        overloadSignal = overloadSignal.or(signal);
+        return this;
+    }
+
+    private EngineBuilder addLimit(String name, int permits, int maxWaiters, Duration maxWait, boolean adaptive) {
         RuntimeSettings.LIMIT_PERMITS.forEntry(name).check(permits);
         RuntimeSettings.LIMIT_MAX_WAITERS.forEntry(name).check(maxWaiters);
         long nanos = RuntimeSettings.LIMIT_MAX_WAIT.forEntry(name).check(maxWait).toNanos();
+        if (adaptive && (maxWaiters == 0 || nanos == 0)) {
+            String setting = "coppice.limits." + name + (nanos == 0 ? ".max-wait" : ".max-waiters");
+            throw new InvalidSettingException(
+                    setting + " is 0, but an adaptive limit learns from its waiters that it needs more permits.",
+                    "Remove " + setting + ", or give the limit fixed permits.");
+        }
         String key = Limits.canonical(name);
         if (key.isEmpty() || limits.containsKey(key)) {
             throw new InvalidSettingException(
                     "The limit name '" + name + "' is empty, or used twice.",
                     "Give each limit its own name. Only letters and digits count, in any case.");
         }
-        limits.put(key, forest -> new FairLimit(forest, name, permits, maxWaiters, nanos));
+        limits.put(key, forest -> adaptive
+                ? new FairLimit(forest, name, new AdaptiveCapacity(permits, wallClockOffset(forest.timers)),
+                        new Outcomes(overloadSignal), maxWaiters, nanos)
+                : new FairLimit(forest, name, permits, maxWaiters, nanos));
         return this;
+    }
+
+    private static long wallClockOffset(Timers clock) {
+        return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - clock.now();
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancellationToken;
 import dev.coppice.SchedulerType;
+import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.NodeCaller;
@@ -14,6 +15,7 @@ import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.Summary;
 import dev.coppice.snapshot.TaskDump;
 import dev.coppice.spi.Caller;
+import dev.coppice.spi.ConnectionGate;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.Gate;
 import dev.coppice.spi.LimitDecorator;
@@ -43,9 +45,20 @@ final class EngineExtensions implements Extensions {
         PermitGate.checkPermits("The gate '" + name + "'", permits);
         PermitGate.Label label = new PermitGate.Label(
                 GateSnapshot.Kind.ADMISSION, requireNonNull(name, "name"), "Raise " + property + ".");
-        PermitGate gate = new PermitGate(label, permits, 0, engine.forest().timers);
+        return new AdmissionGate(add(new PermitGate(label, permits, 0, engine.forest().timers)));
+    }
+
+    @Override
+    public ConnectionGate addConnectionGate(String name, boolean ordered) {
+        PermitGate.Label label = new PermitGate.Label(GateSnapshot.Kind.CONNECTIONS, requireNonNull(name, "name"),
+                "Make its queries and transactions shorter or, if the database has room, enlarge the pool.");
+        Capacity size = ordered ? new Capacity.Fixed(1) : new Capacity.Watched(1);
+        return new BorrowingGate(add(new PermitGate(label, size, Integer.MAX_VALUE, engine.forest().timers)), ordered);
+    }
+
+    private PermitGate add(PermitGate gate) {
         gates.add(gate);
-        engine.forest().listeners.tell(listener -> listener.gateAdded(label.kind(), name));
+        engine.forest().announce(gate);
         return gate;
     }
 

@@ -18,6 +18,9 @@ import java.util.Map;
 /** Declares the runtime's settings. The builder and the starter both take their defaults and ranges from here. */
 public final class RuntimeSettings {
 
+    /** The most permits that an adaptive limit takes, unless it is told otherwise. */
+    public static final int ADAPTIVE_CEILING = 1000;
+
     private static final List<Setting<?>> ALL = new ArrayList<>();
     private static final int MILLION = 1_000_000;
     private static final Duration HOUR = ofHours(1);
@@ -67,7 +70,11 @@ public final class RuntimeSettings {
 
     static final Setting<Integer> LIMIT_PERMITS = declare(number(
             "coppice.limits.*.permits", null, 1, PermitGate.MAX_PERMITS,
-            "Calls that may run at once. Required."));
+            "Calls that may run at once. Required, unless the limit is adaptive: then it is a ceiling, by default "
+                    + "1,000."));
+    static final Setting<Boolean> LIMIT_ADAPTIVE = declare(Setting.of(
+            "coppice.limits.*.adaptive", Boolean.class, false,
+            "Whether the limit finds its permits from latency, and sheds the callers that would only queue."));
     public static final Setting<Integer> LIMIT_MAX_WAITERS = declare(number(
             "coppice.limits.*.max-waiters", 1000, 0, MILLION,
             "Callers that may wait for a permit."));

@@ -33,6 +33,8 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         /** A supervised service has failed for good. */
         SERVICE_OUT_OF_RESTARTS,
         /** A child waits for a database connection while its ancestor holds one. */
-        NESTED_CONNECTION_WAIT
+        NESTED_CONNECTION_WAIT,
+        /** More work comes to a gate than it can pass, so that its queue stands, or lately did. */
+        OVERLOADED_GATE
     }
 }

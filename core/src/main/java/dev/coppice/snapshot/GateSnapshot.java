@@ -1,6 +1,8 @@
 package dev.coppice.snapshot;
 
+import dev.coppice.Priority;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * One place where work waits for something scarce. The mean wait is {@code totalWait} over {@code waits}, and the mean
@@ -11,7 +13,12 @@ import java.time.Duration;
  * @param capacity how many permits it has
  * @param inUse how many are taken
  * @param waiting how many callers are in its line
+ * @param overloaded whether its queue stands, rather than drain as a burst does
+ * @param baseline the unloaded latency that an adaptive limit has measured; of any other gate, the recent mean hold
+ * @param queueDelay how long its callers have lately waited, or its line has not moved; zero while nobody waits
+ * @param shedRate how many callers it turned away in the last whole second
  * @param refused the callers that it turned away, at once or after a wait
+ * @param refusals the same, by priority and reason; counts of zero are left out
  * @param withdrawn the callers that left its line because they were cancelled or ran out of time
  * @param waits the permits that it has handed out, with or without a wait, and the waits that ended without one
  * @param totalWait the time that all those waited
@@ -24,7 +31,12 @@ public record GateSnapshot(
         int capacity,
         int inUse,
         int waiting,
+        boolean overloaded,
+        Duration baseline,
+        Duration queueDelay,
+        long shedRate,
         long refused,
+        List<Refused> refusals,
         long withdrawn,
         long waits,
         Duration totalWait,
@@ -38,6 +50,27 @@ public record GateSnapshot(
         /** The threads of the blocking or the compute pool. */
         POOL,
         /** A bound at a way in, such as that on requests in flight. */
-        ADMISSION
+        ADMISSION,
+        /** The connections of a pool. */
+        CONNECTIONS,
+        /** The processors. Only work that keeps them busy passes it, and only while they are short. */
+        CPU
     }
+
+    /** Why a gate turns a caller away. Later releases may add more. */
+    public enum Reason {
+        /** No permit was free, and its line had no room or the caller could not wait. */
+        FULL,
+        /** The caller had waited for as long as it may. */
+        TIMEOUT,
+        /** The gate was overloaded, and the work was shed before it began. */
+        DOOR,
+        /** The gate was overloaded, and the work was shed from its line. */
+        QUEUE,
+        /** The caller's deadline was nearer than its work usually takes. */
+        DEADLINE
+    }
+
+    /** How many callers of one priority were turned away for one reason. */
+    public record Refused(Priority priority, Reason reason, long count) {}
 }

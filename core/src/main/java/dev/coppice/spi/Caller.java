@@ -61,6 +61,9 @@ public interface Caller {
      */
     void extendTimeout(Supplier<Duration> timeout);
 
+    /** Keeps its tree from being shed from now on, because it has done something that must not be done twice. */
+    void spareFromShedding();
+
     /** A time without interrupts. */
     interface Deferral extends AutoCloseable {
 

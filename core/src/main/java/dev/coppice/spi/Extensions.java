@@ -36,6 +36,13 @@ public interface Extensions {
      */
     Gate addGate(String name, int permits, String property);
 
+    /**
+     * Adds a gate in front of a pool of connections, for as long as the runtime lives.
+     *
+     * @param ordered whether borrowers wait at the gate, which orders and sheds them. If not, it only measures.
+     */
+    ConnectionGate addConnectionGate(String name, boolean ordered);
+
     /** Adds a source of findings. Each snapshot and health check asks it, so it must be quick. A failure is logged. */
     void addFindings(Supplier<List<Finding>> source);
 

@@ -1,5 +1,6 @@
 package dev.coppice.spi;
 
+import dev.coppice.Priority;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Gate {
 
-    /** Takes a permit without waiting. If none is free, it counts a refusal and answers null. */
-    @Nullable Permit tryEnter();
+    /** Takes a permit without waiting. If none is free, it counts a refusal of that priority and answers null. */
+    @Nullable Permit tryEnter(Priority priority);
 
     /** How many permits there are. */
     int capacity();

@@ -9,6 +9,7 @@ import dev.coppice.Body;
 import dev.coppice.CancelCause;
 import dev.coppice.Contract;
 import dev.coppice.Limit;
+import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.Support;
 import dev.coppice.Task;
@@ -96,8 +97,8 @@ class ExtensionsTest extends Contract {
             }
         });
         Gate gate = extensions.addGate("mail", 1, "mail.max-sessions");
-        Permit permit = gate.tryEnter();
-        assertThat(gate.tryEnter()).isNull();
+        Permit permit = gate.tryEnter(Priority.NORMAL);
+        assertThat(gate.tryEnter(Priority.NORMAL)).isNull();
         permit.release(Permit.Outcome.SUCCEEDED);
         assertThat(announced).containsExactly("blocking", "compute", "one", "mail");
         assertThat(runtime.snapshot().gates().getLast()).extracting(

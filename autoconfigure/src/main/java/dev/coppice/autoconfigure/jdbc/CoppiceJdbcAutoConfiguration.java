@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.jdbc;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Extensions;
 import java.util.function.Supplier;
@@ -11,6 +12,7 @@ import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -20,7 +22,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Makes {@link DataSource} beans honour cancellation. */
+/** Makes {@link DataSource} beans honour cancellation, and gives their pools gates. */
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
 @ConditionalOnIntegration("jdbc")
 @ConditionalOnBean(Settings.class)
@@ -28,12 +30,15 @@ import org.springframework.util.function.SingletonSupplier;
 public final class CoppiceJdbcAutoConfiguration {
 
     @Bean
-    static DataSourcePostProcessor coppiceDataSourcePostProcessor(ObjectProvider<Settings> settings) {
-        return new DataSourcePostProcessor(timeouts(settings));
+    static DataSourcePostProcessor coppiceDataSourcePostProcessor(
+            ObjectProvider<Settings> settings, ConfigurableListableBeanFactory beans) {
+        return new DataSourcePostProcessor(
+                timeouts(settings), new PoolGates(beans, () -> settings.getObject().get(IntegrationSettings.SHEDDING)));
     }
 
     @Bean
-    SmartInitializingSingleton coppiceConnectionFindings(ObjectProvider<TaskRuntime> runtimes) {
+    SmartInitializingSingleton coppiceConnectionFindings(
+            ObjectProvider<TaskRuntime> runtimes, DataSourcePostProcessor sources) {
         return () -> runtimes.forEach(runtime -> {
             Extensions extensions;
             try {
@@ -42,6 +47,7 @@ public final class CoppiceJdbcAutoConfiguration {
                 return;
             }
             extensions.addFindings(() -> NestedWaits.findings(extensions));
+            sources.gates().openOn(extensions);
         });
     }
 

@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.jdbc;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -12,11 +13,16 @@ import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
 import org.springframework.core.NativeDetector;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Proxies each {@link DataSource} by its class, so that it can still be injected by its own type. */
-record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts) implements SmartInstantiationAwareBeanPostProcessor {
+record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates)
+        implements SmartInstantiationAwareBeanPostProcessor {
+
+    private static final boolean SPRING_JDBC = ClassUtils.isPresent(
+            "org.springframework.jdbc.datasource.DelegatingDataSource", DataSourcePostProcessor.class.getClassLoader());
 
     /** Asked ahead of time, which is the only time that the class of a native image's proxy can be made. */
     @Override
@@ -36,9 +42,15 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts) implements Smart
         if (!(bean instanceof DataSource)) {
             return bean;
         }
-        MethodInterceptor borrowing = new BorrowInterceptor(timeouts.get());
+        if (SPRING_JDBC && gates.areOrdered()) {
+            Wrappers.replacePool(bean, pool -> guard(pool, beanName));
+        }
+        return guard(bean, beanName);
+    }
+
+    private Object guard(Object bean, String beanName) {
         if (bean instanceof Advised proxy && !proxy.isFrozen()) {
-            proxy.addAdvice(0, borrowing);
+            proxy.addAdvice(0, new BorrowInterceptor(timeouts.get(), gates.add(beanName, bean)));
             return bean;
         }
         Class<?> type = bean.getClass();
@@ -51,7 +63,7 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts) implements Smart
         }
         ProxyFactory factory = new ProxyFactory(bean);
         factory.setProxyTargetClass(byClass || (canSubclass(type) && hasPublicSuperclass(type)));
-        factory.addAdvice(borrowing);
+        factory.addAdvice(new BorrowInterceptor(timeouts.get(), gates.add(beanName, bean)));
         if (NativeDetector.inNativeImage()
                 && !ClassUtils.isPresent(type.getName() + "$$SpringCGLIB$$0", type.getClassLoader())) {
             // The bean was declared as a plain DataSource, so its class was not known ahead of time.
@@ -73,5 +85,21 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts) implements Smart
 
     private static boolean hasPublicSuperclass(Class<?> type) {
         return type.getSuperclass() != Object.class && Modifier.isPublic(type.getSuperclass().getModifiers());
+    }
+
+    /** Apart, because Spring JDBC is optional. */
+    private static final class Wrappers {
+
+        /** A pool that is no bean of its own, as behind a lazy wrapper, would go without a gate. */
+        static void replacePool(Object source, UnaryOperator<Object> replacement) {
+            if (source instanceof DelegatingDataSource wrapper
+                    && wrapper.getTargetDataSource() instanceof DataSource inner && !(inner instanceof Advised)) {
+                if (PoolGates.isPool(inner)) {
+                    wrapper.setTargetDataSource((DataSource) replacement.apply(inner));
+                } else {
+                    replacePool(inner, replacement);
+                }
+            }
+        }
     }
 }

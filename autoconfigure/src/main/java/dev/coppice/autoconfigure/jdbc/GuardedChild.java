@@ -66,6 +66,11 @@ final class GuardedChild extends Guarded<Object> {
         CallKind kind = kindOf(call);
         if (kind != null && kind.executes()) {
             madeUnder = cancellationOf(caller);
+            if (kind == CallKind.BATCH || target instanceof ResultSet) {
+                Writes.noteWrite(caller);
+            } else {
+                Writes.noteSql(caller, call.firstArgument());
+            }
         }
         Statement own = statement == null ? null : (Statement) statement.target;
         Object result = kind == null ? call.proceed() : connection.watch(caller, kind, own, madeUnder, () -> {

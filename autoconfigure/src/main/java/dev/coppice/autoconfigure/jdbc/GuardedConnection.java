@@ -23,6 +23,7 @@ final class GuardedConnection extends Guarded<Connection> {
             "org.springframework.jdbc.datasource.ConnectionProxy", GuardedConnection.class.getClassLoader());
 
     final JdbcTimeouts timeouts;
+    private final @Nullable GatedPool pool;
     private final Thread borrower = Thread.currentThread();
     private final AtomicBoolean returned = new AtomicBoolean();
     private @Nullable Driver driver;
@@ -38,8 +39,9 @@ final class GuardedConnection extends Guarded<Connection> {
     /** Whether the application has the driver's connection, on which it may have begun a transaction unseen. */
     private boolean exposed;
 
-    GuardedConnection(Connection target, JdbcTimeouts timeouts) {
+    GuardedConnection(Connection target, JdbcTimeouts timeouts, @Nullable GatedPool pool) {
         super(target);
+        this.pool = pool;
         this.timeouts = timeouts;
         this.lazy = SPRING_JDBC && target instanceof ConnectionProxy;
         if (!lazy) {
@@ -90,6 +92,9 @@ final class GuardedConnection extends Guarded<Connection> {
 
     private @Nullable Object handOut(DriverCall call, @Nullable Caller caller) throws Throwable {
         Cancellation cancellation = cancellationOf(caller);
+        if (call.name().startsWith("prepare")) {
+            Writes.noteSql(caller, call.firstArgument());
+        }
         Object result = housekeep(caller, call::proceed);
         if (result instanceof Statement || result instanceof DatabaseMetaData || result instanceof Savepoint) {
             noteFetched();
@@ -160,7 +165,13 @@ final class GuardedConnection extends Guarded<Connection> {
         if (!lazy) {
             NestedWaits.countReturned(borrower);
         }
-        return call.name().equals("abort") ? call.proceed() : housekeep(caller, call::proceed);
+        try {
+            return call.name().equals("abort") ? call.proceed() : housekeep(caller, call::proceed);
+        } finally {
+            if (pool != null) {
+                pool.takeBack(target);
+            }
+        }
     }
 
     private boolean mustNotCommit(@Nullable Caller caller) {

@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.metrics;
 
+import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.snapshot.ChannelSnapshot;
 import dev.coppice.snapshot.GateSnapshot;
@@ -36,7 +37,15 @@ final class NamedMeters implements RuntimeListener {
         }
         Function<RuntimeSnapshot, @Nullable GateSnapshot> gate = snapshot -> snapshot.gates().stream()
                 .filter(each -> each.kind() == kind && each.name().equals(name)).findFirst().orElse(null);
-        all.part("gate", gate).tagged("kind", kind.name().toLowerCase(Locale.ROOT)).tagged("gate", name)
+        Meters<GateSnapshot> meters = all.part("gate", gate).tagged("kind", tagOf(kind)).tagged("gate", name);
+        addRefusals(meters);
+        meters.gauge("capacity", "Permits that a gate has now", GateSnapshot::capacity)
+                .gauge("active", "Permits of a gate that are in use", GateSnapshot::inUse)
+                .gauge("waiting", "Callers in a gate's line", GateSnapshot::waiting)
+                .gauge("overloaded", "1 while a gate's queue stands", each -> each.overloaded() ? 1 : 0)
+                .gauge("shed.rate", "Callers turned away in the last second", GateSnapshot::shedRate)
+                .time("baseline", "An adaptive limit's unloaded latency, or the recent hold", GateSnapshot::baseline)
+                .time("queue.delay", "How long callers have lately waited", GateSnapshot::queueDelay)
                 .timer("wait", "Waits at a gate, however they ended", GateSnapshot::waits, GateSnapshot::totalWait)
                 .timer("hold", "Times for which a permit was held", GateSnapshot::holds, GateSnapshot::totalHold)
                 .counter("withdrawn", "Waits that ended by a cancellation or a deadline", GateSnapshot::withdrawn);
@@ -53,6 +62,21 @@ final class NamedMeters implements RuntimeListener {
                     .gauge("max", "The bound on requests being handled", GateSnapshot::capacity)
                     .counter("refused", "Requests refused at the door", GateSnapshot::refused);
         }
+    }
+
+    private static void addRefusals(Meters<GateSnapshot> gate) {
+        for (Priority priority : Priority.values()) {
+            for (GateSnapshot.Reason reason : GateSnapshot.Reason.values()) {
+                gate.tagged("priority", tagOf(priority)).tagged("reason", tagOf(reason))
+                        .counter("refused", "Callers that a gate turned away", each -> each.refusals().stream()
+                                .filter(refused -> refused.priority() == priority && refused.reason() == reason)
+                                .mapToLong(GateSnapshot.Refused::count).sum());
+            }
+        }
+    }
+
+    private static String tagOf(Enum<?> value) {
+        return value.name().toLowerCase(Locale.ROOT);
     }
 
     @Override

@@ -7,6 +7,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 
+import dev.coppice.Priority;
 import dev.coppice.spi.Setting;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +20,12 @@ public final class IntegrationSettings {
     private static final Duration HOUR = ofHours(1);
     private static final Duration DAY = ofDays(1);
 
+    public static final Setting<Boolean> SHEDDING = declare(Setting.of(
+            "coppice.web.shedding.enabled", Boolean.class, false,
+            "Whether requests are refused while the CPU, a connection pool or a limit that they use is overloaded."));
+    public static final Setting<String> TENANT_HEADER = declare(Setting.of(
+            "coppice.web.tenant-header", String.class, null,
+            "The header that names a request's tenant. Tenants take turns at a gate, so a trusted proxy must set it."));
     public static final Setting<Duration> REQUEST_TIMEOUT = declare(duration(
             "coppice.web.request-timeout", Duration.ZERO, Duration.ZERO, DAY,
             "Each request's deadline. With 0 there is none."));
@@ -27,7 +34,7 @@ public final class IntegrationSettings {
             "Requests that may be in flight at once. With 0 there is no bound."));
     public static final Setting<Duration> RETRY_AFTER = declare(duration(
             "coppice.web.retry-after", ofSeconds(1), ofSeconds(1), HOUR,
-            "What a 503 puts in Retry-After."));
+            "What a 503 puts in Retry-After. With shedding or an adaptive limit, it is one to three times that."));
     public static final Setting<Boolean> RUN_ON_WORKERS = declare(Setting.of(
             "coppice.web.run-on-workers", Boolean.class, false,
             "Whether Tomcat's requests run on the runtime's workers."));
@@ -41,6 +48,9 @@ public final class IntegrationSettings {
     public static final Setting<Integer> PATH_MAX_IN_FLIGHT = declare(number(
             "coppice.web.paths[].max-in-flight", null, 0, 1_000_000,
             "A bound of these paths' own, in place of the global one. With 0 there is none."));
+    static final Setting<Priority> PATH_PRIORITY = declare(Setting.of(
+            "coppice.web.paths[].priority", Priority.class, Priority.NORMAL,
+            "How much these requests matter. Gates serve a higher priority first, and shed it last."));
 
     public static final Setting<String> DEADLINE_HEADER = declare(Setting.of(
             "coppice.web.deadline-header.name", String.class, "X-Request-Timeout-Ms",

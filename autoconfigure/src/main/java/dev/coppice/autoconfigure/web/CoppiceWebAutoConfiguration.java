@@ -6,10 +6,12 @@ import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Extensions;
+import dev.coppice.spring.RequestClassifier;
 import jakarta.servlet.DispatcherType;
 import java.util.concurrent.ThreadFactory;
 import org.apache.coyote.ProtocolHandler;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -22,6 +24,7 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
@@ -36,16 +39,20 @@ public final class CoppiceWebAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    @Import(ServerQueueConfiguration.class)
     static class Servlets {
 
         /** Just inside Boot's observation filter, so that a 503 or 504 is measured and has a trace. */
         @Bean
         @ConditionalOnMissingBean(name = "coppiceRequestFilter")
         FilterRegistrationBean<RequestScopeFilter> coppiceRequestFilter(
-                TaskRuntime runtime, Settings settings, ApplicationContext context) {
+                TaskRuntime runtime, Settings settings, ApplicationContext context,
+                @Qualifier("coppiceServerQueue") ServerQueue queue) {
             FilterRegistrationBean<RequestScopeFilter> registration = new FilterRegistrationBean<>(
                     new RequestScopeFilter(runtime, new RequestRules(settings, Extensions.of(runtime)),
-                            new ActuatorPaths(context), new ProblemResponses(settings), new CorsHeaders(context)));
+                            new ActuatorPaths(context), new ProblemResponses(settings), new CorsHeaders(context),
+                            new Classification(settings, context.getBeanProvider(RequestClassifier.class)),
+                            new RequestShedding(settings, queue)));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
@@ -56,8 +63,10 @@ public final class CoppiceWebAutoConfiguration {
         static class Mvc {
 
             @Bean
-            MappedInterceptor coppiceRouteNaming() {
-                return new MappedInterceptor(null, new RouteNaming());
+            MappedInterceptor coppiceRouteNaming(
+                    Settings settings, @Qualifier("coppiceServerQueue") ServerQueue queue) {
+                return new MappedInterceptor(
+                        null, new RouteNaming(new RequestShedding(settings, queue), new ProblemResponses(settings)));
             }
 
             @Bean(defaultCandidate = false)

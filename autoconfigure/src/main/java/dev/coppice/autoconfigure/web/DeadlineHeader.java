@@ -3,7 +3,7 @@ package dev.coppice.autoconfigure.web;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.spi.InvalidSettingException;
+import dev.coppice.spi.Setting;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.regex.Pattern;
@@ -17,12 +17,8 @@ record DeadlineHeader(String name) {
     private static final Pattern MILLIS = Pattern.compile("[0-9]{1,12}");
 
     static DeadlineHeader of(Settings settings) {
-        String name = settings.get(IntegrationSettings.DEADLINE_HEADER);
-        if (!name.matches("[A-Za-z0-9_-]+")) {
-            throw new InvalidSettingException(IntegrationSettings.DEADLINE_HEADER.name() + " is '" + name + "'.",
-                    "Set it to a header name of letters, digits and dashes.");
-        }
-        return new DeadlineHeader(name);
+        Setting<String> setting = IntegrationSettings.DEADLINE_HEADER;
+        return new DeadlineHeader(HeaderNames.check(setting, settings.get(setting)));
     }
 
     /** The time that a value allows. A missing or malformed one sets no bound. */

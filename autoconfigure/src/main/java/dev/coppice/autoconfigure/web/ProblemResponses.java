@@ -6,6 +6,7 @@ import dev.coppice.OverloadedException;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.autoconfigure.QuietLog;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.LimitProperties;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Gate;
 import jakarta.servlet.http.HttpServletResponse;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -29,12 +31,16 @@ final class ProblemResponses {
                     + "|www-authenticate",
             Pattern.CASE_INSENSITIVE);
 
-    private final String retryAfter;
+    private final long retryAfter;
+    /** Clients that were shed together must not come back together. */
+    private final boolean jitter;
     private final QuietLog refusals = new QuietLog("dev.coppice.web");
     private final QuietLog timeouts = new QuietLog("dev.coppice.web");
 
     ProblemResponses(Settings settings) {
-        this.retryAfter = Long.toString(settings.get(IntegrationSettings.RETRY_AFTER).toSeconds());
+        this.retryAfter = settings.get(IntegrationSettings.RETRY_AFTER).toSeconds();
+        this.jitter = settings.get(IntegrationSettings.SHEDDING)
+                || settings.limits().values().stream().anyMatch(LimitProperties::adapts);
     }
 
     private static byte[] body(int status, String title, String detail) {
@@ -44,6 +50,11 @@ final class ProblemResponses {
 
     void refuse(HttpServletResponse response, Gate gate) throws IOException {
         refusals.warn(() -> gate.capacity() + " requests are in flight; refused another. " + gate.remedy(), null);
+        write(response, true);
+    }
+
+    void refuse(HttpServletResponse response, OverloadedException shed) throws IOException {
+        refusals.warn(shed::getMessage, null);
         write(response, true);
     }
 
@@ -86,7 +97,8 @@ final class ProblemResponses {
 
     private int statusOf(boolean refusal, HttpServletResponse response) {
         if (refusal) {
-            response.setHeader(HttpHeaders.RETRY_AFTER, retryAfter);
+            long seconds = jitter ? ThreadLocalRandom.current().nextLong(retryAfter, 3 * retryAfter + 1) : retryAfter;
+            response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(seconds));
         }
         return refusal ? 503 : 504;
     }

@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.web;
 
+import dev.coppice.Priority;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.PathProperties;
 import dev.coppice.autoconfigure.settings.Settings;
@@ -16,7 +17,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.AntPathMatcher;
 
-/** Says which timeout and which bound apply to a request. */
+/** Says which timeout, bound and priority apply to a request. */
 final class RequestRules {
 
     private final AntPathMatcher matcher = new AntPathMatcher();
@@ -32,6 +33,7 @@ final class RequestRules {
                 orNone(settings.get(IntegrationSettings.REQUEST_TIMEOUT)),
                 gate(extensions, "requests", IntegrationSettings.MAX_IN_FLIGHT,
                         settings.get(IntegrationSettings.MAX_IN_FLIGHT)),
+                null,
                 null);
         for (int index = 0; index < settings.paths().size(); index++) {
             add(index, settings.paths().get(index), extensions);
@@ -52,6 +54,7 @@ final class RequestRules {
                 path.maxInFlight() == null ? global.gate
                         : gate(extensions, "requests " + pattern,
                                 IntegrationSettings.PATH_MAX_IN_FLIGHT.forEntry(index), path.maxInFlight()),
+                path.priority(),
                 null));
     }
 
@@ -69,10 +72,13 @@ final class RequestRules {
         }
         Rule rule = byPattern.isEmpty() ? global : match(RequestPaths.routed(request));
         if (request.getDispatcherType() != DispatcherType.REQUEST) {
-            return new Rule(rule.timeout, null, null); // It carries the result of a request that was admitted earlier.
+            // It carries the result of a request that was admitted earlier.
+            return new Rule(rule.timeout, null, rule.priority, null);
         }
         return acceptsHeader
-                ? new Rule(rule.timeout, rule.gate, DeadlineHeader.parse(request.getHeader(header.name()))) : rule;
+                ? new Rule(rule.timeout, rule.gate, rule.priority,
+                        DeadlineHeader.parse(request.getHeader(header.name())))
+                : rule;
     }
 
     private Rule match(String path) {
@@ -85,8 +91,10 @@ final class RequestRules {
     }
 
     /** Each part is null where there is none. */
-    record Rule(@Nullable Duration timeout, @Nullable Gate gate, @Nullable Duration clientTimeout) {
-        static final Rule NONE = new Rule(null, null, null);
+    record Rule(
+            @Nullable Duration timeout, @Nullable Gate gate, @Nullable Priority priority,
+            @Nullable Duration clientTimeout) {
+        static final Rule NONE = new Rule(null, null, null, null);
 
         @Nullable Duration shorterTimeout() {
             return timeout == null || (clientTimeout != null && clientTimeout.compareTo(timeout) < 0)

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.spi.Caller;
@@ -28,16 +29,20 @@ final class RequestScopeFilter implements Filter {
     private final ActuatorPaths actuator;
     private final ProblemResponses problems;
     private final CorsHeaders cors;
+    private final Classification classification;
+    private final RequestShedding shedding;
 
     RequestScopeFilter(
             TaskRuntime runtime, RequestRules rules, ActuatorPaths actuator, ProblemResponses problems,
-            CorsHeaders cors) {
+            CorsHeaders cors, Classification classification, RequestShedding shedding) {
         this.runtime = runtime;
         this.extensions = Extensions.of(runtime);
         this.rules = rules;
         this.actuator = actuator;
         this.problems = problems;
         this.cors = cors;
+        this.classification = classification;
+        this.shedding = shedding;
     }
 
     @Override
@@ -45,13 +50,16 @@ final class RequestScopeFilter implements Filter {
             throws IOException, ServletException {
         HttpServletRequest request = (HttpServletRequest) servletRequest;
         HttpServletResponse response = (HttpServletResponse) servletResponse;
+        Duration queuedFor = shedding.queuedFor(request);
         if (actuator.contains(RequestPaths.normalised(request)) && actuator.contains(RequestPaths.routed(request))) {
             chain.doFilter(request, response);
             return;
         }
         RequestRules.Rule rule = rules.of(request);
+        RootScope root = runtime.rootScope(RootScope.REQUEST, RouteNaming.UNROUTED).queuedFor(queuedFor);
+        classification.apply(request, rule, root);
         Gate gate = rule.gate();
-        Permit permit = gate == null ? null : gate.tryEnter();
+        Permit permit = gate == null ? null : gate.tryEnter(root.priority());
         if (gate != null && permit == null) {
             if (!cors.answer(request, response)) {
                 problems.refuse(response, gate);
@@ -61,7 +69,7 @@ final class RequestScopeFilter implements Filter {
         AdmittedRequest admitted = permit == null ? null : new AdmittedRequest(permit);
         Permit.Outcome outcome = Permit.Outcome.FAILED;
         try {
-            serve(request, response, chain, rule, admitted);
+            serve(request, response, chain, rule, root, queuedFor, admitted);
             outcome = Permit.Outcome.SUCCEEDED;
         } catch (IOException | ServletException | RuntimeException failure) {
             if (!problems.answer(response, failure)) {
@@ -77,8 +85,8 @@ final class RequestScopeFilter implements Filter {
     @SuppressWarnings("RedundantThrows") // The scope passes the chain's exceptions through.
     private void serve(
             HttpServletRequest request, HttpServletResponse response, FilterChain chain, RequestRules.Rule rule,
-            @Nullable AdmittedRequest admitted) throws IOException, ServletException {
-        RootScope root = runtime.rootScope(RootScope.REQUEST, RouteNaming.UNROUTED);
+            RootScope root, Duration queuedFor, @Nullable AdmittedRequest admitted)
+            throws IOException, ServletException {
         if (rule.timeout() != null) {
             root.timeout(rule.timeout());
         }
@@ -87,12 +95,15 @@ final class RequestScopeFilter implements Filter {
         }
         try {
             root.<Exception>run(_ -> {
+                if (!admit(request, response, root)) {
+                    return;
+                }
                 Duration timeout = rule.shorterTimeout();
                 if (timeout == null) {
                     chain.doFilter(request, response);
                     return;
                 }
-                ResponseDeadline deadline = ResponseDeadline.start(root, response, timeout);
+                ResponseDeadline deadline = ResponseDeadline.start(root, response, timeout, queuedFor);
                 if (admitted != null) {
                     admitted.leaveIfStalled(deadline, extensions);
                 }
@@ -100,6 +111,18 @@ final class RequestScopeFilter implements Filter {
             });
         } catch (Exception fromChain) {
             throw Undeclared.<RuntimeException>rethrow(fromChain);
+        }
+    }
+
+    private boolean admit(HttpServletRequest request, HttpServletResponse response, RootScope root) throws IOException {
+        try {
+            shedding.admitToServlet(request, root);
+            return true;
+        } catch (OverloadedException shed) {
+            if (!cors.answer(request, response)) {
+                problems.refuse(response, shed);
+            }
+            return false;
         }
     }
 

@@ -35,19 +35,21 @@ final class ResponseDeadline {
     private final ServletResponse response;
     // Times are nanoseconds, from the request's beginning.
     private final long timeout;
+    private final long due;
     private volatile long idleUntil = NOT_STREAMING;
     private volatile boolean writing;
     private volatile boolean whole;
 
-    private ResponseDeadline(RootScope root, ServletResponse response, Duration timeout) {
+    private ResponseDeadline(RootScope root, ServletResponse response, Duration timeout, Duration queuedFor) {
         this.root = root;
         this.response = response;
         this.timeout = Math.min(TimeUnit.NANOSECONDS.convert(timeout), Long.MAX_VALUE / 2);
+        this.due = this.timeout - queuedFor.toNanos();
     }
 
     /** Takes over the deadline of {@code root}, which the calling thread has just begun to run. */
-    static ResponseDeadline start(RootScope root, ServletResponse response, Duration timeout) {
-        ResponseDeadline deadline = new ResponseDeadline(root, response, timeout);
+    static ResponseDeadline start(RootScope root, ServletResponse response, Duration timeout, Duration queuedFor) {
+        ResponseDeadline deadline = new ResponseDeadline(root, response, timeout, queuedFor);
         deadline.request.extendTimeout(deadline::earned);
         return deadline;
     }
@@ -58,7 +60,7 @@ final class ResponseDeadline {
 
     /** The time until the deadline passes, unless a write is under way. It is negative afterwards. */
     Duration remaining() {
-        return Duration.ofNanos(Math.max(timeout, idleUntil) - now());
+        return Duration.ofNanos(Math.max(due, idleUntil) - now());
     }
 
     boolean isWriting() {

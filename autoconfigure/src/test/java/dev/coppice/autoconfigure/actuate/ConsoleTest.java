@@ -66,6 +66,7 @@ class ConsoleTest {
             browser.get(app.uri("/actuator/runtime/console").toString());
             awaitText("findings", "saturated limit: stock");
             awaitText("limits", "1 of 1");
+            awaitText("gates", "stock (limit)\tnormal\t1\t1\t0");
             awaitText("trees", MARKUP);
             assertThat(read("document.images.length")).isEqualTo("0");
             assertThat(read("performance.getEntriesByType('resource').every(r => r.name.startsWith(location.origin))"))

@@ -218,7 +218,7 @@ class PostgresTest {
     private static Connection connect(String settings) throws SQLException {
         String url = postgres.url() + (postgres.url().contains("?") ? "&" : "?") + settings;
         Connection raw = DriverManager.getConnection(url, Postgres.USER, Postgres.USER);
-        return (Connection) new GuardedConnection(raw, new JdbcTimeouts(0L, ofHours(1).toNanos())).proxy();
+        return (Connection) new GuardedConnection(raw, new JdbcTimeouts(0L, ofHours(1).toNanos()), null).proxy();
     }
 
     private static void failBeforeSending(Connection connection) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.timer.WheelTimers;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
 import java.util.concurrent.ThreadLocalRandom;
@@ -109,9 +110,13 @@ public final class GateStress {
         private static final PermitGate.Label LABEL = new PermitGate.Label(GateSnapshot.Kind.LIMIT, "gate", "");
 
         private final PermitGate gate = new PermitGate(LABEL, 1, 1, CLOCK);
-        private final Permit held = requireNonNull(gate.tryAcquire());
+        private final Permit held = requireNonNull(gate.tryAcquire(Claim.ANONYMOUS));
         private final AtomicInteger wins = new AtomicInteger();
         private final AtomicInteger wakeUps = new AtomicInteger();
+
+        Race() {
+            super(Claim.ANONYMOUS, Nanos.FOREVER);
+        }
 
         Race join() {
             gate.join(this, Mode.WAIT_IF_ROOM);

@@ -23,11 +23,16 @@ public interface Bound {
     /** What to change if it is too tight, as a sentence. */
     String remedy();
 
+    /** Whether its queue has stood at some time in the last {@code span}. */
+    default boolean wasOverloadedWithin(long span) {
+        return false;
+    }
+
     /** Demand over capacity: above 1, work is waiting. */
     default double load() {
         return (double) (inUse() + waiting()) / capacity();
     }
 
     /** The sorts of bound. */
-    enum Kind { LIMIT, POOL, CHANNEL, ADMISSION }
+    enum Kind { LIMIT, POOL, CHANNEL, ADMISSION, CONNECTION, CPU }
 }

@@ -4,29 +4,63 @@ import dev.coppice.spi.Permit;
 
 /**
  * How many permits a gate has. A policy has no thread and reads no clock, so that a simulation can drive it. The gate
- * calls it under its lock.
+ * calls it under its lock. Times are nanoseconds.
  */
 public interface Capacity {
 
     int permits();
 
-    /** Whether it wants to {@link #observe}. If not, a permit comes back without the lock. */
-    boolean adapts();
+    /** What applies once somebody has chosen a new number. */
+    Capacity resized(int permits);
 
-    /** A permit that was timed has come back. Times are nanoseconds. */
-    void observe(long now, long held, Permit.Outcome outcome);
+    /** Whether the gate hands out the permits, rather than count those that something else hands out. */
+    default boolean isEnforced() {
+        return true;
+    }
+
+    /** Whether it wants to {@link #observe}. If not, a permit comes back without the lock. */
+    default boolean adapts() {
+        return false;
+    }
+
+    /**
+     * A permit has come back.
+     *
+     * @param inUse how many were out, with this one
+     * @param waiting how many callers wait for one
+     */
+    default void observe(long now, long held, Permit.Outcome outcome, int inUse, int waiting) {}
+
+    /** For how long a permit is held when nothing queues behind the gate, or zero if it does not know. */
+    default long baseline() {
+        return 0;
+    }
+
+    /** Whether it has yet to find out how much there is, so that a queue is no sign of overload. */
+    default boolean isSeeking() {
+        return false;
+    }
 
     /** A number that somebody has chosen. */
     record Fixed(int permits) implements Capacity {
 
         @Override
-        public boolean adapts() {
-            return false;
+        public Capacity resized(int to) {
+            return new Fixed(to);
+        }
+    }
+
+    /** The size of a pool that keeps its own line. */
+    record Watched(int permits) implements Capacity {
+
+        @Override
+        public Capacity resized(int to) {
+            return new Watched(to);
         }
 
         @Override
-        public void observe(long now, long held, Permit.Outcome outcome) {
-            // It has nothing to learn.
+        public boolean isEnforced() {
+            return false;
         }
     }
 }

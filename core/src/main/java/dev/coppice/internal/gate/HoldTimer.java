@@ -23,11 +23,13 @@ final class HoldTimer {
 
     private final LongAdder count = new LongAdder();
     private final TimeSum time = new TimeSum();
+    private final boolean maySample;
     private volatile boolean sampling;
     /** When the stretch began or, while sampling, when the last sample did. */
     private volatile long since;
 
-    HoldTimer(long now) {
+    HoldTimer(long now, boolean maySample) {
+        this.maySample = maySample;
         this.since = now;
     }
 
@@ -44,7 +46,7 @@ final class HoldTimer {
         permit.grantedAt = now;
         boolean sampled = weight > 1;
         if (sampled || number % STRETCH == STRETCH - 1) {
-            sampling = now - since < (sampled ? ONE_IN : STRETCH) * CHEAP_GAP;
+            sampling = maySample && now - since < (sampled ? ONE_IN : STRETCH) * CHEAP_GAP;
             since = now;
         }
     }

@@ -2,14 +2,12 @@ package dev.coppice.internal.gate;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.Priority;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.timer.Timers;
-import dev.coppice.internal.util.Mutex;
 import dev.coppice.snapshot.GateSnapshot;
-import dev.coppice.spi.Gate;
 import dev.coppice.spi.Permit;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,50 +24,38 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // The count of waiters is written only under the lock.
-public final class PermitGate implements Gate, Bound {
+public final class PermitGate extends Permits implements Bound {
 
     public static final int MAX_PERMITS = 1_000_000;
 
-    /** The low bits of {@link #state} count the permits in use, and the others all that were ever taken. */
-    private static final int USE_BITS = 21;
-    private static final long USE_MASK = (1L << USE_BITS) - 1;
-    private static final long ONE_TAKEN = (1L << USE_BITS) + 1;
-    private static final AtomicLongFieldUpdater<PermitGate> STATE =
-            AtomicLongFieldUpdater.newUpdater(PermitGate.class, "state");
-
     final Timers clock;
+    final StandingQueue standing = new StandingQueue();
     private final Label label;
     private final int maxWaiting;
-    private final Mutex mutex = new Mutex();
-    private final Refusals refusals = new Refusals();
-    private final WaitTimer waits = new WaitTimer();
+    private final GateTally tally;
     private final HoldTimer holds;
-
-    private volatile long state;
+    private final WakingLock lock = new WakingLock();
 
     // Written under the lock.
     private volatile Capacity capacity;
-    private volatile int permits;
     private volatile int waiting;
 
     // Guarded by the lock.
-    private final LineOrder order;
-    private @Nullable Waiter firstToWake;
-    private @Nullable Waiter lastToWake;
+    private final Line line = new Line();
+    private final Shedder shedder = new Shedder(line);
 
-    /** Makes a gate with a fixed capacity, which serves its waiters as they came. */
     public PermitGate(Label label, int permits, int maxWaiting, Timers clock) {
-        this(label, new Capacity.Fixed(permits), new ArrivalOrder(), maxWaiting, clock);
+        this(label, new Capacity.Fixed(permits), maxWaiting, clock);
     }
 
-    public PermitGate(Label label, Capacity capacity, LineOrder order, int maxWaiting, Timers clock) {
+    public PermitGate(Label label, Capacity capacity, int maxWaiting, Timers clock) {
         this.label = label;
         this.capacity = capacity;
         this.permits = capacity.permits();
-        this.order = order;
         this.maxWaiting = maxWaiting;
         this.clock = clock;
-        this.holds = new HoldTimer(clock.now());
+        this.holds = new HoldTimer(clock.now(), !capacity.adapts());
+        this.tally = new GateTally(holds);
     }
 
     /** Throws unless a gate can have that many permits. The message starts with {@code whose}. */
@@ -80,88 +66,168 @@ public final class PermitGate implements Gate, Bound {
         }
     }
 
-    /** Takes a permit if one is free and nobody waits. */
-    public @Nullable GatePermit tryAcquire() {
-        return waiting > 0 ? null : take();
-    }
-
     /**
      * Takes a permit without making its object, if one is free and would not be timed, so that its outcome would go
      * unheard anyway. The caller must call {@link #releaseUntimed}, once.
      */
     public boolean tryAcquireUntimed() {
-        long seen = state;
-        return waiting == 0 && (seen & USE_MASK) < permits && holds.weightOf(seen >>> USE_BITS) == 0
-                && STATE.compareAndSet(this, seen, seen + ONE_TAKEN);
+        long seen = look();
+        return waiting == 0 && hasFree(seen) && holds.weightOf(numberOf(seen)) == 0 && takeIfStill(seen);
     }
 
     public void releaseUntimed() {
-        STATE.decrementAndGet(this);
+        giveBack();
         if (waiting > 0) {
             serveWaiters(clock.now());
         }
     }
 
-    @Override
-    public @Nullable Permit tryEnter() {
-        Permit permit = tryAcquire();
-        if (permit == null) {
-            refusals.record();
+    /** Takes a permit if one is free and nobody waits. */
+    public @Nullable GatePermit tryAcquire(Claim claim) {
+        GatePermit permit = take(claim);
+        if (permit != null && claim.pass instanceof Pass pass) {
+            stopExpecting(pass);
         }
         return permit;
     }
 
-    private @Nullable GatePermit take() {
-        for (long seen = state; (seen & USE_MASK) < permits; seen = state) {
-            long number = seen >>> USE_BITS;
-            int weight = holds.weightOf(number);
+    private @Nullable GatePermit take(Claim claim) {
+        for (long seen = look(); waiting == 0 && hasFree(seen); seen = look()) {
+            int weight = holds.weightOf(numberOf(seen));
             // It is made first, so that a full heap costs no permit.
-            GatePermit permit = weight == 0 ? new GatePermit(this) : new GatePermit.Timed(this);
-            if (STATE.compareAndSet(this, seen, seen + ONE_TAKEN)) {
+            GatePermit permit = weight == 0 ? new GatePermit(this) : new GatePermit.Timed(this, claim);
+            if (takeIfStill(seen)) {
                 if (weight > 0) {
-                    holds.start((GatePermit.Timed) permit, weight, number, clock.now());
+                    holds.start((GatePermit.Timed) permit, weight, numberOf(seen), clock.now());
                 }
+                claim.notePassed();
                 return permit;
             }
         }
         return null;
     }
 
+    /** Counts a caller that found no permit, and will not wait for one. */
+    public void countRefused(Priority priority) {
+        tally.recordRefusal(priority, GateSnapshot.Reason.FULL, clock.now());
+    }
+
     /** Grants, refuses or lines up a waiter, unless it has already been withdrawn. */
     public void join(Waiter waiter, Waiter.Mode mode) {
-        mutex.lock();
+        lock.lock();
         try {
             if (waiter.state() != Waiter.State.WAITING) {
                 return;
             }
-            if (tryAcquire() instanceof GatePermit free) {
+            if (waiter.claim.pass instanceof Pass pass) {
+                shedder.stopExpecting(pass);
+            }
+            if (take(waiter.claim) instanceof GatePermit free) {
                 waiter.grant(free);
-                wakeLater(waiter);
+                lock.wakeLater(waiter);
             } else {
-                lineUp(waiter, mode);
+                lineUp(waiter, mode, clock.now());
             }
         } finally {
-            unlockAndWake();
+            lock.unlockAndWake();
         }
     }
 
-    private void lineUp(Waiter waiter, Waiter.Mode mode) {
-        long now = clock.now();
-        waiter.since = now;
-        waiter.prepared = new GatePermit.Timed(this);
-        waiter.leaveLine = order.add(waiter, now);
-        waiting++;
+    private void lineUp(Waiter waiter, Waiter.Mode mode, long now) {
+        waiter.prepare(this, mode, capacity.adapts(), now);
+        line.add(waiter, now);
+        if (waiting++ == 0) {
+            tally.movedAt = now;
+        }
         handOver(now);
         if (waiter.state() != Waiter.State.WAITING) {
             return;
         }
-        boolean full = mode == Waiter.Mode.WAIT_IF_ROOM && waiting > maxWaiting;
-        if (full || mode == Waiter.Mode.NO_WAIT) {
-            Waiter surplus = full ? order.surplus(now) : waiter;
+        if (mode == Waiter.Mode.NO_WAIT || waiter.isTooLate(now)) {
+            leaveLine(waiter); // It has not waited, so it is no part of the mean.
+            refuse(waiter, mode == Waiter.Mode.NO_WAIT ? Waiter.Refusal.MAY_NOT_WAIT : Waiter.Refusal.TOO_LATE, now);
+            return;
+        }
+        if (waiter.counted) {
+            shedIfOverloaded(waiter.claim, now);
+        }
+        if (mode == Waiter.Mode.WAIT_IF_ROOM && waiting > maxWaiting && waiter.state() == Waiter.State.WAITING) {
+            Waiter surplus = line.surplus(waiter);
             if (surplus == waiter) {
-                leaveLine(waiter); // It has not waited, so it is no part of the mean.
+                leaveLine(waiter);
             }
-            refuse(surplus, full ? Waiter.Refusal.LINE_FULL : Waiter.Refusal.MAY_NOT_WAIT);
+            refuse(surplus, Waiter.Refusal.LINE_FULL, now);
+        }
+    }
+
+    private void shedIfOverloaded(Claim newcomer, long now) {
+        boolean stands = standing.stands(now)
+                || standing.judge(now, line, permits, granted(), newcomer.queuedFor(), capacity.isSeeking());
+        if (!stands || !shedder.overflows(permits)) {
+            return;
+        }
+        standing.noteShed(now, permits);
+        while ((capacity.adapts() || newcomer.isAdmitted()) && shedder.victim(permits) instanceof Party victim) {
+            while (victim.size() > 0) {
+                refuse(victim.waiters.first(), Waiter.Refusal.SHED, now);
+            }
+        }
+    }
+
+    /** Asked at the door: whether there is a place for a tree that will come in {@code lead}. */
+    boolean expect(Claimant claimant, long lead) {
+        if (!isOverloaded()) {
+            return true;
+        }
+        Pass pass = claimant.passAt(this);
+        lock.lock();
+        try {
+            return shedder.expect(pass, permits, (double) lead / Math.max(1, pace()));
+        } finally {
+            lock.unlockAndWake();
+        }
+    }
+
+    void shedAtTheDoor(Priority priority) {
+        long now = clock.now();
+        lock.lock();
+        try {
+            standing.noteShed(now, permits);
+        } finally {
+            lock.unlockAndWake();
+        }
+        tally.recordRefusal(priority, GateSnapshot.Reason.DOOR, now);
+    }
+
+    void stopExpecting(Pass pass) {
+        if (pass.expectedIn != null) {
+            lock.lock();
+            try {
+                shedder.stopExpecting(pass);
+            } finally {
+                lock.unlockAndWake();
+            }
+        }
+    }
+
+    /** Grants a permit, free or not, to a waiter that is still waiting or has not yet joined. */
+    public void force(Waiter waiter) {
+        lock.lock();
+        try {
+            if (waiter.state() != Waiter.State.WAITING) {
+                return;
+            }
+            long now = clock.now();
+            if (waiter.party == null) {
+                waiter.prepare(this, Waiter.Mode.WAIT_REGARDLESS, false, now);
+            }
+            long seen;
+            do {
+                seen = look();
+            } while (!takeIfStill(seen));
+            grant(waiter, numberOf(seen), now);
+        } finally {
+            lock.unlockAndWake();
         }
     }
 
@@ -179,97 +245,109 @@ public final class PermitGate implements Gate, Bound {
         if (waiter.state() != Waiter.State.WAITING) {
             return false;
         }
-        mutex.lock();
+        lock.lock();
         try {
             if (waiter.state() != Waiter.State.WAITING) {
                 return false;
             }
             if (why != null) {
-                refuse(waiter, why);
+                refuse(waiter, why, clock.now());
                 return true;
             }
             if (leaveLine(waiter)) {
-                waits.recordWithdrawn(clock.now() - waiter.since);
+                tally.waits.recordWithdrawn(clock.now() - waiter.since);
             }
             waiter.withdraw();
-            wakeLater(waiter);
+            lock.wakeLater(waiter);
             return true;
         } finally {
-            unlockAndWake();
+            lock.unlockAndWake();
         }
     }
 
-    private void refuse(Waiter waiter, Waiter.Refusal why) {
+    private void refuse(Waiter waiter, Waiter.Refusal why, long now) {
         if (leaveLine(waiter)) {
-            waits.recordEvicted(clock.now() - waiter.since);
+            tally.waits.recordEvicted(Math.max(0, now - waiter.since));
         }
-        refusals.record();
         waiter.refuse(why);
-        wakeLater(waiter);
+        lock.wakeLater(waiter);
+        tally.recordRefusal(waiter.claim.priority(), why.reason, now);
     }
 
     private boolean leaveLine(Waiter waiter) {
-        Runnable leave = waiter.leaveLine;
-        if (leave == null) {
+        if (!line.remove(waiter)) {
             return false;
         }
-        waiter.leaveLine = null;
-        leave.run();
         waiting--;
+        standing.noteLength(line, permits);
         return true;
     }
 
     void takeBack(GatePermit permit, Permit.Outcome outcome) {
-        if (permit instanceof GatePermit.Timed timed && timed.weight > 0) {
-            STATE.decrementAndGet(this);
-            endHold(timed, outcome);
-        } else {
+        if (!(permit instanceof GatePermit.Timed timed && timed.weight > 0)) {
             releaseUntimed();
+            return;
+        }
+        int inUse = inUse();
+        giveBack();
+        long now = clock.now();
+        long held = now - timed.grantedAt;
+        if (waiting > 0 || capacity.adapts() || standing.mayStand()) {
+            endHold(now, held, outcome, inUse);
+        }
+        holds.record(timed, now);
+        if (outcome != Permit.Outcome.IGNORED) {
+            tally.recentHold.add(held);
+            standing.noteHold(held, permits);
+            if (timed.use instanceof Route.Use use) {
+                use.hold.add(held);
+            }
         }
     }
 
-    private void endHold(GatePermit.Timed permit, Permit.Outcome outcome) {
-        long now = clock.now();
-        if (capacity.adapts()) {
-            mutex.lock();
-            try {
-                capacity.observe(now, now - permit.grantedAt, outcome);
-                permits = capacity.permits();
-            } finally {
-                mutex.unlock();
+    private void endHold(long now, long held, Permit.Outcome outcome, int inUse) {
+        lock.lock();
+        try {
+            capacity.observe(now, held, outcome, inUse, waiting);
+            permits = capacity.permits();
+            if (line.counted() == 0) {
+                standing.noteUnwanted(now);
             }
+            handOver(now);
+        } finally {
+            lock.unlockAndWake();
         }
-        if (waiting > 0) {
-            serveWaiters(now);
-        }
-        holds.record(permit, now);
     }
 
     private void serveWaiters(long now) {
-        mutex.lock();
+        lock.lock();
         try {
             handOver(now);
         } finally {
-            unlockAndWake();
+            lock.unlockAndWake();
         }
     }
 
-    /** Changes the policy. A lower capacity takes effect as permits come back. */
-    public void setCapacity(Capacity replacement) {
-        mutex.lock();
+    /** A lower capacity takes effect as permits come back. */
+    public void resize(int to) {
+        lock.lock();
         try {
-            capacity = replacement;
-            permits = replacement.permits();
+            capacity = capacity.resized(to);
+            permits = capacity.permits();
             handOver(clock.now());
         } finally {
-            unlockAndWake();
+            lock.unlockAndWake();
         }
     }
 
     private void handOver(long now) {
-        for (long seen = state; waiting > 0 && (seen & USE_MASK) < permits; seen = state) {
-            if (STATE.compareAndSet(this, seen, seen + ONE_TAKEN)) {
-                grant(order.next(now), seen >>> USE_BITS, now);
+        for (long seen = look(); waiting > 0 && hasFree(seen) && capacity.isEnforced(); seen = look()) {
+            Waiter next = line.next(now, pace());
+            if (next.isTooLate(now)) {
+                refuse(next, Waiter.Refusal.TOO_LATE, now);
+            } else if (takeIfStill(seen)) {
+                line.serve(next);
+                grant(next, numberOf(seen), now);
             }
         }
     }
@@ -282,47 +360,34 @@ public final class PermitGate implements Gate, Bound {
             holds.start(permit, weight, number, at);
         }
         leaveLine(waiter);
-        waits.recordGranted(at - waiter.since);
+        tally.recordGranted(at - waiter.since, at);
+        waiter.claim.notePassed();
         waiter.grant(permit);
-        wakeLater(waiter);
+        lock.wakeLater(waiter);
     }
 
-    private void wakeLater(Waiter waiter) {
-        if (lastToWake == null) {
-            firstToWake = waiter;
-        } else {
-            lastToWake.nextToWake = waiter;
-        }
-        lastToWake = waiter;
+    /** The usual time between two permits, while all are in use. */
+    private long pace() {
+        return tally.recentHold.nanos() / permits;
     }
 
-    private void unlockAndWake() {
-        Waiter waiter = firstToWake;
-        firstToWake = null;
-        lastToWake = null;
-        mutex.unlock();
-        while (waiter != null) {
-            Waiter next = waiter.nextToWake;
-            waiter.nextToWake = null;
-            waiter.wake();
-            waiter = next;
-        }
+    /** Whether its queue stands. */
+    public boolean isOverloaded() {
+        return standing.mayStand() && standing.stands(clock.now());
     }
 
-    /** How many permits have been handed out. */
-    public long granted() {
-        return state >>> USE_BITS;
+    @Override
+    public boolean wasOverloadedWithin(long span) {
+        return standing.stoodWithin(span, clock.now());
     }
 
-    /** How long the callers that got those waited. */
+    /** How long the callers that got a permit waited. */
     public Duration waitOfGranted() {
-        return waits.ofGranted();
+        return tally.waits.ofGranted();
     }
 
     public GateSnapshot snapshot() {
-        return new GateSnapshot(
-                label.kind(), name(), permits, inUse(), waiting, refusals.count(), waits.withdrawn(),
-                granted() + waits.unserved(), waits.total(), holds.count(), holds.total());
+        return tally.snapshot(this, label.kind(), capacity.baseline(), clock.now());
     }
 
     @Override
@@ -331,22 +396,14 @@ public final class PermitGate implements Gate, Bound {
             case LIMIT -> Kind.LIMIT;
             case POOL -> Kind.POOL;
             case ADMISSION -> Kind.ADMISSION;
+            case CONNECTIONS -> Kind.CONNECTION;
+            case CPU -> Kind.CPU;
         };
     }
 
     @Override
     public String name() {
         return label.name();
-    }
-
-    @Override
-    public int capacity() {
-        return permits;
-    }
-
-    @Override
-    public int inUse() {
-        return (int) (state & USE_MASK);
     }
 
     @Override
@@ -361,7 +418,7 @@ public final class PermitGate implements Gate, Bound {
 
     @Override
     public Refusals refusals() {
-        return refusals;
+        return tally.refusals;
     }
 
     @Override

@@ -11,7 +11,8 @@ public final class ThreadWaiter extends Waiter {
     private final PermitGate gate;
     private final ThreadState thread;
 
-    public ThreadWaiter(PermitGate gate, ThreadState thread) {
+    public ThreadWaiter(PermitGate gate, ThreadState thread, Claim claim, long maxWait) {
+        super(claim, maxWait);
         this.gate = gate;
         this.thread = thread;
     }
@@ -20,9 +21,9 @@ public final class ThreadWaiter extends Waiter {
      * Joins the line, and returns once the state is final. A thread that is cancelled withdraws, and answers false. It
      * may have been granted a permit all the same.
      */
-    public boolean await(Mode mode, long timeout) {
+    public boolean await(Mode mode) {
         gate.join(this, mode);
-        Wait.End end = state() == State.WAITING ? new Parked().await(timeout, gate.clock) : Wait.End.READY;
+        Wait.End end = state() == State.WAITING ? new Parked().await(maxWait(), gate.clock) : Wait.End.READY;
         if (end == Wait.End.CANCELLED) {
             gate.withdraw(this);
         } else if (end == Wait.End.TIMED_OUT) {

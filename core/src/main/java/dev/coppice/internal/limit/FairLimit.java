@@ -6,14 +6,17 @@ import dev.coppice.Body;
 import dev.coppice.Limit;
 import dev.coppice.OverloadedException;
 import dev.coppice.internal.gate.Capacity;
+import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.gate.Shedding;
 import dev.coppice.internal.gate.ThreadWaiter;
 import dev.coppice.internal.gate.Waiter;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.Sleep;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.tree.Claims;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
@@ -32,15 +35,27 @@ public final class FairLimit implements Limit {
     private final String name;
     private final long maxWait;
     private final PermitGate gate;
+    final Outcomes outcomes;
+    final boolean adaptive;
     private volatile @Nullable LimitDecorator decorator;
 
+    /** Makes a limit with a fixed number of permits. */
     public FairLimit(Forest forest, String name, int permits, int maxWaiters, long maxWait) {
+        this(forest, name, new Capacity.Fixed(permits), Outcomes.PLAIN, maxWaiters, maxWait);
+    }
+
+    public FairLimit(Forest forest, String name, Capacity capacity, Outcomes outcomes, int maxWaiters, long maxWait) {
         this.forest = forest;
         this.name = name;
         this.maxWait = maxWait;
-        String remedy = "Raise " + property("permits") + " or max-waiters.";
+        this.outcomes = outcomes;
+        this.adaptive = capacity.adapts();
+        String remedy = adaptive
+                ? "Give what it calls more capacity or, if the limit is at its ceiling, raise " + property("permits")
+                        + "."
+                : "Raise " + property("permits") + " or max-waiters.";
         this.gate = new PermitGate(
-                new PermitGate.Label(GateSnapshot.Kind.LIMIT, name, remedy), permits, maxWaiters, forest.timers);
+                new PermitGate.Label(GateSnapshot.Kind.LIMIT, name, remedy), capacity, maxWaiters, forest.timers);
     }
 
     @Override
@@ -73,28 +88,22 @@ public final class FairLimit implements Limit {
         HeldResource outer = thread.held();
         HeldResource held = new HeldResource(gate).within(outer);
         thread.setHeld(held);
-        boolean returned = false;
         try {
-            T result = body.call();
-            returned = true;
-            return result;
+            return body.call();
+        } catch (Throwable thrown) {
+            if (permit != null) {
+                permit.settle(outcomes.ofFailure(thrown));
+            }
+            throw thrown;
         } finally {
             held.markReleased();
             thread.setHeld(outer);
             if (permit == null) {
                 gate.releaseUntimed();
             } else {
-                permit.release(outcome(returned));
+                permit.release(Permit.Outcome.SUCCEEDED);
             }
         }
-    }
-
-    private static Permit.Outcome outcome(boolean returned) {
-        if (returned) {
-            return Permit.Outcome.SUCCEEDED;
-        }
-        return Node.current() instanceof Node node && node.isCancelled()
-                ? Permit.Outcome.IGNORED : Permit.Outcome.FAILED;
     }
 
     /** Takes a permit. A patient caller is bound by its deadline alone. */
@@ -104,15 +113,16 @@ public final class FairLimit implements Limit {
     }
 
     private GatePermit take(ThreadState thread, boolean patient) {
-        GatePermit free = gate.tryAcquire();
-        return free != null ? free : await(thread, patient);
+        Claim claim = Claims.of(Node.on(thread), gate);
+        GatePermit free = gate.tryAcquire(claim);
+        return free != null ? free : await(thread, claim, patient);
     }
 
-    private GatePermit await(ThreadState thread, boolean patient) {
+    private GatePermit await(ThreadState thread, Claim claim, boolean patient) {
         Waiter.Mode mode = thread.holds(gate) ? Waiter.Mode.NO_WAIT
                 : patient ? Waiter.Mode.WAIT_REGARDLESS : Waiter.Mode.WAIT_IF_ROOM;
-        ThreadWaiter waiter = new ThreadWaiter(gate, thread);
-        waiter.await(mode, patient ? Nanos.FOREVER : maxWait);
+        ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, patient ? Nanos.FOREVER : maxWait);
+        waiter.await(mode);
         GatePermit permit = waiter.permit();
         if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
             if (permit != null) {
@@ -130,6 +140,7 @@ public final class FairLimit implements Limit {
             case LINE_FULL -> refusal(thread, "is full", "permits", gate.remedy());
             case WAITED_TOO_LONG -> refusal(thread, "had no permit within " + Nanos.format(maxWait), "max-wait",
                     "Raise " + property("permits") + " or max-wait.");
+            case SHED, TOO_LATE -> Shedding.refusal(gate, waiter.refusal(), thread.path());
         };
     }
 
@@ -145,7 +156,7 @@ public final class FairLimit implements Limit {
     @Override
     public void resize(int permits) {
         PermitGate.checkPermits("Limit '" + name + "'", permits);
-        gate.setCapacity(new Capacity.Fixed(permits));
+        gate.resize(permits);
     }
 
     public void decorateWith(LimitDecorator around) {
@@ -202,13 +213,13 @@ public final class FairLimit implements Limit {
                 return callOnce(body, patient);
             }
             inHand = null;
-            boolean returned = false;
             try {
-                T result = body.call();
-                returned = true;
-                return result;
+                return body.call();
+            } catch (Throwable thrown) {
+                permit.settle(outcomes.ofFailure(thrown));
+                throw thrown;
             } finally {
-                permit.release(outcome(returned));
+                permit.release(Permit.Outcome.SUCCEEDED);
             }
         }
 

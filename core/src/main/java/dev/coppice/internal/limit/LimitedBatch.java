@@ -85,6 +85,10 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
         ScopeNode.<Boolean, RuntimeException>run(forest, limit.name() + " batch", Nanos.FOREVER, scope -> {
             for (A item : items) {
                 try {
+                    if (window != null && cap == 0 && limit.adaptive) {
+                        // One more, or the limit would never see a waiter, and never look for more capacity.
+                        window.resize(Math.min(limit.permits() + 1, PermitGate.MAX_PERMITS));
+                    }
                     Action<Exception> work = workFor.apply(item);
                     TaskSpec spec = scope.task(limit.name());
                     GatePermit permit = admit(spec, window);
@@ -132,11 +136,11 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
                 work.run();
             }
         } catch (Exception failure) {
+            permit.settle(limit.outcomes.ofFailure(failure));
             if (onError == null || ThreadState.current().isCancelled()) {
                 throw failure;
             }
             onError.accept(item, failure);
-            permit.release(Permit.Outcome.FAILED); // The task itself will have succeeded.
         }
     }
 }

@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.WhenFull;
+import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.gate.Shedding;
 import dev.coppice.internal.gate.ThreadWaiter;
 import dev.coppice.internal.gate.Waiter;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.tree.Claims;
 import dev.coppice.internal.tree.Launcher;
 import dev.coppice.internal.tree.TaskNode;
 import dev.coppice.internal.util.Bodies;
@@ -55,7 +58,8 @@ public final class ThreadPool implements Launcher {
 
     @Override
     public void launch(TaskNode<?> task, ThreadState spawner) {
-        PoolSeat seat = new PoolSeat(task, places == null ? null : new ThreadWaiter(places, spawner));
+        PoolSeat seat = new PoolSeat(
+                task, places == null ? null : new ThreadWaiter(places, spawner, Claim.ANONYMOUS, Nanos.FOREVER));
         if (!task.take(seat)) {
             return;
         }
@@ -68,7 +72,7 @@ public final class ThreadPool implements Launcher {
     }
 
     private void awaitPlace(PoolSeat seat, ThreadWaiter place, ThreadState spawner) {
-        if (!place.await(spawner.holds(this) ? Waiter.Mode.NO_WAIT : Waiter.Mode.WAIT_REGARDLESS, Nanos.FOREVER)) {
+        if (!place.await(spawner.holds(this) ? Waiter.Mode.NO_WAIT : Waiter.Mode.WAIT_REGARDLESS)) {
             if (place.permit() == null && gate.withdraw(seat)) {
                 throw spawner.cancellation();
             }
@@ -78,6 +82,9 @@ public final class ThreadPool implements Launcher {
     }
 
     private OverloadedException refusal(TaskNode<?> task, Waiter.Refusal why) {
+        if (why == Waiter.Refusal.SHED || why == Waiter.Refusal.TOO_LATE) {
+            return Shedding.refusal(gate, why, task.path());
+        }
         boolean nested = why == Waiter.Refusal.MAY_NOT_WAIT;
         String situation = nested
                 ? "has no free thread, and the caller or an ancestor is running on it, so waiting could deadlock"
@@ -122,6 +129,7 @@ public final class ThreadPool implements Launcher {
         private long waited;
 
         PoolSeat(TaskNode<?> task, @Nullable ThreadWaiter place) {
+            super(task.parent() == null ? Claim.UNATTENDED : Claims.of(task, gate), Nanos.FOREVER);
             this.task = task;
             this.place = place;
         }

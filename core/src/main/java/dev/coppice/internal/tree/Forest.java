@@ -3,6 +3,7 @@ package dev.coppice.internal.tree;
 import dev.coppice.CancelCause;
 import dev.coppice.ContextPropagator;
 import dev.coppice.OverloadedException;
+import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.report.RootCounters;
 import dev.coppice.internal.report.RuntimeListeners;
@@ -15,6 +16,7 @@ import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.timer.WheelTimers;
 import dev.coppice.internal.util.Log;
+import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.TaskCounts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,6 +48,7 @@ public final class Forest {
     public final RuntimeListeners listeners = new RuntimeListeners(background);
     public final RootCounters rootCounters =
             new RootCounters(kind -> listeners.tell(listener -> listener.rootKindAdded(kind)));
+    public final Admission admission;
     final Launcher blocking;
     final Launcher compute;
     final @Nullable ContextPropagator propagator;
@@ -71,6 +74,7 @@ public final class Forest {
         this.slowTrees = slowTrees;
         this.chaser = new CancellationChaser(this, cleanup.repeatAfter());
         this.grace = cleanup.grace();
+        this.admission = new Admission(this);
         this.blocking = blocking;
         this.compute = compute;
         this.propagator = propagator;
@@ -80,6 +84,12 @@ public final class Forest {
         Thread thread = scheduler.newThread(task);
         thread.setName(Log.printable(task.name()));
         thread.start();
+    }
+
+    /** Tells the listeners of a gate that was made after the runtime. */
+    public void announce(PermitGate gate) {
+        GateSnapshot added = gate.snapshot();
+        listeners.tell(listener -> listener.gateAdded(added.kind(), added.name()));
     }
 
     /** Links a root, or throws. Pairs with {@link #cancelAll}, which sets its flag and then reads the list. */
@@ -211,6 +221,7 @@ public final class Forest {
 
     /** Stops the threads. Tasks that are still alive go on, on the JDK's scheduler. */
     public void close() {
+        admission.close();
         scheduler.close();
         timers.close();
         interrupts.close();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.Cleanup;
 import dev.coppice.internal.thread.ThreadState;
@@ -56,6 +57,8 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     /** Made on demand, for the outermost of a thread's nodes that bear one mark. Guarded by that thread's valve. */
     private @Nullable Cleanup cleanup;
     private volatile @Nullable Object verdict;
+    /** On a root or root scope, made on demand. */
+    volatile @Nullable Claimant claimant;
 
     Node(Forest forest, @Nullable Node parent, String name) {
         this.forest = forest;
@@ -250,11 +253,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     /** Called on the node's own thread when it ends, with the mark that spoiled its result, if one did. */
     final void recordIfSlow(@Nullable Mark mark) {
         if (mark != null && mark.isTimeoutOf(this) && !(this instanceof TaskNode<?> task && task.isOptional())) {
-            Node top = this;
-            while (top.parent != null && top.handle() == null) {
-                top = top.parent;
-            }
-            top.timedOut = mark.unfinished();
+            Claims.topOf(this).timedOut = mark.unfinished();
         }
         if ((parent == null || handle() != null) && !(this instanceof TaskNode<?> task && task.isService())) {
             forest.slowTrees.offer(name(), age(), timedOut);

@@ -96,6 +96,11 @@ public record NodeCaller(Node node) implements Caller {
         }
     }
 
+    @Override
+    public void spareFromShedding() {
+        Claims.claimantOf(node).spare();
+    }
+
     private record InLeaf(Leaf leaf) implements Activity {
 
         @Override

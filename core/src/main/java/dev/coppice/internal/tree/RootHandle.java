@@ -7,7 +7,9 @@ import dev.coppice.CheckedFunction;
 import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.Scope;
+import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.report.RootCounters;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
@@ -33,6 +35,7 @@ public final class RootHandle implements RootScope {
     // Set before it runs, and published with its node.
     private long timeout = Nanos.FOREVER;
     private long clientTimeout = Nanos.FOREVER;
+    private long queuedFor;
     private @Nullable Priority priority;
     private @Nullable String tenant;
 
@@ -87,10 +90,36 @@ public final class RootHandle implements RootScope {
     }
 
     @Override
+    public Priority priority() {
+        return Objects.requireNonNullElse(priority, Priority.NORMAL);
+    }
+
+    @Override
     public RootScope tenant(String newTenant) {
         checkNotRun();
         tenant = requireNonNull(newTenant, "tenant");
         return this;
+    }
+
+    @Override
+    public RootScope queuedFor(Duration duration) {
+        checkNotRun();
+        queuedFor = Nanos.of(duration);
+        return this;
+    }
+
+    long queuedFor() {
+        return queuedFor;
+    }
+
+    @Override
+    public void admit(String route, boolean repeatable) {
+        if (!(state instanceof Node node && node.thread instanceof ThreadState own
+                && own.javaThread() == Thread.currentThread() && own.work() instanceof Node current
+                && nearest(current, root -> root) == this)) {
+            throw new IllegalStateException("Only the thread that runs '" + Log.printable(name) + "' can admit it.");
+        }
+        forest.admission.admit(node, requireNonNull(route, "route"), repeatable);
     }
 
     private @Nullable Object checkNotRun() {
@@ -111,7 +140,8 @@ public final class RootHandle implements RootScope {
         if (before == CANCELLED) {
             node.cancel(Mark.of(CancelCause.REQUESTED, node));
         }
-        return node.<T, X>execute(Math.min(timeout, clientTimeout), body);
+        long allowed = Math.min(timeout, clientTimeout);
+        return node.<T, X>execute(allowed == Nanos.FOREVER ? allowed : Math.max(0, allowed - queuedFor), body);
     }
 
     @Override
@@ -149,5 +179,8 @@ public final class RootHandle implements RootScope {
                 : mark.failureOf(node) != null ? RootCounters.Ending.FAILED
                 : mark.isTimeoutOf(node) ? RootCounters.Ending.TIMED_OUT : RootCounters.Ending.CANCELLED;
         counters.countEnded(ending, node.age());
+        if (node.claimant instanceof Claimant claimant) {
+            claimant.end();
+        }
     }
 }

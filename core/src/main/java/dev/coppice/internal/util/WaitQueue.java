@@ -27,7 +27,13 @@ public final class WaitQueue<T> {
     }
 
     public Place<T> add(T value) {
-        Place<T> place = new Place<>(value, this);
+        Place<T> place = new Place<>(value);
+        link(place);
+        return place;
+    }
+
+    private void link(Place<T> place) {
+        place.line = this;
         place.previous = last;
         if (last == null) {
             first = place;
@@ -36,7 +42,14 @@ public final class WaitQueue<T> {
         }
         last = place;
         size++;
-        return place;
+    }
+
+    public @Nullable Place<T> firstPlace() {
+        return first;
+    }
+
+    public @Nullable Place<T> lastPlace() {
+        return last;
     }
 
     public T first() {
@@ -80,9 +93,27 @@ public final class WaitQueue<T> {
         private @Nullable Place<T> previous;
         private @Nullable Place<T> next;
 
-        private Place(T value, WaitQueue<T> line) {
+        /** Makes a place that is in no line yet. */
+        public Place(T value) {
             this.value = value;
-            this.line = line;
+        }
+
+        public T value() {
+            return value;
+        }
+
+        public @Nullable Place<T> previous() {
+            return previous;
+        }
+
+        public @Nullable Place<T> next() {
+            return next;
+        }
+
+        /** Goes to the end of {@code other}, which may be its own line. That takes no memory. */
+        public void moveTo(WaitQueue<T> other) {
+            leave();
+            other.link(this);
         }
 
         @Override

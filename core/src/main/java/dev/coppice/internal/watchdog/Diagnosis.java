@@ -91,6 +91,9 @@ public final class Diagnosis {
     }
 
     private void saturation(Bound bound, List<Finding> findings) {
+        if (bound.wasOverloadedWithin(settings.window())) {
+            findings.add(overload(bound));
+        }
         boolean refusing = bound.kind() != Bound.Kind.CHANNEL && sampler.movedLately(bound.refusals());
         if (!refusing && sampler.pressedFor(bound) < SUSTAINED_SAMPLES) {
             return;
@@ -100,13 +103,28 @@ public final class Diagnosis {
             case POOL -> Finding.Type.SATURATED_POOL;
             case CHANNEL -> Finding.Type.FULL_CHANNEL;
             case ADMISSION -> Finding.Type.SATURATED_ADMISSION;
+            case CONNECTION, CPU -> null;
         };
-        String evidence = bound.inUse() + " of " + bound.capacity() + " in use, " + bound.waiting() + " waiting, "
-                + bound.refusals().count() + " refused so far.";
+        if (type == null) {
+            return;
+        }
         String caveat = bound.kind() == Bound.Kind.CHANNEL
                 ? ""
                 : " If what it protects is itself slow or full, fix that or add instances instead.";
-        findings.add(new Finding(type, bound.name(), evidence, bound.remedy() + caveat));
+        findings.add(new Finding(type, bound.name(), figures(bound), bound.remedy() + caveat));
+    }
+
+    private Finding overload(Bound bound) {
+        String protection = forest.admission.isInUse() ? "The surplus is shed. "
+                : "Set coppice.web.shedding.enabled=true, so that the surplus is refused and the rest is served in "
+                        + "time. ";
+        return new Finding(Finding.Type.OVERLOADED_GATE, bound.name(),
+                "Its queue stands, or lately did: " + figures(bound), protection + bound.remedy());
+    }
+
+    private static String figures(Bound bound) {
+        return bound.inUse() + " of " + bound.capacity() + " in use, " + bound.waiting() + " waiting, "
+                + bound.refusals().count() + " refused so far.";
     }
 
     private void admission(List<Finding> findings) {

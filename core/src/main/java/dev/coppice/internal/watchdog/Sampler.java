@@ -91,7 +91,7 @@ final class Sampler {
             if (pressed) {
                 streaks.put(bound, pressedFor(bound) + 1);
             }
-            if (bound.kind() != Bound.Kind.CHANNEL) {
+            if (bound.kind() != Bound.Kind.CHANNEL && bound.kind() != Bound.Kind.CONNECTION) {
                 tightest = Math.max(tightest, bound.load());
             }
         }

@@ -3,14 +3,15 @@ package dev.coppice.internal.gate;
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.coppice.Priority;
 import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
 import java.lang.management.ManagementFactory;
-import java.util.ArrayDeque;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,25 +28,7 @@ class PermitGateTest {
     private static final PermitGate.Label LABEL = new PermitGate.Label(GateSnapshot.Kind.LIMIT, "gate", "");
 
     private final AtomicLong now = new AtomicLong();
-    private final Timers clock = new Timers() {
-        @Override
-        public long now() {
-            return now.get();
-        }
-
-        @Override
-        public Timer schedule(long due, Runnable action) {
-            throw new AssertionError("A gate sets no timer.");
-        }
-
-        @Override
-        public int pending() {
-            return 0;
-        }
-
-        @Override
-        public void close() {}
-    };
+    private final Timers clock = new SetClock(now);
 
     private static Counting join(PermitGate gate) {
         Counting waiter = new Counting();
@@ -56,7 +39,7 @@ class PermitGateTest {
     @Test
     void everyWaitIsTimedHoweverItEnds() {
         PermitGate gate = new PermitGate(LABEL, 1, 3, clock);
-        Permit held = gate.tryEnter();
+        Permit held = gate.tryAcquire(Claim.ANONYMOUS);
         Counting withdrawn = join(gate);
         Counting evicted = join(gate);
         Counting granted = join(gate);
@@ -71,13 +54,16 @@ class PermitGateTest {
         assertThat(Stream.of(withdrawn, evicted, granted).map(Waiter::state))
                 .containsExactly(Waiter.State.WITHDRAWN, Waiter.State.REFUSED, Waiter.State.GRANTED);
         assertThat(gate.snapshot()).isEqualTo(
-                new GateSnapshot(LABEL.kind(), "gate", 1, 1, 0, 2, 1, 4, ofNanos(321), 1, ofNanos(300)));
+                new GateSnapshot(LABEL.kind(), "gate", 1, 1, 0, false, ofNanos(300), Duration.ZERO, 0, 2,
+                        List.of(new GateSnapshot.Refused(Priority.NORMAL, GateSnapshot.Reason.FULL, 1),
+                                new GateSnapshot.Refused(Priority.NORMAL, GateSnapshot.Reason.TIMEOUT, 1)),
+                        1, 4, ofNanos(321), 1, ofNanos(300)));
     }
 
     @Test
     void handingAPermitOverTakesNoMemory() {
         PermitGate gate = new PermitGate(LABEL, 1, 2, clock);
-        Permit held = gate.tryEnter();
+        Permit held = gate.tryAcquire(Claim.ANONYMOUS);
         Counting first = join(gate);
         Counting second = join(gate);
         com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -94,39 +80,11 @@ class PermitGateTest {
     @Test
     void aPermitComesBackOnce() {
         PermitGate gate = new PermitGate(LABEL, 2, 0, clock);
-        Permit first = gate.tryEnter();
-        gate.tryEnter();
+        Permit first = gate.tryAcquire(Claim.ANONYMOUS);
+        gate.tryAcquire(Claim.ANONYMOUS);
         first.release(Permit.Outcome.FAILED);
         first.release(Permit.Outcome.FAILED);
         assertThat(gate.inUse()).isOne();
-    }
-
-    @Test
-    void anOrderCanServeTheNewestAndEvictTheOldest() {
-        Deque<Waiter> line = new ArrayDeque<>();
-        PermitGate gate = new PermitGate(LABEL, new Capacity.Fixed(1), new LineOrder() {
-            @Override
-            public Runnable add(Waiter waiter, long at) {
-                line.add(waiter);
-                return () -> line.remove(waiter);
-            }
-
-            @Override
-            public Waiter next(long at) {
-                return line.getLast();
-            }
-
-            @Override
-            public Waiter surplus(long at) {
-                return line.getFirst();
-            }
-        }, 2, clock);
-        Permit held = gate.tryEnter();
-        List<Counting> waiters = List.of(join(gate), join(gate), join(gate));
-        held.release(Permit.Outcome.SUCCEEDED);
-        assertThat(waiters).map(Waiter::state)
-                .containsExactly(Waiter.State.REFUSED, Waiter.State.WAITING, Waiter.State.GRANTED);
-        assertThat(waiters).map(waiter -> waiter.woken.get()).containsExactly(1, 0, 1);
     }
 
     @Test
@@ -139,17 +97,22 @@ class PermitGateTest {
             }
 
             @Override
+            public Capacity resized(int permits) {
+                return this;
+            }
+
+            @Override
             public boolean adapts() {
                 return true;
             }
 
             @Override
-            public void observe(long at, long held, Permit.Outcome outcome) {
+            public void observe(long at, long held, Permit.Outcome outcome, int inUse, int waiting) {
                 seen.add(outcome + " at " + at + " after " + held);
             }
-        }, new ArrivalOrder(), 9, clock);
+        }, 9, clock);
         now.set(5);
-        Permit held = gate.tryEnter();
+        Permit held = gate.tryAcquire(Claim.ANONYMOUS);
         List<Counting> waiters = List.of(join(gate), join(gate), join(gate));
         now.set(12);
         held.release(Permit.Outcome.OVERLOADED);
@@ -173,7 +136,7 @@ class PermitGateTest {
     }
 
     private void hold(PermitGate gate, long nanos) {
-        Permit permit = gate.tryEnter();
+        Permit permit = gate.tryAcquire(Claim.ANONYMOUS);
         now.addAndGet(nanos);
         permit.release(Permit.Outcome.SUCCEEDED);
     }
@@ -184,7 +147,7 @@ class PermitGateTest {
         try (ExecutorService threads = Executors.newFixedThreadPool(3)) {
             for (int round = 0; round < 6000; round++) {
                 PermitGate gate = new PermitGate(LABEL, 1, 1, clock);
-                Permit held = gate.tryEnter();
+                Permit held = gate.tryAcquire(Claim.ANONYMOUS);
                 Counting waiter = join(gate);
                 AtomicInteger wins = new AtomicInteger();
                 List<Runnable> rivals = new ArrayList<>(List.of(
@@ -204,6 +167,10 @@ class PermitGateTest {
 
     private static final class Counting extends Waiter {
         final AtomicInteger woken = new AtomicInteger();
+
+        Counting() {
+            super(Claim.ANONYMOUS, Nanos.FOREVER);
+        }
 
         @Override
         protected void wake() {

@@ -3,7 +3,9 @@ package dev.coppice.sample.incidents;
 import dev.coppice.CancellationToken;
 import dev.coppice.CheckedConsumer;
 import dev.coppice.Interval;
+import dev.coppice.OverloadedException;
 import dev.coppice.RestartPolicy;
+import dev.coppice.RootScope;
 import dev.coppice.Scope;
 import dev.coppice.Task;
 import dev.coppice.TaskBuilder;
@@ -63,6 +65,7 @@ class Incidents {
             case TASK_GROWTH -> this::spawnFasterThanTasksEnd;
             case SERVICE_OUT_OF_RESTARTS -> _ -> crashAService();
             case NESTED_CONNECTION_WAIT -> _ -> fanOutWithAConnection();
+            case OVERLOADED_GATE -> this::askFasterThanALimitServes;
         };
         runtime.spawnRoot("incident", () -> runtime.runScope(type.name().toLowerCase(Locale.ROOT), mistake));
     }
@@ -143,6 +146,22 @@ class Incidents {
                 often.tick();
                 pile.spawn("forgotten", () -> runtime.shutdownToken().await(Duration.ofHours(1)));
             }
+        }
+    }
+
+    /** It lasts for at least six seconds, because a gate that has only just come into use is given time. */
+    private void askFasterThanALimitServes(Scope scope) {
+        Interval often = runtime.interval(Duration.ofMillis(10));
+        for (long call = Math.max(600, length.toMillis() / 10); call > 0; call--) {
+            often.tick();
+            scope.task("caller").spawn(() -> {
+                try {
+                    runtime.rootScope(RootScope.REQUEST, "impatient")
+                            .run(_ -> runtime.limit("slow").run(() -> Tasks.sleep(MOMENT)));
+                } catch (OverloadedException expected) {
+                    // That is how the surplus ends.
+                }
+            });
         }
     }
 

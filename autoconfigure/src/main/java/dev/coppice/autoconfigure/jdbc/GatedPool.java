@@ -1,0 +1,103 @@
+package dev.coppice.autoconfigure.jdbc;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import dev.coppice.Body;
+import dev.coppice.OverloadedException;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.ConnectionGate;
+import dev.coppice.spi.Permit;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.IdentityHashMap;
+import java.util.concurrent.TimeUnit;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+
+/** A Hikari pool behind its gate. It is a pool that is gated, never a wrapper, which holds no connections itself. */
+final class GatedPool {
+
+    /** A wait at the gate that is shorter than this is not taken off the pool's timeout. */
+    private static final long NEGLIGIBLE_MILLIS = 50;
+
+    private final HikariDataSource pool;
+    private final IdentityHashMap<Object, ConnectionGate.Turn> lent = new IdentityHashMap<>();
+    private volatile @Nullable ConnectionGate gate;
+
+    private GatedPool(HikariDataSource pool) {
+        this.pool = pool;
+    }
+
+    static @Nullable GatedPool of(Object source) {
+        return source instanceof HikariDataSource pool ? new GatedPool(pool) : null;
+    }
+
+    /** Until this is called, borrowers go straight to the pool. */
+    void open(ConnectionGate opened) {
+        gate = opened;
+    }
+
+    /** Waits for the caller's turn, and then lets {@code borrowing} ask the pool. */
+    @Nullable Object borrow(@Nullable Caller caller, MethodInvocation call, Borrowing borrowing) throws Throwable {
+        if (!(gate instanceof ConnectionGate open)) {
+            return borrowing.ask(call::proceed);
+        }
+        boolean cleanup = Guarded.cancellationOf(caller) != null;
+        long began = System.nanoTime();
+        ConnectionGate.Turn turn = enter(open);
+        try {
+            if (!cleanup && Guarded.cancellationOf(caller) != null) {
+                throw JdbcTimeouts.refusal("The wait for a connection was cancelled.", caller);
+            }
+            long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began);
+            Object connection = borrowing.ask(waited < NEGLIGIBLE_MILLIS ? call::proceed : () -> askLate(call, waited));
+            turn.lent();
+            synchronized (lent) {
+                lent.put(connection, turn);
+            }
+            return connection;
+        } catch (Throwable failure) {
+            turn.release(Permit.Outcome.IGNORED);
+            throw failure;
+        }
+    }
+
+    private ConnectionGate.Turn enter(ConnectionGate open) throws SQLException {
+        try {
+            return open.enter(pool.getMaximumPoolSize(), Duration.ofMillis(pool.getConnectionTimeout()));
+        } catch (OverloadedException shed) {
+            throw new SQLTransientConnectionException(shed.getMessage(), shed);
+        }
+    }
+
+    /** Gives the pool what is left of its timeout. A subclass may have its own way to lend, and gets all of it. */
+    private @Nullable Object askLate(MethodInvocation call, long waited) throws Throwable {
+        if (pool.getClass() != HikariDataSource.class || pool.isClosed() || call.getArguments().length > 0
+                || !(pool.getHikariPoolMXBean() instanceof HikariPool running)) {
+            return call.proceed();
+        }
+        try {
+            return running.getConnection(Math.max(0, pool.getConnectionTimeout() - waited));
+        } catch (SQLTransientConnectionException timeout) {
+            timeout.addSuppressed(new SQLException("Before that, it had waited " + waited + " ms for its turn."));
+            throw timeout;
+        }
+    }
+
+    /** The pool has {@code connection} back, or has evicted it. Only the first call counts. */
+    void takeBack(@Nullable Object connection) {
+        ConnectionGate.Turn turn;
+        synchronized (lent) {
+            turn = lent.remove(connection);
+        }
+        if (turn != null) {
+            turn.release(Permit.Outcome.SUCCEEDED);
+        }
+    }
+
+    /** What goes around the call of the pool itself. */
+    interface Borrowing {
+        @Nullable Object ask(Body<@Nullable Object, Throwable> pool) throws Throwable;
+    }
+}

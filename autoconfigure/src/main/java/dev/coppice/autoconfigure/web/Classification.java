@@ -1,0 +1,45 @@
+package dev.coppice.autoconfigure.web;
+
+import dev.coppice.RootScope;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.spring.RequestClassifier;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Gives a request's tree its priority and its tenant. */
+final class Classification {
+
+    /** A client can send any name, and a waiting request keeps it. */
+    private static final int MAX_TENANT = 128;
+
+    private final @Nullable String tenantHeader;
+    private final Supplier<List<RequestClassifier>> classifiers;
+
+    /** The beans are looked up at the first request, because filters are made before most of them. */
+    Classification(Settings settings, ObjectProvider<RequestClassifier> beans) {
+        this.tenantHeader = settings.find(IntegrationSettings.TENANT_HEADER)
+                .map(name -> HeaderNames.check(IntegrationSettings.TENANT_HEADER, name)).orElse(null);
+        this.classifiers = SingletonSupplier.of(() -> beans.orderedStream().toList());
+    }
+
+    void apply(HttpServletRequest request, RequestRules.Rule rule, RootScope root) {
+        if (rule.priority() != null) {
+            root.priority(rule.priority());
+        }
+        if (tenantHeader != null && request.getHeader(tenantHeader) instanceof String typed && !typed.isBlank()) {
+            String tenant = typed.strip();
+            root.tenant(tenant.substring(0, Math.min(tenant.length(), MAX_TENANT)));
+        }
+        if (request.getDispatcherType() != DispatcherType.ERROR) { // The error may be a classifier's own.
+            for (RequestClassifier classifier : classifiers.get()) {
+                classifier.classify(request, root);
+            }
+        }
+    }
+}

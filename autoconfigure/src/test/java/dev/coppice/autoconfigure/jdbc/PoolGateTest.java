@@ -1,0 +1,191 @@
+package dev.coppice.autoconfigure.jdbc;
+
+import static dev.coppice.autoconfigure.Support.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.coppice.CheckedConsumer;
+import dev.coppice.Priority;
+import dev.coppice.Task;
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.Support;
+import dev.coppice.snapshot.GateSnapshot;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+
+/** Hikari behind its gate, which orders borrowers with the switch and only measures without. */
+@ParameterizedClass(name = "ordered: {0}")
+@ValueSource(booleans = {true, false})
+class PoolGateTest {
+    @Parameter
+    boolean ordered;
+
+    private TaskRuntime runtime;
+
+    private static HikariDataSource newPool() {
+        HikariDataSource pool = new HikariDataSource();
+        pool.setJdbcUrl("jdbc:h2:mem:gate");
+        pool.setMaximumPoolSize(1);
+        return pool;
+    }
+
+    private ApplicationContextRunner runner() {
+        return Support.runner().withPropertyValues("coppice.web.shedding.enabled=" + ordered);
+    }
+
+    private void withPool(CheckedConsumer<HikariDataSource, Throwable> test) {
+        runner().withBean("pool", HikariDataSource.class, PoolGateTest::newPool).run(context -> {
+            runtime = context.getBean(TaskRuntime.class);
+            test.accept(context.getBean(HikariDataSource.class));
+            assertThat(List.of(gate().inUse(), gate().waiting())).as("left over").containsOnly(0);
+        });
+    }
+
+    private List<GateSnapshot> gates() {
+        return runtime.snapshot().gates().stream().filter(gate -> gate.kind() == GateSnapshot.Kind.CONNECTIONS)
+                .toList();
+    }
+
+    private GateSnapshot gate() {
+        return gates().getFirst();
+    }
+
+    private static boolean borrow(DataSource pool) throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            return connection.isValid(0);
+        }
+    }
+
+    @Test
+    void aConnectionThatIsEvictedAbortedOrClosedTwiceReturnsOnePermit() {
+        withPool(pool -> {
+            pool.evictConnection(pool.getConnection());
+            assertThat(gate().inUse()).isZero();
+            Connection aborted = pool.getConnection();
+            aborted.abort(Runnable::run);
+            assertThat(gate().inUse()).isZero();
+            aborted.close();
+            try (Connection _ = pool.getConnection()) {
+                aborted.close();
+                assertThat(gate().inUse()).isOne();
+            }
+        });
+    }
+
+    @Test
+    void itFollowsThePoolsSize() {
+        withPool(pool -> {
+            try (Connection _ = pool.getConnection()) {
+                pool.getHikariConfigMXBean().setMaximumPoolSize(2);
+                assertThat(runtime.spawnRoot("second", () -> borrow(pool)).join()).isTrue();
+                assertThat(gate().capacity()).isEqualTo(2);
+            }
+        });
+    }
+
+    @Test
+    void aTimeoutIsThePoolsOwn() {
+        withPool(pool -> {
+            pool.setConnectionTimeout(250);
+            try (Connection _ = pool.getConnection()) {
+                assertThat(CompletableFuture.supplyAsync(() -> catchThrowable(pool::getConnection)).join())
+                        .isInstanceOf(SQLTransientConnectionException.class)
+                        .hasMessageContaining("Connection is not available, request timed out");
+            }
+        });
+    }
+
+    @Test
+    void aCancelledBorrowerLeavesTheLine() {
+        withPool(pool -> {
+            try (Connection _ = pool.getConnection()) {
+                CompletableFuture<Throwable> thrown = new CompletableFuture<>();
+                Task<Boolean> borrower =
+                        runtime.spawnRoot("borrower", () -> thrown.complete(catchThrowable(pool::getConnection)));
+                eventually(() -> gate().waiting() == 1);
+                borrower.cancel();
+                assertThat(thrown.join()).isInstanceOf(SQLException.class);
+                assertThat(gate().withdrawn()).isOne();
+            }
+        });
+    }
+
+    @Test
+    void aTreeThatHoldsAConnectionAndNeedsASecondGoesFirst() {
+        assumeTrue(ordered);
+        withPool(pool -> {
+            pool.setMaximumPoolSize(2);
+            List<String> served = new CopyOnWriteArrayList<>();
+            Connection other = pool.getConnection();
+            CompletableFuture<Void> goOn = new CompletableFuture<>();
+            Task<Boolean> nested = runtime.spawnRoot("nested", () -> {
+                try (Connection _ = pool.getConnection()) {
+                    goOn.join();
+                    try (Connection _ = pool.getConnection()) {
+                        return served.add("nested");
+                    }
+                }
+            });
+            eventually(() -> pool.getHikariPoolMXBean().getActiveConnections() == 2);
+            Task<Boolean> critical = runtime.spawnRoot("client", () -> runtime.rootScope("message", "critical")
+                    .priority(Priority.CRITICAL).call(_ -> borrow(pool) && served.add("critical")));
+            eventually(() -> gate().waiting() == 1);
+            goOn.complete(null);
+            eventually(() -> pool.getHikariPoolMXBean().getThreadsAwaitingConnection() == 1);
+            other.close();
+            assertThat(nested.join() && critical.join()).isTrue();
+            assertThat(served).containsExactly("nested", "critical");
+        });
+    }
+
+    @Test
+    void aLazyWrapperTakesNoPermitAndItsPoolDoes() {
+        runner().withBean("pool", HikariDataSource.class, PoolGateTest::newPool).withUserConfiguration(Wrapped.class)
+                .run(context -> {
+                    runtime = context.getBean(TaskRuntime.class);
+                    assertThat(gates()).map(GateSnapshot::name).containsExactlyInAnyOrderElementsOf(
+                            ordered ? List.of("hidden", "pool") : List.of("pool"));
+                    for (String name : List.of("lazy", "hidden")) {
+                        try (Connection handle = context.getBean(name, DataSource.class).getConnection()) {
+                            assertThat(gates()).map(GateSnapshot::inUse).containsOnly(0);
+                            handle.createStatement().close();
+                            assertThat(gates().stream().mapToInt(GateSnapshot::inUse).sum())
+                                    .isEqualTo(ordered || name.equals("lazy") ? 1 : 0);
+                        }
+                    }
+                });
+    }
+
+    static class Wrapped implements AutoCloseable {
+        private final HikariDataSource noBean = newPool();
+
+        @Bean
+        DataSource hidden() {
+            return new LazyConnectionDataSourceProxy(noBean);
+        }
+
+        @Bean
+        DataSource lazy(HikariDataSource pool) {
+            return new LazyConnectionDataSourceProxy(pool);
+        }
+
+        @Override
+        public void close() {
+            noBean.close();
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.coppice.internal;
+
+import dev.coppice.Priority;
+import dev.coppice.internal.gate.Claim;
+import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.spi.Gate;
+import dev.coppice.spi.Permit;
+import org.jspecify.annotations.Nullable;
+
+/** The {@link Gate}. */
+record AdmissionGate(PermitGate gate) implements Gate {
+
+    @Override
+    public @Nullable Permit tryEnter(Priority priority) {
+        Permit permit = gate.tryAcquire(Claim.ANONYMOUS);
+        if (permit == null) {
+            gate.countRefused(priority);
+        }
+        return permit;
+    }
+
+    @Override
+    public int capacity() {
+        return gate.capacity();
+    }
+
+    @Override
+    public String remedy() {
+        return gate.remedy();
+    }
+}

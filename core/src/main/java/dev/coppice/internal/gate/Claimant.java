@@ -1,0 +1,99 @@
+package dev.coppice.internal.gate;
+
+import dev.coppice.Priority;
+import dev.coppice.spi.Permit;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A tree, as the gates see it: how much it matters, whether it may be shed, and what it has passed. Any of its threads
+ * may use it.
+ */
+public final class Claimant {
+
+    private static final AtomicReferenceFieldUpdater<Claimant, @Nullable Pass> PASSES =
+            AtomicReferenceFieldUpdater.newUpdater(Claimant.class, Pass.class, "passes");
+
+    final Priority priority;
+    final @Nullable String tenant;
+    /** How long it had waited for a thread when it began. */
+    final long queuedFor;
+    private final boolean request;
+
+    /** How it came through the {@link Door}, if it did. */
+    volatile Door.@Nullable Entry entry;
+    /** Its permit of the {@link CpuGate}. Only its own thread writes it. */
+    volatile @Nullable GatePermit processor;
+    private volatile boolean spared;
+    private volatile @Nullable Pass passes;
+
+    public Claimant(Priority priority, @Nullable String tenant, long queuedFor, boolean request) {
+        this.priority = priority;
+        this.tenant = tenant;
+        this.queuedFor = queuedFor;
+        this.request = request;
+    }
+
+    /** From now on it is not shed, because it has done something that cannot be done again. */
+    public void spare() {
+        spared = true;
+    }
+
+    boolean isSpared() {
+        return spared;
+    }
+
+    /** Whether somebody outside waits for it, so that its wait is a sign of overload. */
+    boolean isAwaited() {
+        return request || entry != null;
+    }
+
+    /** The route on which it was admitted, if it was. */
+    public @Nullable Route route() {
+        return entry instanceof Door.Entry entered ? entered.route() : null;
+    }
+
+    /** Its record at {@code gate}, made on first use. */
+    Pass passAt(PermitGate gate) {
+        while (true) {
+            Pass first = passes;
+            if (Pass.find(first, gate) instanceof Pass known) {
+                return known;
+            }
+            Pass added = new Pass(this, gate, first);
+            if (PASSES.compareAndSet(this, first, added)) {
+                return added;
+            }
+        }
+    }
+
+    public boolean hasProcessor() {
+        return processor != null;
+    }
+
+    void leaveProcessor() {
+        if (processor instanceof GatePermit held) {
+            processor = null;
+            held.release(Permit.Outcome.SUCCEEDED);
+        }
+    }
+
+    public void end() {
+        leaveProcessor();
+        leaveRoute();
+    }
+
+    /** Its route learns which gates it used, and no gate expects it any longer. */
+    void leaveRoute() {
+        if (entry instanceof Door.Entry entered) {
+            entered.route().learn(passes);
+        }
+        cancelExpectations();
+    }
+
+    void cancelExpectations() {
+        for (Pass pass = passes; pass != null; pass = pass.next) {
+            pass.gate.stopExpecting(pass);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package dev.coppice.internal.gate;
+
+import dev.coppice.OverloadedException;
+import dev.coppice.internal.scheduler.JdkCarriers;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.util.Nanos;
+import dev.coppice.snapshot.GateSnapshot;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The processors as a gate. A scheduler's queue has no priorities and cannot be shed. So while the processors are
+ * short, the routes that keep them busy wait here instead, and just enough of them run to leave none idle.
+ */
+public final class CpuGate {
+
+    /** It engages once this many threads for each processor want one, in this many looks in a row. */
+    private static final int CROWD = 4;
+    private static final int LOOKS = 3;
+    /** Unless trees have this part of the processors, the crowd is somebody else's doing. */
+    private static final double OWN_PART = 0.6;
+    private static final int RUNNABLE_PER_PROCESSOR = 2;
+    private static final long LINGER = TimeUnit.SECONDS.toNanos(1);
+    private static final double WEIGHT = 0.3;
+
+    private final PermitGate gate;
+    private final int processors;
+    private volatile boolean engaged;
+
+    // The watching thread only.
+    private int crowdedLooks;
+    private long neededAt;
+    private double running;
+    /** How many holders wait for something else than a processor. Each of them is worth another permit. */
+    private double blocked;
+
+    public CpuGate(int processors, Timers clock) {
+        this.processors = processors;
+        this.gate = new PermitGate(
+                new PermitGate.Label(GateSnapshot.Kind.CPU, "cpu", "Add processors or instances, or profile the "
+                        + "routes that are shed. If the processors are idle, the server's threads are all blocked."),
+                RUNNABLE_PER_PROCESSOR * processors, Integer.MAX_VALUE, clock);
+        gate.standing.noteUse(clock);
+    }
+
+    public PermitGate gate() {
+        return gate;
+    }
+
+    /** Makes a tree that is at the door wait for its turn, if its route has to. */
+    public void pass(Claimant claimant, Route route, ThreadState thread) {
+        if (!engaged || !route.isHeavy() || claimant.isSpared()) {
+            claimant.leaveProcessor();
+            return;
+        }
+        if (claimant.hasProcessor()) {
+            return;
+        }
+        Claim claim = Claim.atTheDoor(claimant, gate, thread.remaining());
+        ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, Nanos.FOREVER);
+        waiter.await(Waiter.Mode.WAIT_IF_ROOM);
+        if (waiter.permit() != null && thread.javaThread().isVirtual()) {
+            JdkCarriers.letOthersGoFirst(); // Or the holders would hand the carriers on among themselves for good.
+        }
+        claimant.processor = waiter.permit();
+        if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
+            throw thread.cancellation();
+        }
+        if (waiter.refusal() instanceof Waiter.Refusal why) {
+            throw Shedding.refusal(gate, why, thread.path());
+        }
+    }
+
+    /** Counts and words the refusal of work that has waited too long for a thread. */
+    public OverloadedException refuseUnstarted(Claimant claimant, String whom) {
+        gate.shedAtTheDoor(claimant.priority);
+        return Shedding.unstarted(gate, claimant.queuedFor, whom);
+    }
+
+    /**
+     * Takes in one look at the threads, and says whether the next should come soon.
+     *
+     * @param onProcessors how many threads of trees are running
+     * @param wanting how many threads, of trees or yet to start, are running or ready to
+     * @param blockedHolders how many of the trees that hold a permit have no such thread
+     * @param carriersFull whether trees have every carrier. Jetty then stops reading, so its queue is out of sight.
+     */
+    public boolean adjust(long now, int onProcessors, long wanting, int blockedHolders, boolean carriersFull) {
+        running += WEIGHT * (Math.min(onProcessors, processors) - running);
+        boolean crowded = carriersFull || wanting > (long) CROWD * processors;
+        crowdedLooks = crowded ? Math.min(LOOKS, crowdedLooks + 1) : 0;
+        if ((crowdedLooks == LOOKS && running >= OWN_PART * processors) || gate.waiting() > 0) {
+            neededAt = now;
+            engaged = true;
+        } else if (now - neededAt > LINGER) {
+            engaged = false;
+        }
+        blocked += WEIGHT * (blockedHolders - blocked);
+        if (wanting < processors && gate.waiting() > 0) {
+            blocked = Math.max(blocked, gate.inUse()); // A processor is idle.
+        }
+        int permits = Math.min(PermitGate.MAX_PERMITS, RUNNABLE_PER_PROCESSOR * processors + (int) Math.round(blocked));
+        if (permits != gate.capacity()) {
+            gate.resize(permits);
+        }
+        return engaged || crowded;
+    }
+}

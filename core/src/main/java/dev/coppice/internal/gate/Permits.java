@@ -1,0 +1,53 @@
+package dev.coppice.internal.gate;
+
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+
+/** The count of a gate's permits, which takes no lock. */
+abstract class Permits {
+
+    /** The low bits of {@link #state} count the permits in use, and the others all that were ever taken. */
+    private static final int USE_BITS = 21;
+    private static final long USE_MASK = (1L << USE_BITS) - 1;
+    private static final long ONE_TAKEN = (1L << USE_BITS) + 1;
+    private static final AtomicLongFieldUpdater<Permits> STATE =
+            AtomicLongFieldUpdater.newUpdater(Permits.class, "state");
+
+    volatile int permits;
+    private volatile long state;
+
+    /** What the other methods compare with. */
+    final long look() {
+        return state;
+    }
+
+    final boolean hasFree(long seen) {
+        return (seen & USE_MASK) < permits;
+    }
+
+    /** How many permits had been handed out. */
+    static long numberOf(long seen) {
+        return seen >>> USE_BITS;
+    }
+
+    /** Takes a permit, free or not, unless one has been taken or given back since. */
+    final boolean takeIfStill(long seen) {
+        return STATE.compareAndSet(this, seen, seen + ONE_TAKEN);
+    }
+
+    final void giveBack() {
+        STATE.decrementAndGet(this);
+    }
+
+    /** How many permits have been handed out. */
+    public final long granted() {
+        return numberOf(state);
+    }
+
+    public final int capacity() {
+        return permits;
+    }
+
+    public final int inUse() {
+        return (int) (state & USE_MASK);
+    }
+}

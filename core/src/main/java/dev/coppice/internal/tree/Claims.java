@@ -1,0 +1,49 @@
+package dev.coppice.internal.tree;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.RootScope;
+import dev.coppice.internal.gate.Claim;
+import dev.coppice.internal.gate.Claimant;
+import dev.coppice.internal.gate.PermitGate;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a gate who is asking. Towards the gates, a root scope is a tree of its own, even inside another. */
+public final class Claims {
+
+    private static final AtomicReferenceFieldUpdater<Node, @Nullable Claimant> CLAIMANT =
+            AtomicReferenceFieldUpdater.newUpdater(Node.class, Claimant.class, "claimant");
+
+    private Claims() {}
+
+    /** The claim of a caller that is in {@code node}, or in no tree. */
+    public static Claim of(@Nullable Node node, PermitGate gate) {
+        if (node == null) {
+            return Claim.ANONYMOUS;
+        }
+        boolean shielded = false;
+        for (Node each = node; each != null && !shielded; each = each.parent) {
+            shielded = each.isShield();
+        }
+        return Claim.of(claimantOf(node), gate, shielded, node.remaining());
+    }
+
+    static Node topOf(Node node) {
+        Node top = node;
+        while (top.parent != null && top.handle() == null) {
+            top = top.parent;
+        }
+        return top;
+    }
+
+    static Claimant claimantOf(Node node) {
+        Node top = topOf(node);
+        if (top.claimant == null) {
+            RootHandle root = top.handle();
+            CLAIMANT.compareAndSet(top, null, new Claimant(RootHandle.priorityOf(top), RootHandle.tenantOf(top),
+                    root == null ? 0 : root.queuedFor(), root != null && root.kind().equals(RootScope.REQUEST)));
+        }
+        return requireNonNull(top.claimant);
+    }
+}
