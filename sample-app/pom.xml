@@ -57,6 +57,13 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- A peer in benchmarks/overload, whose service is compiled with the tests. -->
+      <groupId>com.netflix.concurrency-limits</groupId>
+      <artifactId>concurrency-limits-core</artifactId>
+      <version>0.5.4</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <properties>

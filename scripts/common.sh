@@ -68,3 +68,9 @@ stop() {
 median() {
   sort -g | awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
 }
+
+# put_load LOAD: puts one of the overload benchmark's loads on URL, and prints what came of it. Build benchmarks first.
+put_load() {
+  "$JAVA" --enable-preview -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp "$ROOT/benchmarks/target/classes" \
+    dev.coppice.benchmarks.overload.Loads "${URL##*:}" "$1"
+}

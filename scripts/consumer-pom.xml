@@ -93,5 +93,33 @@
         </dependency>
       </dependencies>
     </profile>
+    <profile>
+      <id>database</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-jdbc</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>com.h2database</groupId>
+          <artifactId>h2</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>peers</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.github.resilience4j</groupId>
+          <artifactId>resilience4j-bulkhead</artifactId>
+          <version>@resilience4j@</version>
+        </dependency>
+        <dependency>
+          <groupId>com.netflix.concurrency-limits</groupId>
+          <artifactId>concurrency-limits-core</artifactId>
+          <version>0.5.4</version>
+        </dependency>
+      </dependencies>
+    </profile>
   </profiles>
 </project>

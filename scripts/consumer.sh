@@ -4,6 +4,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 BOOT=$(sed -nE 's/.*<spring-boot.version>(.*)<.*/\1/p' "$ROOT/pom.xml")
 VERSION=$(sed -nE 's/^  <version>(.*)<.*/\1/p' "$ROOT/pom.xml")
+RESILIENCE4J=$(sed -nE 's/.*<resilience4j.version>(.*)<.*/\1/p' "$ROOT/pom.xml")
 REPOSITORY=$SCRATCH/repository
 
 # maven FOLDER ARGUMENT...: reads the user's own repository, but writes only to the scratch one.
@@ -23,7 +24,8 @@ application() {
   mkdir -p "$folder/src/main/java"
   cp -r "$ROOT/mvnw" "$ROOT/.mvn" "$folder"
   cp "${@:4}" "$folder/src/main/java"
-  sed "s/@boot@/$2/; s/@coppice@/$VERSION/" "$ROOT/scripts/consumer-pom.xml" >"$folder/pom.xml"
+  sed "s/@boot@/$2/; s/@coppice@/$VERSION/; s/@resilience4j@/$RESILIENCE4J/" \
+    "$ROOT/scripts/consumer-pom.xml" >"$folder/pom.xml"
   maven "$folder" "-P$3" package
   JAR=$folder/target/app.jar
 }
