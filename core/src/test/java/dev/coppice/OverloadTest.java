@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.GateSnapshot;
@@ -19,6 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -148,7 +150,7 @@ class OverloadTest extends Contract {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void anOverloadSignalCutsAnAdaptiveLimitAndAnotherFailureDoesNot(boolean inABatch) {
+    void fiveOverloadSignalsCutAnAdaptiveLimitAndOtherFailuresDoNot(boolean inABatch, ManualClock stopped) {
         Limit found = runtime.limit("found");
         Function<RuntimeException, Throwable> fail = failure -> catchThrowable(() -> {
             Action<RuntimeException> call = () -> {
@@ -160,7 +162,12 @@ class OverloadTest extends Contract {
                 found.run(call);
             }
         });
-        assertThat(fail.apply(new IllegalStateException("not found"))).hasMessage("not found");
+        for (int call = 0; call < 10; call++) {
+            assertThat(fail.apply(new IllegalStateException("not found"))).hasMessage("not found");
+        }
+        for (int call = 0; call < 4; call++) {
+            fail.apply(boom);
+        }
         assertThat(found.permits()).isEqualTo(16);
         assertThat(fail.apply(new IllegalStateException(boom))).hasCause(boom);
         assertThat(found.permits()).isOne();
@@ -184,6 +191,16 @@ class OverloadTest extends Contract {
             clock.advance(ofSeconds(2));
         }
         assertThat(gate("found").baseline()).isEqualTo(ofSeconds(2));
+    }
+
+    @Test
+    void aBatchsOwnCapLeavesNothingBehindOnItsRoute() {
+        for (int call = 0; call < 3; call++) {
+            request("batch", true, () -> runtime.batch(runtime.limit("one")).maxConcurrency(2)
+                    .map(List.of(1), _ -> true).getFirst()).join();
+        }
+        assertThat(Engine.of(runtime).forest().admission).extracting("door.routes", InstanceOfAssertFactories.MAP)
+                .extractingByKey("batch").extracting("uses", InstanceOfAssertFactories.LIST).hasSize(1);
     }
 
     @Test

@@ -7,6 +7,7 @@ import dev.coppice.OverloadedException;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.ConnectionGate;
 import dev.coppice.spi.Permit;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
@@ -44,6 +45,7 @@ final class GatedPool {
             return borrowing.ask(call::proceed);
         }
         boolean cleanup = Guarded.cancellationOf(caller) != null;
+        takeBackClosed();
         long began = System.nanoTime();
         ConnectionGate.Turn turn = enter(open);
         try {
@@ -82,6 +84,22 @@ final class GatedPool {
         } catch (SQLTransientConnectionException timeout) {
             timeout.addSuppressed(new SQLException("Before that, it had waited " + waited + " ms for its turn."));
             throw timeout;
+        }
+    }
+
+    /** Hikari closes a broken connection by itself, and its borrower may then see no need to. */
+    private void takeBackClosed() throws SQLException {
+        Object[] all;
+        synchronized (lent) {
+            if (lent.size() < pool.getMaximumPoolSize()) {
+                return;
+            }
+            all = lent.keySet().toArray();
+        }
+        for (Object each : all) {
+            if (each instanceof Connection connection && connection.isClosed()) {
+                takeBack(connection);
+            }
         }
     }
 

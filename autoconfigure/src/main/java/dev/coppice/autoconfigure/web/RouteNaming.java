@@ -36,7 +36,9 @@ final class RouteNaming implements HandlerInterceptor {
                 && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route) {
             root.rename((METHODS.contains(request.getMethod()) ? request.getMethod() : "OTHER") + " " + route);
             try {
-                shedding.admitToRoute(request, root);
+                if (caller.ancestors().isEmpty()) { // A filter may have moved the chain to a task.
+                    shedding.admitToRoute(request, root);
+                }
             } catch (OverloadedException shed) {
                 problems.refuse(response, shed);
                 return false;

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.jdbc;
 
 import static dev.coppice.autoconfigure.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -15,6 +16,7 @@ import dev.coppice.snapshot.GateSnapshot;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -83,6 +85,19 @@ class PoolGateTest {
                 aborted.close();
                 assertThat(gate().inUse()).isOne();
             }
+        });
+    }
+
+    @Test
+    void aConnectionThatHikariFindsBrokenNeedNotBeClosed() {
+        withPool(pool -> {
+            Connection broken = pool.getConnection();
+            try (Statement statement = broken.createStatement()) {
+                assertThatThrownBy(() -> statement.execute("call signal('08006', 'The server has gone.')"))
+                        .isInstanceOf(SQLException.class);
+            }
+            assertThat(broken.isClosed()).isTrue();
+            assertThat(borrow(pool)).isTrue();
         });
     }
 

@@ -43,9 +43,11 @@ class OverloadSettingsTest {
                 .run(context -> {
                     Limit limit = context.getBean(TaskRuntime.class).limit("a");
                     RuntimeException answer = new RestClientResponseException("", status, "", null, null, null);
-                    assertThatThrownBy(() -> limit.run(() -> {
-                        throw answer;
-                    })).isSameAs(answer);
+                    for (int call = 0; call < 5; call++) {
+                        assertThatThrownBy(() -> limit.run(() -> {
+                            throw answer;
+                        })).isSameAs(answer);
+                    }
                     assertThat(limit.permits()).isEqualTo(permitsAfterwards);
                 });
     }

@@ -4,7 +4,6 @@ import static dev.coppice.autoconfigure.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.autoconfigure.App;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.Filter;
 import java.net.http.HttpResponse;
@@ -54,13 +53,17 @@ class ServerQueueTest {
     @CsvSource({"tomcat,true", "tomcat,false", "jetty,true", "jetty,false"})
     void theServerKeepsItsKindOfThreadAndItsGauges(String server, boolean virtual) {
         List<String> answers = Stream.of(false, true).map(shedding -> {
+            int threads = shedding ? 77 : 66;
             try (App app = App.start(Routes.class, "test.server=" + server, "spring.threads.virtual.enabled=" + virtual,
-                    "coppice.web.shedding.enabled=" + shedding, "server.tomcat.mbeanregistry.enabled=true")) {
+                    "coppice.web.shedding.enabled=" + shedding, "server.tomcat.mbeanregistry.enabled=true",
+                    "server." + server + ".threads.max=" + threads)) {
+                // Tomcat's gauges come from MBeans, which the JVM shares, so each server gets a size of its own.
                 return app.get("/thread").body() + app.bean(MeterRegistry.class).find(server + ".threads.config.max")
-                        .gauges().stream().map(Gauge::value).toList();
+                        .gauges().stream().anyMatch(gauge -> gauge.value() == threads);
             }
         }).toList();
-        assertThat(answers.getLast()).startsWith(Boolean.toString(virtual)).isEqualTo(answers.getFirst());
+        assertThat(answers.getLast()).startsWith(virtual + " ").endsWith(Boolean.toString(!virtual))
+                .isEqualTo(answers.getFirst());
     }
 
     @Test

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>One replica cannot drain a queue that many share. So dips are <i>aligned</i>: they start at multiples of a
  *       period on the wall clock. A jump in latency starts one at once, but a higher baseline from that is <i>in
  *       doubt</i> until an aligned dip, which then comes sooner and goes deeper.
- *   <li>A downstream that says it is overloaded sets a <i>wall</i>, which gives way again ever faster.
+ *   <li>A downstream that keeps saying it is overloaded sets a <i>wall</i>, which gives way again ever faster.
  * </ol>
  */
 public final class AdaptiveCapacity implements Capacity {
@@ -31,6 +31,12 @@ public final class AdaptiveCapacity implements Capacity {
     /** Each period is a multiple of this, so replicas with different periods still share their dips. */
     private static final long PERIOD_IN_DOUBT = TimeUnit.MILLISECONDS.toNanos(2500);
     private static final int PERIOD_IN_MEASUREMENTS = 20;
+    /** For how long one step of a dip may go on. */
+    private static final long LEAST_STEP = TimeUnit.SECONDS.toNanos(2);
+    private static final int STEP_IN_MEASUREMENTS = 12;
+    /** A stray 503 says nothing of capacity. It takes five in a row, or over a quarter of recent calls. */
+    private static final double SIGNAL_WEIGHT = 1.0 / 16;
+    private static final double ENOUGH_SIGNALS = 0.25;
     private static final int CALM_BEFORE_WALL_GIVES = 3;
 
     private final Latencies latencies = new Latencies();
@@ -43,11 +49,13 @@ public final class AdaptiveCapacity implements Capacity {
     /** Whether the baseline may include a queue that other replicas keep up. */
     private boolean inDoubt = true;
     private boolean full;
+    private boolean justDipped;
     private int measurementsAtBaseline;
     private Latencies.@Nullable Measurement last;
     private @Nullable Dip dip;
     private long nextDip;
     private int wall = Integer.MAX_VALUE;
+    private double signals;
     private int calm;
 
     /** Makes the policy. The offset is what has to be added to the gate's clock to get the time since the epoch. */
@@ -82,17 +90,21 @@ public final class AdaptiveCapacity implements Capacity {
     @Override
     public boolean isSeeking() {
         boolean mayGrow = permits < ceiling && (permits < wall || calm >= CALM_BEFORE_WALL_GIVES);
-        return dip != null || (mayGrow && (doubling || measurementsAtBaseline > 0));
+        return dip != null || (mayGrow && (doubling || !full || justDipped || measurementsAtBaseline > 0));
     }
 
     @Override
     public void observe(long now, long held, Permit.Outcome outcome, int inUse, int waiting) {
-        if (outcome == Permit.Outcome.OVERLOADED) {
-            hitWall(inUse);
-            return;
-        }
+        boolean signal = outcome == Permit.Outcome.OVERLOADED;
         boolean failed = outcome == Permit.Outcome.FAILED;
-        if (outcome == Permit.Outcome.IGNORED || (failed && held < baseline / 2)) {
+        if (outcome != Permit.Outcome.IGNORED) {
+            signals += SIGNAL_WEIGHT * ((signal ? 1 : 0) - signals);
+        }
+        if (signal && signals > ENOUGH_SIGNALS) {
+            hitWall(inUse);
+        }
+        latencies.noteEnd(now, waiting > 0 && inUse <= permits ? inUse : inUse - 1);
+        if (signal || outcome == Permit.Outcome.IGNORED || (failed && held < baseline / 2)) {
             return;
         }
         if (now >= nextDip) {
@@ -103,13 +115,30 @@ public final class AdaptiveCapacity implements Capacity {
             if (dip instanceof Dip under) {
                 judgeDip(under, measured, now);
             } else {
-                cruise(measured);
+                cruise(measured, now);
             }
         }
     }
 
-    private void cruise(Latencies.Measurement measured) {
+    /** Calls that hang can hold all of a dip's permits. */
+    @Override
+    public void keepTime(long now) {
+        if (dip instanceof Dip under && now > under.giveUpAt) {
+            dip = null;
+            inDoubt = false;
+            planDip(now);
+            setPermits(under.before.inUse());
+            latencies.restart();
+        }
+    }
+
+    private long giveUpAt(long now) {
+        return now + (long) Math.max((double) LEAST_STEP, STEP_IN_MEASUREMENTS * latencies.usualTime());
+    }
+
+    private void cruise(Latencies.Measurement measured, long now) {
         last = measured;
+        justDipped = false;
         full = measured.full();
         noteBaseline(measured);
         if (wall < ceiling && ++calm >= CALM_BEFORE_WALL_GIVES) {
@@ -117,7 +146,7 @@ public final class AdaptiveCapacity implements Capacity {
         }
         double target = target(measured);
         boolean wasDoubling = doubling;
-        double tolerance = margin(measured) / 2 + (doubling ? measured.error() : 0);
+        double tolerance = margin(measured) / 2 + (doubling ? 2 * measured.error() : 0);
         measurementsAtBaseline = full && measured.mean() <= baseline * (1 + tolerance) ? measurementsAtBaseline + 1 : 0;
         doubling = full ? measurementsAtBaseline >= (doubling ? 1 : 2) : doubling;
         if (!full) {
@@ -131,7 +160,7 @@ public final class AdaptiveCapacity implements Capacity {
         } else if (doubling) {
             setPermits(2.0 * permits);
         } else if (wasDoubling || target * (1 + measured.error()) < JUMP * permits) {
-            startDip(measured, false);
+            startDip(measured, false, now);
         } else {
             setPermits(target);
         }
@@ -163,7 +192,7 @@ public final class AdaptiveCapacity implements Capacity {
         planDip(now);
         if (onTime && full && last instanceof Latencies.Measurement before && (dip == null || !dip.aligned)
                 && (inDoubt || !doubling) && !(permits == wall && before.resembles((double) baseline))) {
-            startDip(before, true);
+            startDip(before, true, now);
         }
     }
 
@@ -175,9 +204,10 @@ public final class AdaptiveCapacity implements Capacity {
         nextDip = now + period - Math.floorMod(now + wallClockOffset, period);
     }
 
-    private void startDip(Latencies.Measurement before, boolean aligned) {
+    private void startDip(Latencies.Measurement before, boolean aligned, long now) {
         double needed = before.neededAt((double) baseline);
         dip = new Dip(before, aligned, doubling || (aligned && measurementsAtBaseline > 0));
+        dip.giveUpAt = giveUpAt(now);
         doubling = false;
         setPermits(Math.floor(aligned && inDoubt ? needed * DEEP_DIP : Math.max(needed * DIP, before.inUse() / 3)));
         latencies.restart();
@@ -190,6 +220,7 @@ public final class AdaptiveCapacity implements Capacity {
         boolean timingOut = measured.failed() > 0.5 && measured.mean() > 2.0 * baseline;
         under.latency = first ? measured.mean() : Math.min(under.latency, measured.mean());
         if (permits > 1 && measured.full() && (timingOut || (fell && !(first && confirmed)))) {
+            under.giveUpAt = giveUpAt(now);
             setPermits(Math.floor(permits / 2.0));
             return;
         }
@@ -203,6 +234,7 @@ public final class AdaptiveCapacity implements Capacity {
         inDoubt = under.aligned ? rose && !inDoubt : rose || inDoubt;
         planDip(now);
         dip = null;
+        justDipped = true;
         doubling = confirmed && under.wasDoubling;
         measurementsAtBaseline = rose && !under.aligned ? 1 : 0;
         double earlier = timingOut ? 0 : under.before.inUse();
@@ -229,6 +261,7 @@ public final class AdaptiveCapacity implements Capacity {
         /** The lowest of its steps. A higher one means that other replicas have ended theirs. */
         double latency;
         int steps;
+        long giveUpAt;
 
         Dip(Latencies.Measurement before, boolean aligned, boolean wasDoubling) {
             this.before = before;

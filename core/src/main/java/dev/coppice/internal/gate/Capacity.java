@@ -31,6 +31,9 @@ public interface Capacity {
      */
     default void observe(long now, long held, Permit.Outcome outcome, int inUse, int waiting) {}
 
+    /** A caller has to wait. This is the only news while no permit comes back. */
+    default void keepTime(long now) {}
+
     /** For how long a permit is held when nothing queues behind the gate, or zero if it does not know. */
     default long baseline() {
         return 0;

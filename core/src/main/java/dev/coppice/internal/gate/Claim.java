@@ -85,7 +85,7 @@ public final class Claim {
 
     /** For how long it can wait and still hold the permit for as long as its route usually does. */
     long slack() {
-        return remaining != Nanos.FOREVER && pass != null && pass.use instanceof Route.Use use
+        return remaining != Nanos.FOREVER && pass != null && pass.use instanceof Route.Use use && use.hold.isKnown()
                 ? Math.max(0, remaining - use.hold.nanos()) : Nanos.FOREVER;
     }
 

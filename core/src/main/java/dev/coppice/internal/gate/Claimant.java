@@ -86,7 +86,7 @@ public final class Claimant {
     /** Its route learns which gates it used, and no gate expects it any longer. */
     void leaveRoute() {
         if (entry instanceof Door.Entry entered) {
-            entered.route().learn(passes);
+            entered.route().learn(passes, entered.at());
         }
         cancelExpectations();
     }

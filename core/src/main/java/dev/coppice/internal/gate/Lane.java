@@ -17,8 +17,8 @@ final class Lane {
     int waiting;
     /** Those of the waiters that {@linkplain Waiter#counted count}. */
     int counted;
-    /** The trees that have been let in at the door, and have yet to arrive. */
-    int expected;
+    /** The expectations of the trees that have been let in at the door, and have yet to arrive. */
+    long expected;
 
     Lane(Rank rank, @Nullable String tenant) {
         this.rank = rank;

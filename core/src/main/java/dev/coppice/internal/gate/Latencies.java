@@ -41,6 +41,15 @@ final class Latencies {
     private long lastEnd;
     private int leftInUse;
 
+    /** A permit has come back, whether or not its call is a sample, and {@code left} stay in use. */
+    void noteEnd(long now, int left) {
+        if (calls > 0) {
+            inFlight += (double) leftInUse * (now - lastEnd);
+        }
+        lastEnd = now;
+        leftInUse = left;
+    }
+
     /** Takes in one call, and answers the measurement if that completes it. */
     @Nullable Measurement add(long now, long held, boolean failed, int inUse, int waiting, int permits) {
         if (withinLimitSince == UNSETTLED) {
@@ -52,11 +61,7 @@ final class Latencies {
         }
         if (calls++ == 0) {
             start = now;
-        } else {
-            inFlight += (double) leftInUse * (now - lastEnd);
         }
-        lastEnd = now;
-        leftInUse = waiting > 0 && inUse <= permits ? inUse : inUse - 1;
         failures += failed ? 1 : 0;
         withWaiters += waiting > 0 ? 1 : 0;
         sum += held;
@@ -82,7 +87,7 @@ final class Latencies {
     private Measurement conclude() {
         spread = Math.max(ownSpread(), spread + SPREAD_WEIGHT * (ownSpread() - spread));
         longHold = Math.max(squares / sum, longHold / 2);
-        Measurement measured = new Measurement(Math.max(sum, ACCOUNTED * inFlight) / calls, spread,
+        Measurement measured = new Measurement(sum / calls, spread,
                 Math.max(spread, ownSpread()) / Math.sqrt(calls), inUseSum / calls, 2 * withWaiters >= calls,
                 (double) failures / calls);
         restart();

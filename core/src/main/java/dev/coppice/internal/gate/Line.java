@@ -36,6 +36,7 @@ final class Line {
     }
 
     void add(Waiter waiter, long now) {
+        WaitQueue.Place<Waiter> place = new WaitQueue.Place<>(waiter); // First, so that no party is left empty.
         Pass pass = waiter.claim.pass;
         boolean keepsPlace = pass != null && pass.spendFavour(now);
         Party party = pass != null && keepsPlace ? pass.party : null;
@@ -49,7 +50,8 @@ final class Line {
                 pass.party = party;
             }
         }
-        waiter.place = party.waiters.add(waiter);
+        place.moveTo(party.waiters);
+        waiter.place = place;
         waiter.party = party;
         count(waiter, party, 1);
     }

@@ -24,6 +24,7 @@ final class Pass {
     // Written under the gate's lock.
     /** Where the gate holds a place for it, from the door until it arrives. */
     volatile @Nullable Lane expectedIn;
+    int expectation;
     /** Its waiters, while it has any that keep its place. */
     @Nullable Party party;
     private int waits;

@@ -139,11 +139,13 @@ public final class PermitGate extends Permits implements Bound {
         if (waiting++ == 0) {
             tally.movedAt = now;
         }
+        capacity.keepTime(now);
+        permits = capacity.permits();
         handOver(now);
         if (waiter.state() != Waiter.State.WAITING) {
             return;
         }
-        if (mode == Waiter.Mode.NO_WAIT || waiter.isTooLate(now)) {
+        if (mode == Waiter.Mode.NO_WAIT || waiter.isTooLateToJoin(now)) {
             leaveLine(waiter); // It has not waited, so it is no part of the mean.
             refuse(waiter, mode == Waiter.Mode.NO_WAIT ? Waiter.Refusal.MAY_NOT_WAIT : Waiter.Refusal.TOO_LATE, now);
             return;
@@ -174,27 +176,30 @@ public final class PermitGate extends Permits implements Bound {
         }
     }
 
-    /** Asked at the door: whether there is a place for a tree that will come in {@code lead}. */
-    boolean expect(Claimant claimant, long lead) {
+    /** Asked at the door: whether there is a place for a tree whose route makes that use of the gate. */
+    boolean expect(Claimant claimant, Route.Use use) {
         if (!isOverloaded()) {
             return true;
         }
         Pass pass = claimant.passAt(this);
         lock.lock();
         try {
-            return shedder.expect(pass, permits, (double) lead / Math.max(1, pace()));
+            return shedder.expect(pass, permits, (double) use.lead.nanos() / Math.max(1, pace()), use.chanceOfComing());
         } finally {
             lock.unlockAndWake();
         }
     }
 
-    void shedAtTheDoor(Priority priority) {
+    /** Only a refusal that the gate had need of keeps it overloaded, or the door could stay shut on an idle gate. */
+    void shedAtTheDoor(Priority priority, boolean needed) {
         long now = clock.now();
-        lock.lock();
-        try {
-            standing.noteShed(now, permits);
-        } finally {
-            lock.unlockAndWake();
+        if (needed) {
+            lock.lock();
+            try {
+                standing.noteShed(now, permits);
+            } finally {
+                lock.unlockAndWake();
+            }
         }
         tally.recordRefusal(priority, GateSnapshot.Reason.DOOR, now);
     }

@@ -21,7 +21,7 @@ final class Rank {
     // The sums over its lanes.
     int waiting;
     int counted;
-    int expected;
+    long expected;
 
     /** The tenant's lane. Whoever leaves it unused must call {@link #tidy}. */
     Lane laneOf(@Nullable String tenant) {

@@ -15,6 +15,11 @@ final class RecentMean {
         mean = before + (nanos - before) / samples;
     }
 
+    /** Whether it rests on more than the first few, which are often slow. */
+    boolean isKnown() {
+        return count >= MEMORY / 4;
+    }
+
     long nanos() {
         return mean;
     }

@@ -49,9 +49,12 @@ public final class Route {
     }
 
     /** A tree has ended with these passes. Of two that end at once, one may go unheard. */
-    void learn(@Nullable Pass passes) {
+    void learn(@Nullable Pass passes, long admittedAt) {
         for (Use use : uses) {
             boolean used = Pass.find(passes, use.gate) instanceof Pass pass && pass.use == use;
+            if (!used) {
+                use.absence.add(use.gate.clock.now() - admittedAt);
+            }
             double share = use.share;
             double error = (used ? 1 : 0) - share;
             if (Math.abs(error) > SETTLED) {
@@ -84,6 +87,8 @@ public final class Route {
         final PermitGate gate;
         /** From the door to the gate. */
         final RecentMean lead = new RecentMean();
+        /** From the door to the end, of the trees that never came. */
+        final RecentMean absence = new RecentMean();
         final RecentMean hold = new RecentMean();
         /** The part of the route's recent trees that came to the gate. */
         volatile double share;
@@ -91,6 +96,12 @@ public final class Route {
         private Use(Route route, PermitGate gate) {
             this.route = route;
             this.gate = gate;
+        }
+
+        /** The chance that a tree which has passed the door, and has neither come nor ended, will come. */
+        double chanceOfComing() {
+            double coming = share * Math.max(1, lead.nanos());
+            return coming / (coming + (1 - share) * absence.nanos());
         }
     }
 }

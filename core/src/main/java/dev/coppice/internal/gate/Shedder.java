@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 final class Shedder {
 
     private static final int LEAST_ROOM = 4;
+    /** The expectation of a tree that is sure to come. Whole numbers add up to zero again. */
+    private static final int CERTAIN = 1024;
 
     private final Line line;
 
@@ -72,33 +74,39 @@ final class Shedder {
      * Holds a place for a tree at the door, and says whether there was one.
      *
      * @param servedMeanwhile how many permits will come back before the tree arrives
+     * @param chance how likely it is to arrive at all
      */
-    boolean expect(Pass pass, int permits, double servedMeanwhile) {
+    boolean expect(Pass pass, int permits, double servedMeanwhile, double chance) {
         Rank own = line.rankOf(pass.claimant.priority);
         int higher = 0;
-        double places = room(permits) + servedMeanwhile;
+        double places = room(permits) + Math.rint(servedMeanwhile);
         for (int index = 0; line.ranks[index] != own; index++) {
             higher += line.ranks[index].counted;
-            places -= line.ranks[index].counted + line.ranks[index].expected;
+            places -= demand(line.ranks[index].counted, line.ranks[index].expected);
         }
         Lane lane = own.laneOf(pass.claimant.tenant);
-        int taken = own.counted + own.expected;
-        boolean underItsShare = lane.counted + lane.expected < places / own.laneCount() && taken < 2 * places;
+        double taken = demand(own.counted, own.expected);
+        boolean underItsShare = demand(lane.counted, lane.expected) < places / own.laneCount() && taken < 2 * places;
         if (starves(higher, permits) || (taken >= places && !underItsShare)) {
             own.tidy(lane);
             return false;
         }
         pass.expectedIn = lane;
-        lane.expected++;
-        own.expected++;
+        pass.expectation = Math.max(1, (int) (chance * CERTAIN));
+        lane.expected += pass.expectation;
+        own.expected += pass.expectation;
         return true;
+    }
+
+    private static double demand(int waiters, long expected) {
+        return waiters + Math.rint((double) expected / CERTAIN);
     }
 
     void stopExpecting(Pass pass) {
         if (pass.expectedIn instanceof Lane lane) {
             pass.expectedIn = null;
-            lane.expected--;
-            lane.rank.expected--;
+            lane.expected -= pass.expectation;
+            lane.rank.expected -= pass.expectation;
             lane.rank.tidy(lane);
         }
     }

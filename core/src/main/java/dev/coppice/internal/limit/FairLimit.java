@@ -112,8 +112,17 @@ public final class FairLimit implements Limit {
         return take(thread, patient);
     }
 
+    /** Takes a place in a batch's window. That gate lives no longer than the batch, so no tree may remember it. */
+    GatePermit acquirePlace(ThreadState thread) {
+        thread.checkpoint();
+        return take(thread, Claim.ANONYMOUS, true);
+    }
+
     private GatePermit take(ThreadState thread, boolean patient) {
-        Claim claim = Claims.of(Node.on(thread), gate);
+        return take(thread, Claims.of(Node.on(thread), gate), patient);
+    }
+
+    private GatePermit take(ThreadState thread, Claim claim, boolean patient) {
         GatePermit free = gate.tryAcquire(claim);
         return free != null ? free : await(thread, claim, patient);
     }

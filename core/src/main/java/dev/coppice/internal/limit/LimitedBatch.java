@@ -107,7 +107,7 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
     /** Waits for one item's turn, and lets its task give back what it was given. */
     private GatePermit admit(TaskSpec spec, @Nullable FairLimit window) {
         ThreadState thread = ThreadState.current();
-        GatePermit place = window == null ? null : window.acquire(thread, true);
+        GatePermit place = window == null ? null : window.acquirePlace(thread);
         GatePermit permit;
         try {
             permit = limit.acquire(thread, patient);

@@ -114,9 +114,8 @@ public final class RootHandle implements RootScope {
 
     @Override
     public void admit(String route, boolean repeatable) {
-        if (!(state instanceof Node node && node.thread instanceof ThreadState own
-                && own.javaThread() == Thread.currentThread() && own.work() instanceof Node current
-                && nearest(current, root -> root) == this)) {
+        if (!(state instanceof Node node && node.thread == ThreadState.current()
+                && RootHandle.<RootHandle>nearest(Node.current(), root -> root == this ? root : null) != null)) {
             throw new IllegalStateException("Only the thread that runs '" + Log.printable(name) + "' can admit it.");
         }
         forest.admission.admit(node, requireNonNull(route, "route"), repeatable);

@@ -181,6 +181,26 @@ class AdaptiveLimitSimulationTest {
         assertThat(replica.gate.capacity()).as("of the 300 that its callers would take").isLessThan(100);
     }
 
+    @Test
+    void strayRefusalsDoNotCutTheLimit() {
+        downstream.become(100, () -> world.about(100));
+        downstream.accepts = () -> world.random.nextDouble() > 0.05;
+        Replica replica = new Replica().offer(2, 0, 60).offer(500, 60, 120);
+        world.run();
+        assertThat(replica.results.lost(0, 120)).isEqualTo(downstream.refused);
+    }
+
+    @Test
+    void callsThatHangDoNotStopALimitInADip() {
+        downstream.become(10, () -> world.about(100));
+        Replica replica = new Replica().offer(250, 0, 20);
+        for (int call = 0; call < 3; call++) {
+            replica.gate.tryAcquire(Claim.ANONYMOUS);
+        }
+        world.run();
+        assertThat(replica.results.goodput(10, 20)).isGreaterThan(70);
+    }
+
     private final class Replica {
         final Simulation.Results results = world.new Results();
         /** Its wall clock is up to 10 ms off. */

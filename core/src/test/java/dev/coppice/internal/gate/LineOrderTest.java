@@ -135,16 +135,19 @@ class LineOrderTest {
             door.admit(tree, door.route("report"), true);
             return tree;
         };
-        join("teacher", admitted.get());
-        now.set(100);
-        serveAll();
+        for (int lesson = 0; lesson < 32; lesson++) {
+            join("teacher", admitted.get());
+            now.addAndGet(100);
+            serveAll();
+        }
+        served.clear();
         join("holder", tree());
         Map.of("at once", 99L, "at its turn", 120L, "in time", 200L).forEach((name, deadline) ->
                 join(name, Claim.of(admitted.get(), gate, false, deadline), Waiter.Mode.WAIT_IF_ROOM));
         join("not admitted", Claim.of(tree(), gate, false, 60), Waiter.Mode.WAIT_IF_ROOM);
         assertThat(refused).containsExactly("at once");
-        now.set(150);
-        assertThat(serveAll()).isEqualTo("teacher holder in time not admitted");
+        now.addAndGet(50);
+        assertThat(serveAll()).isEqualTo("holder in time not admitted");
         assertThat(refused).containsExactly("at once", "at its turn");
     }
 

@@ -94,6 +94,19 @@ class SheddingSimulationTest {
     }
 
     @Test
+    void aSlowRouteThatSeldomUsesTheGateDoesNotKeepTheDoorShut() {
+        Requests using = new Requests("post", 100).offer(15, 0, 60);
+        Requests notUsing = new Requests("post", 100).offer(85, 0, 60);
+        using.repeatable = false;
+        notUsing.repeatable = false;
+        notUsing.calls = 0;
+        notUsing.lead = SECOND;
+        new Requests("flood", 100).offer(500, 10, 20);
+        world.run();
+        assertThat(using.results.lost(21, 60) + notUsing.results.lost(21, 60)).isZero();
+    }
+
+    @Test
     void inventedTenantsGainNoLongerLine() {
         Requests flood = new Requests("post", 100).offer(1000, 10, 30);
         flood.repeatable = false;
@@ -182,7 +195,7 @@ class SheddingSimulationTest {
                 if (admitted && door.admit(claimant, door.route(route), repeatable) != null) {
                     fail();
                 } else if (calls == 0) {
-                    succeed();
+                    world.after(lead, this::succeed);
                 }
                 for (int call = 0; call < calls && !failed; call++) {
                     world.after(lead, this::call);
