@@ -2,12 +2,12 @@ package dev.coppice.autoconfigure.jdbc;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import com.zaxxer.hikari.pool.ProxyConnection;
 import dev.coppice.Body;
 import dev.coppice.OverloadedException;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.ConnectionGate;
 import dev.coppice.spi.Permit;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
@@ -97,20 +97,24 @@ final class GatedPool {
             all = lent.keySet().toArray();
         }
         for (Object each : all) {
-            if (each instanceof Connection connection && connection.isClosed()) {
-                takeBack(connection);
+            if (each instanceof ProxyConnection connection && connection.isClosed()) {
+                release(connection, Permit.Outcome.IGNORED); // It may have been dead for hours.
             }
         }
     }
 
     /** The pool has {@code connection} back, or has evicted it. Only the first call counts. */
     void takeBack(@Nullable Object connection) {
+        release(connection, Permit.Outcome.SUCCEEDED);
+    }
+
+    private void release(@Nullable Object connection, Permit.Outcome outcome) {
         ConnectionGate.Turn turn;
         synchronized (lent) {
             turn = lent.remove(connection);
         }
         if (turn != null) {
-            turn.release(Permit.Outcome.SUCCEEDED);
+            turn.release(outcome);
         }
     }
 

@@ -126,6 +126,9 @@ public final class AdaptiveCapacity implements Capacity {
         if (dip instanceof Dip under && now > under.giveUpAt) {
             dip = null;
             inDoubt = false;
+            if (!under.aligned) {
+                baseline = (long) under.before.mean(); // Or the same jump would start the same dip again.
+            }
             planDip(now);
             setPermits(under.before.inUse());
             latencies.restart();

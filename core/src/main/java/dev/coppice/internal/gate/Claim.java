@@ -89,5 +89,12 @@ public final class Claim {
                 ? Math.max(0, remaining - use.hold.nanos()) : Nanos.FOREVER;
     }
 
+    /** Only a permit corrects its route's usual hold, so a route that is always too late would stay so. */
+    void doubtHold() {
+        if (pass != null && pass.use instanceof Route.Use use) {
+            use.hold.add(use.hold.nanos() / 4 * 3);
+        }
+    }
+
     private enum Footing { ORDINARY, SHIELDED, AT_THE_DOOR }
 }

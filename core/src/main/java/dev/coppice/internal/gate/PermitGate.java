@@ -145,7 +145,7 @@ public final class PermitGate extends Permits implements Bound {
         if (waiter.state() != Waiter.State.WAITING) {
             return;
         }
-        if (mode == Waiter.Mode.NO_WAIT || waiter.isTooLateToJoin(now)) {
+        if (mode == Waiter.Mode.NO_WAIT || waiter.isTooLate(now)) {
             leaveLine(waiter); // It has not waited, so it is no part of the mean.
             refuse(waiter, mode == Waiter.Mode.NO_WAIT ? Waiter.Refusal.MAY_NOT_WAIT : Waiter.Refusal.TOO_LATE, now);
             return;
@@ -273,6 +273,9 @@ public final class PermitGate extends Permits implements Bound {
     private void refuse(Waiter waiter, Waiter.Refusal why, long now) {
         if (leaveLine(waiter)) {
             tally.waits.recordEvicted(Math.max(0, now - waiter.since));
+        }
+        if (why == Waiter.Refusal.TOO_LATE) {
+            waiter.claim.doubtHold();
         }
         waiter.refuse(why);
         lock.wakeLater(waiter);

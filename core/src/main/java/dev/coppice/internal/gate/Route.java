@@ -101,7 +101,7 @@ public final class Route {
         /** The chance that a tree which has passed the door, and has neither come nor ended, will come. */
         double chanceOfComing() {
             double coming = share * Math.max(1, lead.nanos());
-            return coming / (coming + (1 - share) * absence.nanos());
+            return coming / (coming + Math.max(0, 1 - share - SETTLED) * absence.nanos());
         }
     }
 }

@@ -71,15 +71,6 @@ public abstract class Waiter {
         return now >= startBy && mayBeShed();
     }
 
-    /** The same, as it joins. A route that is always refused would never learn better, so each refusal is a doubt. */
-    final boolean isTooLateToJoin(long now) {
-        boolean late = isTooLate(now);
-        if (late && claim.pass instanceof Pass pass && pass.use instanceof Route.Use use) {
-            use.hold.add(0);
-        }
-        return late;
-    }
-
     final boolean mayBeShed() {
         return !patient && claim.mayBeDropped(shedByDefault);
     }

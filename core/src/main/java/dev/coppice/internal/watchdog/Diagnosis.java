@@ -1,5 +1,6 @@
 package dev.coppice.internal.watchdog;
 
+import dev.coppice.RootScope;
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.report.TaskCounters;
 import dev.coppice.internal.tree.Forest;
@@ -26,6 +27,8 @@ public final class Diagnosis {
     static final String STALL_REMEDY = "Move CPU-bound work to spawnCompute and native or file calls to spawnBlocking, "
             + "or call Tasks.checkpoint() in the loop.";
 
+    private static final String SHED_REMEDY =
+            "Set coppice.web.shedding.enabled=true, so that the surplus is refused and the rest is served in time. ";
     private static final int SUSTAINED_SAMPLES = 3;
     private static final int LEAST_GROWTH = 100;
     private static final int PER_TYPE = 10;
@@ -54,6 +57,7 @@ public final class Diagnosis {
         stalls(findings);
         pause(findings);
         bounds.get().forEach(bound -> saturation(bound, findings));
+        processors(findings);
         admission(findings);
         trees(findings);
         growth(findings);
@@ -115,11 +119,18 @@ public final class Diagnosis {
     }
 
     private Finding overload(Bound bound) {
-        String protection = forest.admission.isInUse() ? "The surplus is shed. "
-                : "Set coppice.web.shedding.enabled=true, so that the surplus is refused and the rest is served in "
-                        + "time. ";
+        String protection = forest.admission.isInUse() ? "The surplus is shed. " : SHED_REMEDY;
         return new Finding(Finding.Type.OVERLOADED_GATE, bound.name(),
                 "Its queue stands, or lately did: " + figures(bound), protection + bound.remedy());
+    }
+
+    private void processors(List<Finding> findings) {
+        if (!forest.admission.isInUse()
+                && sampler.backlog.evidence(settings.now(), settings.window()) instanceof String evidence
+                && forest.rootCounters.snapshot().containsKey(RootScope.REQUEST)) {
+            findings.add(new Finding(
+                    Finding.Type.OVERLOADED_GATE, "cpu", evidence, SHED_REMEDY + "Add processors or instances."));
+        }
     }
 
     private static String figures(Bound bound) {

@@ -4,6 +4,7 @@ import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.scheduler.CarrierStats;
 import dev.coppice.internal.scheduler.Carriers;
+import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.tree.Forest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,6 +19,8 @@ final class Sampler {
     /** The weight of a new sample in the saturation's moving average. */
     private static final double WEIGHT = 0.3;
 
+    final CarrierBacklog backlog = new CarrierBacklog();
+    private final Carriers jdkCarriers = new JdkCarriers();
     private final Forest forest;
     private final WatchSettings settings;
     private final Supplier<List<Bound>> bounds;
@@ -44,6 +47,7 @@ final class Sampler {
             return;
         }
         sampleWorkers(now - sampledAt);
+        backlog.sample(now, now - sampledAt, jdkCarriers.injectDepth(), jdkCarriers.steals());
         List<Bound> all = bounds.get();
         sampleBounds(all);
         sampleRefusals(all, now);

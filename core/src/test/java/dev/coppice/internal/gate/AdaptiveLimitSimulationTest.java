@@ -21,17 +21,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drives real gates, which are told nothing, against a downstream with so many servers and a hidden queue. */
 @ParameterizedClass
-@MethodSource("seeds")
+@MethodSource("dev.coppice.internal.gate.Simulation#seeds")
 class AdaptiveLimitSimulationTest {
     private final Simulation world;
     private final Downstream downstream = new Downstream();
 
     AdaptiveLimitSimulationTest(int seed) {
         world = new Simulation(seed);
-    }
-
-    static IntStream seeds() {
-        return IntStream.rangeClosed(1, Integer.getInteger("seeds", 3));
     }
 
     private static void assertHolds(Replica replica, double from, double until, double capacity, double unloadedP99) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -149,6 +150,30 @@ class LineOrderTest {
         now.addAndGet(50);
         assertThat(serveAll()).isEqualTo("holder in time not admitted");
         assertThat(refused).containsExactly("at once", "at its turn");
+    }
+
+    @Test
+    void aRouteWhoseUsualHoldIsStaleGetsAnotherChance() {
+        Door door = new Door(gate.clock);
+        IntConsumer request = deadline -> {
+            Claimant tree = tree();
+            door.admit(tree, door.route("report"), true);
+            join("report", Claim.of(tree, gate, false, deadline), Waiter.Mode.WAIT_IF_ROOM);
+        };
+        for (int lesson = 0; lesson < 32; lesson++) {
+            request.accept(9000);
+            now.addAndGet(2000);
+            serveAll();
+        }
+        served.clear();
+        for (int attempt = 0; attempt < 200; attempt++) {
+            join("other", tree());
+            request.accept(1000);
+            now.addAndGet(100);
+            serveAll();
+        }
+        assertThat(refused).hasSizeBetween(1, 150);
+        assertThat(served).endsWith("other", "report");
     }
 
     @Test

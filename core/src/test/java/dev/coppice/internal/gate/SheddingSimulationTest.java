@@ -16,11 +16,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Drives a real door and a real gate of 10 permits. Floods begin after 10 s, when the gate is no longer cold. */
 @ParameterizedClass
-@ValueSource(ints = {1, 2, 3})
+@MethodSource("dev.coppice.internal.gate.Simulation#seeds")
 class SheddingSimulationTest {
     private static final PermitGate.Label LABEL = new PermitGate.Label(GateSnapshot.Kind.CONNECTIONS, "pool", "");
 
@@ -62,6 +63,18 @@ class SheddingSimulationTest {
         world.run();
         assertThat(flood.results.goodput(13, 40)).isGreaterThan(90);
         assertThat(refused(GateSnapshot.Reason.DOOR)).isGreaterThan(10 * refused(GateSnapshot.Reason.QUEUE));
+    }
+
+    @Test
+    void treesThatOnceNeverCameDoNotOpenTheDoorWide() {
+        Requests stuck = new Requests("post", 100).offer(100, 1, 1.05);
+        stuck.calls = 0;
+        stuck.lead = 30 * SECOND;
+        Requests posts = new Requests("post", 100).offer(50, 0, 40).offer(1000, 40, 60);
+        posts.repeatable = false;
+        posts.lead = 50 * MS;
+        world.run();
+        assertThat(posts.results.p99Millis(45, 60)).isLessThan(350);
     }
 
     @Test

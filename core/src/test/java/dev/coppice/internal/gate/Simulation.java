@@ -9,6 +9,7 @@ import java.util.PriorityQueue;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** Events in simulated time, with one seeded source of chance. Times are nanoseconds. */
 final class Simulation {
@@ -23,6 +24,10 @@ final class Simulation {
 
     Simulation(long seed) {
         random = new SplittableRandom(seed);
+    }
+
+    static IntStream seeds() {
+        return IntStream.rangeClosed(1, Integer.getInteger("seeds", 3));
     }
 
     long now() {

@@ -1,0 +1,40 @@
+package dev.coppice.internal.watchdog;
+
+import dev.coppice.internal.util.Nanos;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notices a queue that stands before the JDK's carriers, where requests wait that no gate has seen yet. It is for a
+ * runtime that sheds nothing, and so has no gate for the CPU. The watchdog writes; anybody may read.
+ */
+final class CarrierBacklog {
+
+    private static final int LEAST_RUNS = 25;
+    private static final long LATE = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final int SAMPLES_IN_A_ROW = 3;
+
+    private long takenBefore;
+    private int streak;
+    private volatile @Nullable Seen last;
+
+    /** Takes in how many runs are queued, and how many the carriers have ever taken from a queue. */
+    void sample(long now, long elapsed, long queued, long taken) {
+        double drain = (double) queued * elapsed / Math.max(1, taken - takenBefore);
+        takenBefore = taken;
+        streak = queued >= LEAST_RUNS && drain > LATE ? streak + 1 : 0;
+        if (streak >= SAMPLES_IN_A_ROW) {
+            last = new Seen(now, queued, (long) drain);
+        }
+    }
+
+    /** Words the evidence, if the queue has stood within {@code window}. */
+    @Nullable String evidence(long now, long window) {
+        return last instanceof Seen seen && now - seen.at < window
+                ? "Its queue stands, or lately did: " + seen.queued + " virtual threads waited for a carrier, which is "
+                        + Nanos.format(seen.drain) + " of work."
+                : null;
+    }
+
+    private record Seen(long at, long queued, long drain) {}
+}
