@@ -88,21 +88,30 @@ public final class FairLimit implements Limit {
         HeldResource outer = thread.held();
         HeldResource held = new HeldResource(gate).within(outer);
         thread.setHeld(held);
+        Throwable failure = null;
         try {
             return body.call();
         } catch (Throwable thrown) {
-            if (permit != null) {
-                permit.settle(outcomes.ofFailure(thrown));
-            }
+            failure = thrown;
             throw thrown;
         } finally {
             held.markReleased();
             thread.setHeld(outer);
-            if (permit == null) {
-                gate.releaseUntimed();
-            } else {
-                permit.release(Permit.Outcome.SUCCEEDED);
+            release(permit, failure);
+        }
+    }
+
+    private void release(@Nullable GatePermit permit, @Nullable Throwable failure) {
+        if (permit == null) {
+            gate.releaseUntimed();
+            return;
+        }
+        try {
+            if (failure != null) {
+                permit.settle(outcomes.ofFailure(failure));
             }
+        } finally {
+            permit.release(Permit.Outcome.SUCCEEDED);
         }
     }
 
