@@ -41,6 +41,10 @@ final class HoldTimer {
         return (number * GOLDEN) >>> (Long.SIZE - Integer.numberOfTrailingZeros(ONE_IN)) == 0 ? ONE_IN : 0;
     }
 
+    boolean isSampling() {
+        return sampling;
+    }
+
     void start(GatePermit.Timed permit, int weight, long number, long now) {
         permit.weight = weight;
         permit.grantedAt = now;

@@ -82,6 +82,11 @@ public final class PermitGate extends Permits implements Bound {
         }
     }
 
+    /** The same for a permit that is timed in place of many. Whose it is matters no more than theirs did. */
+    public @Nullable GatePermit tryAcquireSample() {
+        return holds.isSampling() ? take(Claim.ANONYMOUS) : null;
+    }
+
     /** Takes a permit if one is free and nobody waits. */
     public @Nullable GatePermit tryAcquire(Claim claim) {
         GatePermit permit = take(claim);

@@ -128,7 +128,8 @@ public final class FairLimit implements Limit {
     }
 
     private GatePermit take(ThreadState thread, boolean patient) {
-        return take(thread, Claims.of(Node.on(thread), gate), patient);
+        return gate.tryAcquireSample() instanceof GatePermit sample
+                ? sample : take(thread, Claims.of(Node.on(thread), gate), patient);
     }
 
     private GatePermit take(ThreadState thread, Claim claim, boolean patient) {
