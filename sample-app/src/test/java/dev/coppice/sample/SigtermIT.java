@@ -14,8 +14,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class SigtermIT {
+    /** The crowd that is to be drained must not be shed first. */
     private static final String[] PATIENT = {"coppice.shutdown.timeout=1h", "sample.deadline=1m",
-        "coppice.web.request-timeout=1m", "coppice.limits.stock.max-wait=1m", "sample.stock.latency=500ms"};
+        "coppice.web.request-timeout=1m", "coppice.limits.stock.max-wait=1m", "sample.stock.latency=500ms",
+        "coppice.web.shedding.enabled=false", "coppice.limits.stock.adaptive=false", "coppice.limits.stock.permits=32"};
 
     @Test
     void everyAcceptedRequestAndJobIsFinishedAndNothingWaitsForTheBudget() throws Exception {
