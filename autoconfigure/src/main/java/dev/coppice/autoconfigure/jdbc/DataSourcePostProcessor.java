@@ -21,9 +21,6 @@ import org.springframework.util.ReflectionUtils;
 record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates)
         implements SmartInstantiationAwareBeanPostProcessor {
 
-    private static final boolean SPRING_JDBC = ClassUtils.isPresent(
-            "org.springframework.jdbc.datasource.DelegatingDataSource", DataSourcePostProcessor.class.getClassLoader());
-
     /** Asked ahead of time, which is the only time that the class of a native image's proxy can be made. */
     @Override
     public Class<?> determineBeanType(Class<?> type, String beanName) {
@@ -42,7 +39,7 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates)
         if (!(bean instanceof DataSource)) {
             return bean;
         }
-        if (SPRING_JDBC && gates.areOrdered()) {
+        if (Guarded.SPRING_JDBC && gates.areOrdered()) {
             Wrappers.replacePool(bean, pool -> guard(pool, beanName));
         }
         return guard(bean, beanName);

@@ -7,12 +7,16 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 
 /**
  * The handler behind a connection and what it hands out. In a tree, no interrupt reaches the driver through it: one
  * would close the socket or the database file, and leave the query running on the server.
  */
 abstract class Guarded<T> implements InvocationHandler {
+
+    static final boolean SPRING_JDBC = ClassUtils.isPresent(
+            "org.springframework.jdbc.datasource.ConnectionProxy", Guarded.class.getClassLoader());
 
     final T target;
     private @Nullable Object proxy;

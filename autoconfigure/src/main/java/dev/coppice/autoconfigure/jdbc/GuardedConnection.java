@@ -11,16 +11,12 @@ import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionProxy;
-import org.springframework.util.ClassUtils;
 
 /**
  * Keeps a cancelled transaction from committing. It rolls back itself before it throws, because after a failed commit
  * Spring may skip the rollback, and then commit by restoring auto-commit. A commit is the one call that is not watched.
  */
 final class GuardedConnection extends Guarded<Connection> {
-
-    private static final boolean SPRING_JDBC = ClassUtils.isPresent(
-            "org.springframework.jdbc.datasource.ConnectionProxy", GuardedConnection.class.getClassLoader());
 
     final JdbcTimeouts timeouts;
     private final @Nullable GatedPool pool;

@@ -28,6 +28,11 @@ public interface Bound {
         return false;
     }
 
+    /** Whether it finds its own capacity, and so sheds its surplus whether or not requests are shed. */
+    default boolean adapts() {
+        return false;
+    }
+
     /** Demand over capacity: above 1, work is waiting. */
     default double load() {
         return (double) (inUse() + waiting()) / capacity();

@@ -93,7 +93,7 @@ public final class Claimant {
 
     void cancelExpectations() {
         for (Pass pass = passes; pass != null; pass = pass.next) {
-            pass.gate.stopExpecting(pass);
+            pass.gate.reservations.stopExpecting(pass);
         }
     }
 }

@@ -73,7 +73,7 @@ public final class CpuGate {
 
     /** Counts and words the refusal of work that has waited too long for a thread. */
     public OverloadedException refuseUnstarted(Claimant claimant, String whom) {
-        gate.shedAtTheDoor(claimant.priority, true);
+        gate.reservations.shedAtTheDoor(claimant.priority, true);
         return Shedding.unstarted(gate, claimant.queuedFor, whom);
     }
 

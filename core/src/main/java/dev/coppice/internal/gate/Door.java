@@ -32,8 +32,8 @@ public final class Door {
         claimant.entry = null;
         if (!claimant.isSpared()) {
             for (Route.Use use : route.uses()) {
-                if (use.share >= (repeatable ? USUALLY : AT_TIMES) && !use.gate.expect(claimant, use)) {
-                    use.gate.shedAtTheDoor(claimant.priority, use.gate.inUse() >= use.gate.capacity());
+                if (use.share >= (repeatable ? USUALLY : AT_TIMES) && !use.gate.reservations.expect(claimant, use)) {
+                    use.gate.reservations.shedAtTheDoor(claimant.priority, use.gate.inUse() >= use.gate.capacity());
                     claimant.cancelExpectations();
                     return use.gate;
                 }

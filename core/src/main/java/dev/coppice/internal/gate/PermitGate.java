@@ -30,6 +30,7 @@ public final class PermitGate extends Permits implements Bound {
 
     final Timers clock;
     final StandingQueue standing = new StandingQueue();
+    final Reservations reservations;
     private final Label label;
     private final int maxWaiting;
     private final GateTally tally;
@@ -56,6 +57,7 @@ public final class PermitGate extends Permits implements Bound {
         this.clock = clock;
         this.holds = new HoldTimer(clock.now(), !capacity.adapts());
         this.tally = new GateTally(holds);
+        this.reservations = new Reservations(this, lock, shedder, tally);
     }
 
     /** Throws unless a gate can have that many permits. The message starts with {@code whose}. */
@@ -91,7 +93,7 @@ public final class PermitGate extends Permits implements Bound {
     public @Nullable GatePermit tryAcquire(Claim claim) {
         GatePermit permit = take(claim);
         if (permit != null && claim.pass instanceof Pass pass) {
-            stopExpecting(pass);
+            reservations.stopExpecting(pass);
         }
         return permit;
     }
@@ -177,45 +179,6 @@ public final class PermitGate extends Permits implements Bound {
         while ((capacity.adapts() || newcomer.isAdmitted()) && shedder.victim(permits) instanceof Party victim) {
             while (victim.size() > 0) {
                 refuse(victim.waiters.first(), Waiter.Refusal.SHED, now);
-            }
-        }
-    }
-
-    /** Asked at the door: whether there is a place for a tree whose route makes that use of the gate. */
-    boolean expect(Claimant claimant, Route.Use use) {
-        if (!isOverloaded()) {
-            return true;
-        }
-        Pass pass = claimant.passAt(this);
-        lock.lock();
-        try {
-            return shedder.expect(pass, permits, (double) use.lead.nanos() / Math.max(1, pace()), use.chanceOfComing());
-        } finally {
-            lock.unlockAndWake();
-        }
-    }
-
-    /** Only a refusal that the gate had need of keeps it overloaded, or the door could stay shut on an idle gate. */
-    void shedAtTheDoor(Priority priority, boolean needed) {
-        long now = clock.now();
-        if (needed) {
-            lock.lock();
-            try {
-                standing.noteShed(now, permits);
-            } finally {
-                lock.unlockAndWake();
-            }
-        }
-        tally.recordRefusal(priority, GateSnapshot.Reason.DOOR, now);
-    }
-
-    void stopExpecting(Pass pass) {
-        if (pass.expectedIn != null) {
-            lock.lock();
-            try {
-                shedder.stopExpecting(pass);
-            } finally {
-                lock.unlockAndWake();
             }
         }
     }
@@ -380,7 +343,7 @@ public final class PermitGate extends Permits implements Bound {
     }
 
     /** The usual time between two permits, while all are in use. */
-    private long pace() {
+    long pace() {
         return tally.recentHold.nanos() / permits;
     }
 
@@ -392,6 +355,11 @@ public final class PermitGate extends Permits implements Bound {
     @Override
     public boolean wasOverloadedWithin(long span) {
         return standing.stoodWithin(span, clock.now());
+    }
+
+    @Override
+    public boolean adapts() {
+        return capacity.adapts();
     }
 
     /** How long the callers that got a permit waited. */

@@ -232,13 +232,14 @@ public final class FairLimit implements Limit {
                 return callOnce(body, patient);
             }
             inHand = null;
+            Throwable failure = null;
             try {
                 return body.call();
             } catch (Throwable thrown) {
-                permit.settle(outcomes.ofFailure(thrown));
+                failure = thrown;
                 throw thrown;
             } finally {
-                permit.release(Permit.Outcome.SUCCEEDED);
+                release(permit, failure);
             }
         }
 
