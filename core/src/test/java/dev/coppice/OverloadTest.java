@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -136,9 +137,19 @@ class OverloadTest extends Contract {
     void anAdaptiveLimitShedsItsOwnLine(ManualClock clock) {
         Limit capped = runtime.limit("capped");
         runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
-        List<Task<Boolean>> crowd = standInLine(clock, () -> runtime.spawnRoot("caller",
-                () -> catchThrowable(() -> capped.run(() -> {})) == null));
+        List<String> properties = new CopyOnWriteArrayList<>();
+        List<Task<Boolean>> crowd = standInLine(clock, () -> runtime.spawnRoot("caller", () -> {
+            try {
+                return capped.call(() -> true);
+            } catch (OverloadedException shed) {
+                properties.add(shed.property());
+                return false;
+            }
+        }));
+        assertThat(runtime.snapshot().findings()).anyMatch(finding -> finding.type() == Finding.Type.OVERLOADED_GATE
+                && finding.remedy().startsWith("The surplus is shed."));
         assertThat(served(crowd)).isEqualTo(5);
+        assertThat(properties).containsOnly("coppice.limits.capped.adaptive");
     }
 
     @Test

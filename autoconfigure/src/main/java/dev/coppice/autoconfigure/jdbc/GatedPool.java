@@ -82,8 +82,12 @@ final class GatedPool {
         try {
             return running.getConnection(Math.max(0, pool.getConnectionTimeout() - waited));
         } catch (SQLTransientConnectionException timeout) {
-            timeout.addSuppressed(new SQLException("Before that, it had waited " + waited + " ms for its turn."));
-            throw timeout;
+            // The pool's message counts only the last part of the wait.
+            SQLException whole = new SQLTransientConnectionException(
+                    timeout.getMessage() + ", having waited " + waited + "ms for its turn before that",
+                    timeout.getSQLState(), timeout.getErrorCode(), timeout.getCause());
+            whole.setNextException(timeout.getNextException());
+            throw whole;
         }
     }
 

@@ -119,7 +119,9 @@ class PoolGateTest {
             try (Connection _ = pool.getConnection()) {
                 assertThat(CompletableFuture.supplyAsync(() -> catchThrowable(pool::getConnection)).join())
                         .isInstanceOf(SQLTransientConnectionException.class)
-                        .hasMessageContaining("Connection is not available, request timed out");
+                        .hasMessageContaining("Connection is not available, request timed out")
+                        .matches(timeout -> timeout.getMessage().contains("ms for its turn") == ordered,
+                                "tells of the wait at the gate, if there was one");
             }
         });
     }

@@ -35,6 +35,7 @@ public final class Shedding {
             default -> "The " + gate.name() + " pool";
         };
         String figures = " (" + gate.inUse() + " running, " + gate.waiting() + " waiting)";
-        return Refusals.explain(gate.name(), subject + " " + situation + figures, whom, PROPERTY, gate.remedy());
+        String property = gate.adapts() ? "coppice.limits." + gate.name() + ".adaptive" : PROPERTY;
+        return Refusals.explain(gate.name(), subject + " " + situation + figures, whom, property, gate.remedy());
     }
 }

@@ -119,7 +119,7 @@ public final class Diagnosis {
     }
 
     private Finding overload(Bound bound) {
-        String protection = forest.admission.isInUse() ? "The surplus is shed. " : SHED_REMEDY;
+        String protection = bound.adapts() || forest.admission.isInUse() ? "The surplus is shed. " : SHED_REMEDY;
         return new Finding(Finding.Type.OVERLOADED_GATE, bound.name(),
                 "Its queue stands, or lately did: " + figures(bound), protection + bound.remedy());
     }
