@@ -153,6 +153,18 @@ class OverloadTest extends Contract {
     }
 
     @Test
+    void anAdaptiveLimitDoesNotAskForPermitsWhenAWaitRunsOut(ManualClock clock) {
+        Limit capped = runtime.limit("capped");
+        runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
+        clock.awaitIdle();
+        Task<Throwable> caller = runtime.spawnRoot("caller", () -> catchThrowable(() -> capped.run(() -> {})));
+        clock.advance(HOUR);
+        assertThat(caller.join())
+                .hasMessageEndingWith("Raise coppice.limits.capped.max-wait or give what it calls more capacity.");
+        release.complete(null);
+    }
+
+    @Test
     void theWaitForAThreadComesOffTheDeadline(ManualClock clock) {
         RootScope root = runtime.rootScope("message", "late").timeout(ofSeconds(5)).queuedFor(ofSeconds(2));
         assertThat(root.<Optional<Duration>, RuntimeException>call(_ -> Tasks.remaining())).contains(ofSeconds(3));

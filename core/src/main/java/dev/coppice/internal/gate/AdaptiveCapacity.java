@@ -31,6 +31,9 @@ public final class AdaptiveCapacity implements Capacity {
     /** Each period is a multiple of this, so replicas with different periods still share their dips. */
     private static final long PERIOD_IN_DOUBT = TimeUnit.MILLISECONDS.toNanos(2500);
     private static final int PERIOD_IN_MEASUREMENTS = 20;
+    private static final double BRIEF_CALL = TimeUnit.MILLISECONDS.toNanos(350);
+    /** Up to this spread, a few calls are enough for a measurement. */
+    private static final double STEADY = 0.5;
     /** For how long one step of a dip may go on. */
     private static final long LEAST_STEP = TimeUnit.SECONDS.toNanos(2);
     private static final int STEP_IN_MEASUREMENTS = 12;
@@ -149,7 +152,7 @@ public final class AdaptiveCapacity implements Capacity {
         }
         double target = target(measured);
         boolean wasDoubling = doubling;
-        double tolerance = margin(measured) / 2 + (doubling ? 2 * measured.error() : 0);
+        double tolerance = margin(measured) / 2 + (doubling ? 3 * measured.error() : 0);
         measurementsAtBaseline = full && measured.mean() <= baseline * (1 + tolerance) ? measurementsAtBaseline + 1 : 0;
         doubling = full ? measurementsAtBaseline >= (doubling ? 1 : 2) : doubling;
         if (!full) {
@@ -194,9 +197,15 @@ public final class AdaptiveCapacity implements Capacity {
         boolean onTime = now - nextDip < Math.max(PERIOD_IN_DOUBT / 10.0, latencies.usualTime());
         planDip(now);
         if (onTime && full && last instanceof Latencies.Measurement before && (dip == null || !dip.aligned)
-                && (inDoubt || !doubling) && !(permits == wall && before.resembles((double) baseline))) {
+                && (!doubling || (inDoubt && wouldDipBriefly(before)))
+                && !(permits == wall && before.resembles((double) baseline))) {
             startDip(before, true, now);
         }
+    }
+
+    /** Doubling has met no queue, so it pauses only for a dip that a healthy service's callers can wait out. */
+    private boolean wouldDipBriefly(Latencies.Measurement before) {
+        return latencies.usualTime() < BRIEF_CALL && before.spread() < STEADY;
     }
 
     private void planDip(long now) {

@@ -158,7 +158,8 @@ public final class FairLimit implements Limit {
                     "Give the inner calls a limit of their own, or raise " + property("permits") + ".");
             case LINE_FULL -> refusal(thread, "is full", "permits", gate.remedy());
             case WAITED_TOO_LONG -> refusal(thread, "had no permit within " + Nanos.format(maxWait), "max-wait",
-                    "Raise " + property("permits") + " or max-wait.");
+                    adaptive ? "Raise " + property("max-wait") + " or give what it calls more capacity."
+                            : "Raise " + property("permits") + " or max-wait.");
             case SHED, TOO_LATE -> Shedding.refusal(gate, waiter.refusal(), thread.path());
         };
     }

@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -146,6 +147,15 @@ class AdaptiveLimitSimulationTest {
         Replica replica = new Replica().offer(100, 0, 30).offer(750, 30, 120);
         world.run();
         assertThat(replica.results.lost(0, 120)).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100, 75", "300, 75", "1000, 24"})
+    void aHealthyStartAboveTheFirstPermitsLosesNothing(int millis, int callsInFlight) {
+        downstream.become(1000, () -> millis * MS * world.random.nextExponential());
+        Replica replica = new Replica().offer(1000.0 * callsInFlight / millis, 0, 60);
+        world.run();
+        assertThat(replica.results.lost(0, 60)).isZero();
     }
 
     @Test
