@@ -20,6 +20,15 @@ public interface RootScope {
     /** The kind of the requests that the starter covers. */
     String REQUEST = "request";
 
+    /** The kind of gRPC calls. As with a request, a long wait at a gate is a sign of overload. */
+    String RPC = "rpc";
+
+    /**
+     * The kind of a listener's deliveries. Unless it asks to be {@linkplain #admit admitted}, such a tree is never
+     * shed, and waits at a gate no longer than it would in a plain queue.
+     */
+    String MESSAGE = "message";
+
     /** The kind of {@code @Scheduled} runs. */
     String SCHEDULED = "scheduled";
 

@@ -22,6 +22,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -30,10 +31,20 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OverloadTest extends Contract {
     private static final int CROWD = 30;
 
+    private Task<?> holder;
+
     @Override
     protected void configure(EngineBuilder builder) {
         builder.limit("one", 1, 1000, HOUR).adaptiveLimit("found").adaptiveLimit("capped", 1, 1000, HOUR)
                 .computePool(1, 1000, WhenFull.REFUSE).overloadSignal(thrown -> thrown == boom);
+    }
+
+    /** It hands its permit on before it ends, so the crowd can be through first. */
+    @AfterEach
+    void awaitTheHolder() {
+        if (holder != null && release.isDone()) {
+            holder.join();
+        }
     }
 
     private Task<Boolean> request(String route, boolean repeatable, Callable<Boolean> work) {
@@ -75,7 +86,7 @@ class OverloadTest extends Contract {
 
     @Test
     void aStandingLineIsCutAndItsRoutesAreShedAtTheDoor(ManualClock clock) {
-        runtime.spawnRoot("holder", () -> runtime.limit("one").call(this::startAndHold));
+        holder = runtime.spawnRoot("holder", () -> runtime.limit("one").call(this::startAndHold));
         List<Task<Boolean>> crowd = standInLine(clock, () -> request("query", true, this::query));
 
         RootScope root = runtime.rootScope("message", "late");
@@ -108,7 +119,7 @@ class OverloadTest extends Contract {
 
     @Test
     void workThatMustFinishStaysInLine(ManualClock clock) {
-        runtime.spawnRoot("holder", () -> runtime.limit("one").call(this::startAndHold));
+        holder = runtime.spawnRoot("holder", () -> runtime.limit("one").call(this::startAndHold));
         clock.awaitIdle();
         List<Task<Boolean>> kept = List.of(
                 request("post", false, this::query),
@@ -125,7 +136,7 @@ class OverloadTest extends Contract {
 
     @Test
     void requestsThatNobodyAdmitsAreOnlyReported(ManualClock clock) {
-        runtime.spawnRoot("holder", () -> runtime.limit("one").call(this::startAndHold));
+        holder = runtime.spawnRoot("holder", () -> runtime.limit("one").call(this::startAndHold));
         List<Task<Boolean>> crowd = standInLine(clock, () -> runtime.spawnRoot("client",
                 () -> runtime.rootScope(RootScope.REQUEST, "query").call(_ -> query())));
         assertThat(runtime.snapshot().findings()).anyMatch(finding -> finding.type() == Finding.Type.OVERLOADED_GATE
@@ -136,7 +147,7 @@ class OverloadTest extends Contract {
     @Test
     void anAdaptiveLimitShedsItsOwnLine(ManualClock clock) {
         Limit capped = runtime.limit("capped");
-        runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
+        holder = runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
         List<String> properties = new CopyOnWriteArrayList<>();
         List<Task<Boolean>> crowd = standInLine(clock, () -> runtime.spawnRoot("caller", () -> {
             try {
@@ -153,9 +164,21 @@ class OverloadTest extends Contract {
     }
 
     @Test
+    void messagesAreNeverShedAndTheirBacklogIsNoOverload(ManualClock clock) {
+        Limit capped = runtime.limit("capped");
+        holder = runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
+        List<Task<Boolean>> messages = standInLine(clock, () -> runtime.spawnRoot("consumer",
+                () -> runtime.rootScope(RootScope.MESSAGE, "orders").call(_ -> capped.call(() -> true))));
+        assertThat(gate("capped").overloaded()).isFalse();
+        List<Task<Boolean>> requests = standInLine(clock, () -> request("page", true, () -> capped.call(() -> true)));
+        assertThat(served(requests)).isLessThan(CROWD);
+        assertThat(served(messages)).isEqualTo(CROWD + 1);
+    }
+
+    @Test
     void anAdaptiveLimitDoesNotAskForPermitsWhenAWaitRunsOut(ManualClock clock) {
         Limit capped = runtime.limit("capped");
-        runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
+        holder = runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
         clock.awaitIdle();
         Task<Throwable> caller = runtime.spawnRoot("caller", () -> catchThrowable(() -> capped.run(() -> {})));
         clock.advance(HOUR);

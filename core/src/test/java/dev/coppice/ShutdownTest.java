@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Extensions;
+import dev.coppice.spi.ShutdownSequence;
 import dev.coppice.test.ManualClock;
 import java.time.Duration;
 import java.util.List;
@@ -112,6 +113,21 @@ class ShutdownTest extends Contract {
         started.await();
         Extensions.of(runtime).shutdown().begin(HOUR, HOUR, Duration.ZERO);
         assertThat(runtime.shutdown(HOUR).cancelled()).as("the late root, and the one that started it").isEqualTo(2);
+    }
+
+    @Test
+    void workOutsideTheTreesIsCutShortOnceNewRootsAreRefused() {
+        ShutdownSequence shutdown = Extensions.of(runtime).shutdown();
+        CompletableFuture<Runnable> ended = new CompletableFuture<>();
+        List<Throwable> seen = new CopyOnWriteArrayList<>();
+        shutdown.expect("ended in time", () -> seen.add(boom)).run();
+        ended.complete(shutdown.expect("stream", () -> {
+            seen.add(catchThrowable(() -> runtime.spawnRoot("late", () -> 1)));
+            ended.join().run();
+        }));
+        shutdown.begin(HOUR, HOUR, Duration.ZERO);
+        assertThat(shutdown.finish().stuck()).isEmpty();
+        assertThat(seen).singleElement().isInstanceOf(OverloadedException.class);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.coppice.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.Action;
 import dev.coppice.CancellationToken;
 import dev.coppice.ShutdownReport;
 import dev.coppice.internal.thread.ThreadState;
@@ -15,8 +16,8 @@ import dev.coppice.spi.ShutdownSequence;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -36,9 +37,10 @@ public final class Shutdown implements ShutdownSequence {
     private final Supervisor supervisor;
     private final Runnable stopThreads;
     private final Token token;
+    private final Token drainOver;
     private final AtomicReference<RuntimeSnapshot.State> state = new AtomicReference<>(RuntimeSnapshot.State.RUNNING);
     private final Object finishing = new Object();
-    private final Queue<String> outsiders = new ConcurrentLinkedQueue<>();
+    private final Map<Object, String> outsiders = new ConcurrentHashMap<>();
     private volatile @Nullable Plan plan;
     /** Whether the token has fired, and its callbacks have been started. */
     private volatile boolean asked;
@@ -53,6 +55,7 @@ public final class Shutdown implements ShutdownSequence {
     Shutdown(Forest forest, Supervisor supervisor, Runnable stopThreads) {
         this.forest = forest;
         this.token = new Token(forest.background, false);
+        this.drainOver = new Token(forest.background, false);
         this.supervisor = supervisor;
         this.stopThreads = stopThreads;
     }
@@ -101,8 +104,19 @@ public final class Shutdown implements ShutdownSequence {
 
     @Override
     public Runnable expect(String name) {
-        outsiders.add(name);
-        return () -> outsiders.remove(name);
+        Object key = new Object();
+        outsiders.put(key, name);
+        return () -> outsiders.remove(key);
+    }
+
+    @Override
+    public Runnable expect(String name, Action<? extends Exception> cancel) {
+        Runnable ended = expect(name);
+        CancellationToken.Registration pending = drainOver.onCancel(cancel);
+        return () -> {
+            pending.close();
+            ended.run();
+        };
     }
 
     @Override
@@ -114,6 +128,7 @@ public final class Shutdown implements ShutdownSequence {
         if (state.compareAndSet(RuntimeSnapshot.State.DRAINING, RuntimeSnapshot.State.CANCELLING)) {
             finished = started.rootsEnded.sum();
             cancelled = forest.cancelAll();
+            drainOver.fire();
         }
     }
 
@@ -156,7 +171,8 @@ public final class Shutdown implements ShutdownSequence {
 
     private List<ShutdownReport.Stuck> stuck() {
         List<ShutdownReport.Stuck> stuck = new ArrayList<>();
-        outsiders.forEach(name -> stuck.add(new ShutdownReport.Stuck(name, List.of())));
+        outsiders.values().stream().limit(REPORTED / 2)
+                .forEach(name -> stuck.add(new ShutdownReport.Stuck(Log.printable(name), List.of())));
         forest.walk(node -> {
             if (node.holdsItselfUp() && node.thread() instanceof ThreadState thread) {
                 stuck.add(new ShutdownReport.Stuck(node.path(), List.of(thread.javaThread().getStackTrace())));

@@ -35,6 +35,8 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         /** A child waits for a database connection while its ancestor holds one. */
         NESTED_CONNECTION_WAIT,
         /** More work comes to a gate than it can pass, so that its queue stands, or lately did. */
-        OVERLOADED_GATE
+        OVERLOADED_GATE,
+        /** A listener has kept its consumer from polling for so long that its group will soon give up on it. */
+        SLOW_CONSUMER
     }
 }

@@ -1,6 +1,8 @@
 package dev.coppice.spi;
 
+import dev.coppice.Action;
 import dev.coppice.Body;
+import dev.coppice.CancellationToken;
 import dev.coppice.RootScope;
 import dev.coppice.Tasks;
 import dev.coppice.internal.tree.Node;
@@ -49,6 +51,12 @@ public interface Caller {
      * <p><b>Cancellation.</b> The body runs even if the caller is cancelled already, since it may be cleanup.
      */
     <T extends @Nullable Object, X extends Throwable> T call(Leaf leaf, Body<T, X> body) throws X;
+
+    /**
+     * For a call that goes on while the caller does other things: runs {@code action} on another thread if the caller
+     * is cancelled or fails, unless the result is closed first. Nothing waits for it, and a failure is logged.
+     */
+    CancellationToken.Registration onCancel(Action<? extends Exception> action);
 
     /** Clears the thread's interrupt flag and sends it no interrupt, until the result is closed. Deferrals nest. */
     Deferral deferInterrupts();

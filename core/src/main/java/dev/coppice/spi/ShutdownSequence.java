@@ -1,5 +1,6 @@
 package dev.coppice.spi;
 
+import dev.coppice.Action;
 import dev.coppice.ShutdownReport;
 import java.time.Duration;
 
@@ -25,6 +26,12 @@ public interface ShutdownSequence {
 
     /** Keeps the runtime open for work outside its trees until the result is run, or reports that work as stuck. */
     Runnable expect(String name);
+
+    /**
+     * The same, for work that can be cut short. If it outlasts the drain, {@code cancel} runs on another thread, once
+     * the trees have been cancelled and new roots are refused. A failure is logged.
+     */
+    Runnable expect(String name, Action<? extends Exception> cancel);
 
     /**
      * Waits until no tree is left or the budget is spent, and says whether none is left. New roots may still follow.

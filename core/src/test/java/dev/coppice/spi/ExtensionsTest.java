@@ -72,6 +72,20 @@ class ExtensionsTest extends Contract {
     }
 
     @Test
+    void aCallThatGoesOnByItselfHearsOfItsCallersCancellationUntilItEnds() {
+        CompletableFuture<String> early = new CompletableFuture<>();
+        CompletableFuture<String> late = new CompletableFuture<>();
+        RootScope root = runtime.rootScope("job", "root");
+        root.run(_ -> {
+            Caller.current().onCancel(() -> early.complete("closed")).close();
+            Caller.current().onCancel(() -> early.complete("open"));
+            root.cancel();
+            Caller.current().onCancel(() -> late.complete("late"));
+        });
+        assertThat(List.of(early.join(), late.join())).containsExactly("open", "late");
+    }
+
+    @Test
     void aTimeoutGrowsWithProgressAndAClientsIsToldFromTheServices(ManualClock clock) {
         RootScope root = runtime.rootScope("call", "upload").timeout(HOUR).clientTimeout(ofSeconds(1));
         CompletableFuture<Caller> caller = new CompletableFuture<>();

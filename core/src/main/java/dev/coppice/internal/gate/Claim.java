@@ -61,13 +61,17 @@ public final class Claim {
         return pass != null && pass.claimant.isAwaited();
     }
 
+    boolean isSteady() {
+        return pass != null && pass.claimant.isSteady();
+    }
+
     boolean isAdmitted() {
         return pass != null && pass.claimant.entry != null;
     }
 
     /** Whether it may lose its place to another. For work that came through no door, {@code byDefault} says. */
     boolean mayBeDropped(boolean byDefault) {
-        if (footing == Footing.SHIELDED || (pass != null && pass.claimant.isSpared())) {
+        if (footing == Footing.SHIELDED || isSteady() || (pass != null && pass.claimant.isSpared())) {
             return false;
         }
         if (footing == Footing.AT_THE_DOOR) {

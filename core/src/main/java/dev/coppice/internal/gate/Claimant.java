@@ -18,7 +18,7 @@ public final class Claimant {
     final @Nullable String tenant;
     /** How long it had waited for a thread when it began. */
     final long queuedFor;
-    private final boolean request;
+    private final Sort sort;
 
     /** How it came through the {@link Door}, if it did. */
     volatile Door.@Nullable Entry entry;
@@ -27,11 +27,11 @@ public final class Claimant {
     private volatile boolean spared;
     private volatile @Nullable Pass passes;
 
-    public Claimant(Priority priority, @Nullable String tenant, long queuedFor, boolean request) {
+    public Claimant(Priority priority, @Nullable String tenant, long queuedFor, Sort sort) {
         this.priority = priority;
         this.tenant = tenant;
         this.queuedFor = queuedFor;
-        this.request = request;
+        this.sort = sort;
     }
 
     /** From now on it is not shed, because it has done something that cannot be done again. */
@@ -45,7 +45,12 @@ public final class Claimant {
 
     /** Whether somebody outside waits for it, so that its wait is a sign of overload. */
     boolean isAwaited() {
-        return request || entry != null;
+        return sort == Sort.REQUEST || entry != null;
+    }
+
+    /** Whether its backlog is kept elsewhere, so that it is better slowed down than turned away. */
+    boolean isSteady() {
+        return sort == Sort.MESSAGE && entry == null;
     }
 
     /** The route on which it was admitted, if it was. */
@@ -96,4 +101,7 @@ public final class Claimant {
             pass.gate.reservations.stopExpecting(pass);
         }
     }
+
+    /** What a tree works for. */
+    public enum Sort { REQUEST, MESSAGE, BACKGROUND }
 }

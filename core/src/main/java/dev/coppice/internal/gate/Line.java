@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * gate's lock. Only adding takes memory.
  *
  * <ol>
- *   <li>A higher priority goes first.
+ *   <li>A {@linkplain Claimant#isSteady steady} waiter goes once as many have been served as it found waiting.
+ *   <li>Otherwise a higher priority goes first.
  *   <li>Within it, trees that have passed the gate go first, so that what was started is finished.
  *   <li>Then the tenants take turns.
  *   <li>Each tenant's trees go as they came.
@@ -26,6 +27,8 @@ final class Line {
 
     /** By priority, most first. */
     final Rank[] ranks = Stream.of(Priority.values()).map(_ -> new Rank()).toArray(Rank[]::new);
+    private final WaitQueue<Waiter> steady = new WaitQueue<>();
+    private long served;
     private int counted;
     private int countedParties;
 
@@ -37,6 +40,7 @@ final class Line {
 
     void add(Waiter waiter, long now) {
         WaitQueue.Place<Waiter> place = new WaitQueue.Place<>(waiter); // First, so that no party is left empty.
+        WaitQueue.Place<Waiter> steadyPlace = waiter.claim.isSteady() ? new WaitQueue.Place<>(waiter) : null;
         Pass pass = waiter.claim.pass;
         boolean keepsPlace = pass != null && pass.spendFavour(now);
         Party party = pass != null && keepsPlace ? pass.party : null;
@@ -53,6 +57,14 @@ final class Line {
         place.moveTo(party.waiters);
         waiter.place = place;
         waiter.party = party;
+        if (steadyPlace != null) {
+            steadyPlace.moveTo(steady);
+            waiter.steadyPlace = steadyPlace;
+            waiter.turn = served;
+            for (Rank rank : ranks) {
+                waiter.turn += rank.waiting;
+            }
+        }
         count(waiter, party, 1);
     }
 
@@ -63,6 +75,9 @@ final class Line {
             return false;
         }
         requireNonNull(waiter.place).leave();
+        if (waiter.steadyPlace != null) {
+            waiter.steadyPlace.leave();
+        }
         waiter.party = null;
         count(waiter, party, -1);
         if (party.size() == 0) {
@@ -105,6 +120,9 @@ final class Line {
      * @param pace the time between two permits
      */
     Waiter next(long now, long pace) {
+        if (steady.size() > 0 && steady.first().turn <= served) {
+            return steady.first();
+        }
         int index = 0;
         while (ranks[index].waiting == 0) {
             index++;
@@ -130,6 +148,7 @@ final class Line {
     /** A waiter is about to get a permit. The rest of its party moves to the front, and its tenant to the back. */
     void serve(Waiter waiter) {
         Party party = requireNonNull(waiter.party);
+        served++;
         if (!party.favoured) {
             party.favoured = true;
             party.place.moveTo(party.lane.rank.favoured);

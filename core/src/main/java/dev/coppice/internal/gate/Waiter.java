@@ -15,6 +15,9 @@ public abstract class Waiter {
     /** Set while it is in the line. */
     @Nullable Party party;
     WaitQueue.@Nullable Place<Waiter> place;
+    /** A steady one's second place, and how many will have been served when a plain queue would get to it. */
+    WaitQueue.@Nullable Place<Waiter> steadyPlace;
+    long turn;
     /** Whether its wait is a sign of overload. That of background work is not. */
     boolean counted;
     long since;
@@ -61,7 +64,7 @@ public abstract class Waiter {
         since = now;
         patient = mode == Mode.WAIT_REGARDLESS;
         shedByDefault = shedsAll;
-        counted = claim.isAwaited() || (shedsAll && !patient);
+        counted = claim.isAwaited() || (shedsAll && !patient && !claim.isSteady());
         givesUpAt = Nanos.plus(now, maxWait);
         startBy = Nanos.plus(now, claim.slack());
     }

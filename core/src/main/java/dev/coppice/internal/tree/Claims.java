@@ -42,8 +42,16 @@ public final class Claims {
         if (top.claimant == null) {
             RootHandle root = top.handle();
             CLAIMANT.compareAndSet(top, null, new Claimant(RootHandle.priorityOf(top), RootHandle.tenantOf(top),
-                    root == null ? 0 : root.queuedFor(), root != null && root.kind().equals(RootScope.REQUEST)));
+                    root == null ? 0 : root.queuedFor(), sortOf(root)));
         }
         return requireNonNull(top.claimant);
+    }
+
+    private static Claimant.Sort sortOf(@Nullable RootHandle root) {
+        return switch (root == null ? "" : root.kind()) {
+            case RootScope.REQUEST, RootScope.RPC -> Claimant.Sort.REQUEST;
+            case RootScope.MESSAGE -> Claimant.Sort.MESSAGE;
+            default -> Claimant.Sort.BACKGROUND;
+        };
     }
 }

@@ -9,6 +9,7 @@ import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.Cleanup;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.thread.Work;
 import dev.coppice.internal.timer.Timers;
@@ -52,6 +53,8 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     volatile @Nullable ScopeNode inner;
     /** The innermost {@code onCancel} block that this node's thread is in. */
     volatile @Nullable Hook hooks;
+    /** For calls that go on while its thread does other things. Made on demand, by that thread. */
+    private volatile @Nullable Token token;
     /** On a root or root scope: what was unfinished at a timeout beneath it. It is read after that node has ended. */
     private @Nullable List<String> timedOut;
     /** Made on demand, for the outermost of a thread's nodes that bear one mark. Guarded by that thread's valve. */
@@ -214,6 +217,22 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         for (Hook hook = hooks; hook != null; hook = hook.outer) {
             hook.fire();
         }
+        if (token instanceof Token own) {
+            own.fire();
+        }
+    }
+
+    /** What fires with this node's mark. Only its own thread may ask. */
+    final Token token() {
+        Token own = token;
+        if (own == null) {
+            own = new Token(forest.background, false);
+            token = own; // Pairs with cancel(), which sets the mark and then reads this.
+        }
+        if (isCancelled()) {
+            own.fire();
+        }
+        return own;
     }
 
     /**

@@ -2,7 +2,9 @@ package dev.coppice.internal.tree;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.Action;
 import dev.coppice.Body;
+import dev.coppice.CancellationToken;
 import dev.coppice.RootScope;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
@@ -73,6 +75,12 @@ public record NodeCaller(Node node) implements Caller {
         } finally {
             thread.announce(outer);
         }
+    }
+
+    @Override
+    public CancellationToken.Registration onCancel(Action<? extends Exception> action) {
+        ownThread();
+        return node.token().onCancel(action);
     }
 
     @Override

@@ -25,7 +25,7 @@ class CpuGateTest {
     }
 
     private boolean gates(Route route) {
-        Claimant tree = new Claimant(Priority.NORMAL, null, 0, true);
+        Claimant tree = new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.REQUEST);
         cpu.pass(tree, route, ThreadState.current());
         boolean gated = tree.hasProcessor();
         tree.end();
@@ -68,14 +68,15 @@ class CpuGateTest {
     @Test
     void arrivalsAreShedOnceEvenTheLuckiestHasBeenLateForAWhile() {
         ArrivalDelay arrivals = new ArrivalDelay();
-        Claimant prompt = new Claimant(Priority.NORMAL, null, MS, true);
-        Claimant late = new Claimant(Priority.NORMAL, null, SECOND, true);
+        Claimant prompt = new Claimant(Priority.NORMAL, null, MS, Claimant.Sort.REQUEST);
+        Claimant late = new Claimant(Priority.NORMAL, null, SECOND, Claimant.Sort.REQUEST);
         arrivals.sheds(prompt, 0);
         assertThat(List.of(arrivals.sheds(late, 6 * SECOND), arrivals.sheds(late, 9 * SECOND)))
                 .as("two pauses").containsOnly(false);
         assertThat(IntStream.range(200, 300).filter(tenths -> arrivals.sheds(late, tenths * 100 * MS)).boxed().toList())
                 .startsWith(220).hasSize(80);
-        assertThat(arrivals.sheds(new Claimant(Priority.CRITICAL, null, SECOND, true), 30 * SECOND)).isFalse();
+        assertThat(arrivals.sheds(new Claimant(Priority.CRITICAL, null, SECOND, Claimant.Sort.REQUEST), 30 * SECOND))
+                .isFalse();
         assertThat(arrivals.sheds(prompt, 30 * SECOND)).isFalse();
     }
 }

@@ -28,7 +28,7 @@ class LineOrderTest {
     private Permit held;
 
     private static Claimant tree(Priority priority, String tenant) {
-        return new Claimant(priority, tenant, 0, true);
+        return new Claimant(priority, tenant, 0, Claimant.Sort.REQUEST);
     }
 
     private static Claimant tree() {
@@ -66,6 +66,25 @@ class LineOrderTest {
         join("page2", page);
         join("critical", tree(Priority.CRITICAL, null));
         assertThat(serveAll()).isEqualTo("page1 critical page2 big1 small big2 big3 low");
+    }
+
+    @Test
+    void aMessageWaitsNoLongerThanInAPlainQueue() {
+        join("holder", tree());
+        join("normal", tree());
+        join("message", new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.MESSAGE));
+        Stream.of("critical1", "critical2").forEach(name -> join(name, tree(Priority.CRITICAL, null)));
+        assertThat(serveAll()).isEqualTo("holder critical1 message critical2 normal");
+    }
+
+    @Test
+    void aMessageKeepsItsPlaceInAFullLineButCannotOverfillIt() {
+        gate = new PermitGate(LABEL, 1, 1, new SetClock(now));
+        join("holder", tree());
+        Stream.of("first", "second")
+                .forEach(name -> join(name, new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.MESSAGE)));
+        join("critical", tree(Priority.CRITICAL, null));
+        assertThat(refused).containsExactly("second", "critical");
     }
 
     @Test

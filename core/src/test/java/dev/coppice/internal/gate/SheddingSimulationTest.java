@@ -199,7 +199,7 @@ class SheddingSimulationTest {
 
         private final class Tree {
             private final long began = world.now();
-            private final Claimant claimant = new Claimant(priority, tenant.get(), 0, true);
+            private final Claimant claimant = new Claimant(priority, tenant.get(), 0, Claimant.Sort.REQUEST);
             private final List<Waiter> waiters = new ArrayList<>();
             private int served;
             private boolean failed;

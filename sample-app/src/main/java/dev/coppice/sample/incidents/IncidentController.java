@@ -26,7 +26,8 @@ class IncidentController {
 
     @GetMapping("/incidents")
     List<String> routes() {
-        return Stream.of(Finding.Type.values()).map(type -> "POST /incidents/" + nameOf(type)).toList();
+        return Stream.of(Finding.Type.values()).filter(type -> type != Finding.Type.SLOW_CONSUMER)
+                .map(type -> "POST /incidents/" + nameOf(type)).toList();
     }
 
     @PostMapping("/incidents/{name}")

@@ -29,8 +29,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import org.springframework.core.env.Environment;
+import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.server.ResponseStatusException;
 
 /** For each finding, a root task that provokes it for {@code sample.incident-length}. */
 @Component
@@ -66,6 +68,8 @@ class Incidents {
             case SERVICE_OUT_OF_RESTARTS -> _ -> crashAService();
             case NESTED_CONNECTION_WAIT -> _ -> fanOutWithAConnection();
             case OVERLOADED_GATE -> this::askFasterThanALimitServes;
+            case SLOW_CONSUMER ->
+                    throw new ResponseStatusException(HttpStatus.NOT_IMPLEMENTED, "That takes a Kafka broker.");
         };
         runtime.spawnRoot("incident", () -> runtime.runScope(type.name().toLowerCase(Locale.ROOT), mistake));
     }
