@@ -37,6 +37,7 @@
     <spring-boot.run.skip>true</spring-boot.run.skip>
     <opens>--add-opens=java.base/java.lang=ALL-UNNAMED</opens>
     <argLine>${opens}</argLine>
+    <excludedGroups>slow</excludedGroups>
     <javac.internals>jdk.compiler/com.sun.tools.javac</javac.internals>
     <!-- ThreadPriorityCheck forbids Thread.yield(), which is how a task gives up its worker. BadInstanceof forbids
          "field instanceof Type local", which is how a racy field is read once and checked for null. -->
@@ -197,7 +198,7 @@
         <version>3.5.4</version>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>
+          <forkedProcessTimeoutInSeconds>1500</forkedProcessTimeoutInSeconds>
         </configuration>
       </plugin>
       <plugin>
@@ -248,6 +249,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the suites that would take a plain build past eight minutes on two cores. -->
+      <id>slow</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <profile>
       <id>release</id>
       <build>

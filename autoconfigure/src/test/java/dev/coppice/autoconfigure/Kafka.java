@@ -1,7 +1,9 @@
 package dev.coppice.autoconfigure;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -16,17 +18,19 @@ public record Kafka(KafkaRaftServer server, String address) implements AutoClose
         String controller = "127.0.0.1:" + Support.freePort();
         new Formatter().setNodeId(1).setClusterId(Uuid.randomUuid().toString()).setControllerListenerName("CONTROLLER")
                 .addDirectory(folder.toString()).setMetadataLogDirectory(folder.toString()).run();
-        KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(Map.of(
+        Map<String, String> settings = new HashMap<>(Map.of(
                 "process.roles", "broker,controller",
                 "node.id", "1",
                 "log.dirs", folder.toString(),
                 "listeners", "PLAINTEXT://" + address + ",CONTROLLER://" + controller,
                 "controller.listener.names", "CONTROLLER",
                 "controller.quorum.voters", "1@" + controller,
-                "offsets.topic.replication.factor", "1",
-                "offsets.topic.num.partitions", "1",
                 "log.cleaner.dedupe.buffer.size", "2097152",
-                "group.initial.rebalance.delay.ms", "0"), false), Time.SYSTEM);
+                "group.initial.rebalance.delay.ms", "0"));
+        Stream.of("offsets.topic.replication.factor", "offsets.topic.num.partitions", "transaction.state.log.min.isr",
+                "transaction.state.log.replication.factor", "transaction.state.log.num.partitions")
+                .forEach(key -> settings.put(key, "1"));
+        KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
         server.startup();
         return new Kafka(server, address);
     }

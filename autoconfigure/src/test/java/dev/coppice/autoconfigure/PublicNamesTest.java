@@ -9,8 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.settings.LimitProperties;
-import dev.coppice.autoconfigure.settings.PathProperties;
+import dev.coppice.autoconfigure.settings.ReferenceTest;
 import dev.coppice.channel.Overflow;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -19,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
@@ -82,9 +80,8 @@ class PublicNamesTest {
                     .map(property -> property.get("name").asString()).filter(name -> name.contains("coppice"))
                     .forEach(name -> found.add("property " + name));
         }
-        Map.of("coppice.limits.*.", LimitProperties.class, "coppice.web.paths[].", PathProperties.class)
-                .forEach((prefix, group) -> Stream.of(group.getRecordComponents()).forEach(setting ->
-                        found.add("property " + prefix + DataObjectPropertyName.toDashedForm(setting.getName()))));
+        ReferenceTest.ENTRIES.forEach((prefix, group) -> Stream.of(group.getRecordComponents()).forEach(setting ->
+                found.add("property " + prefix + DataObjectPropertyName.toDashedForm(setting.getName()))));
     }
 
     private void addBeans(ConfigurableListableBeanFactory beans) {

@@ -1,4 +1,4 @@
-/** Keeps a cancellation from costing Apache HttpClient's pool a connection. */
+/** Makes the calls of Boot's HTTP clients leaves, and puts limits on them. */
 @NullMarked
 package dev.coppice.autoconfigure.httpclient;
 

@@ -38,6 +38,9 @@ public final class IntegrationSettings {
     public static final Setting<Boolean> RUN_ON_WORKERS = declare(Setting.of(
             "coppice.web.run-on-workers", Boolean.class, false,
             "Whether Tomcat's requests run on the runtime's workers."));
+    public static final Setting<Boolean> CANCEL_ON_DISCONNECT = declare(Setting.of(
+            "coppice.web.cancel-on-disconnect", Boolean.class, false,
+            "Whether a GET or HEAD is cancelled when its client has gone."));
 
     public static final Setting<String> PATH_PATTERN = declare(Setting.of(
             "coppice.web.paths[].pattern", String.class, null,
@@ -51,6 +54,13 @@ public final class IntegrationSettings {
     static final Setting<Priority> PATH_PRIORITY = declare(Setting.of(
             "coppice.web.paths[].priority", Priority.class, Priority.NORMAL,
             "How much these requests matter. Gates serve a higher priority first, and shed it last."));
+    static final Setting<Boolean> PATH_CANCEL_ON_DISCONNECT = declare(Setting.of(
+            "coppice.web.paths[].cancel-on-disconnect", Boolean.class, null,
+            "The same switch for these paths, in place of the global one. With true it covers every method."));
+    static final Setting<Boolean> PATH_WAIT_FOR_STREAMS = declare(Setting.of(
+            "coppice.web.paths[].wait-for-streams", Boolean.class, null,
+            "Whether shutdown waits for these paths' event streams. By default it ends those of a GET, and waits for "
+                    + "the others."));
 
     public static final Setting<String> DEADLINE_HEADER = declare(Setting.of(
             "coppice.web.deadline-header.name", String.class, "X-Request-Timeout-Ms",
@@ -61,6 +71,11 @@ public final class IntegrationSettings {
     public static final Setting<Boolean> SEND_DEADLINE = declare(Setting.of(
             "coppice.web.deadline-header.send", Boolean.class, false,
             "Whether every client built with Boot's RestClient.Builder sends it."));
+
+    public static final Broker KAFKA = broker("kafka", "record or batch");
+    public static final Broker RABBIT = broker("rabbit", "message or batch");
+    public static final Broker JMS = broker("jms", "message");
+    static final List<Broker> BROKERS = List.of(KAFKA, RABBIT, JMS);
 
     public static final Setting<Duration> SHUTDOWN_TIMEOUT = declare(duration(
             "coppice.shutdown.timeout", null, ofMillis(100), DAY,
@@ -90,6 +105,10 @@ public final class IntegrationSettings {
 
     static {
         integration("web", "Whether requests are root scopes.");
+        integration("grpc", "Whether gRPC calls are root scopes on the server, and follow their tree on a client.");
+        integration("kafka", "Whether the deliveries of Kafka listeners are root scopes.");
+        integration("rabbit", "Whether the deliveries of RabbitMQ listeners are root scopes.");
+        integration("jms", "Whether the deliveries of JMS listeners are root scopes.");
         integration("scheduling", "Whether @Scheduled runs are root scopes.");
         integration("jdbc", "Whether DataSource beans honour cancellation.");
         integration("shutdown", "Whether the web server, message listeners and the runtime share one budget.");
@@ -97,17 +116,28 @@ public final class IntegrationSettings {
         integration("limited", "Whether @Limited has effect.");
         integration("resilience4j", "Whether limits use Resilience4j, your breakers and retries know of cancellation, "
                 + "and the endpoint shows their state.");
-        integration("http-client", "Whether the Apache HttpClient pools that Boot builds are kept from losing a "
-                + "connection to a cancellation.");
+        integration("http-client", "Whether the HTTP clients that Boot builds honour cancellation and limits.");
         integration("actuator", "Whether to add the endpoint and the health indicator.");
         integration("metrics", "Whether to register the meters.");
         for (String kind : List.of("retry", "circuit-breaker", "rate-limiter")) {
             declare(Setting.of("coppice.limits.*." + kind, String.class, null,
                     "The Resilience4j " + kind.replace('-', ' ') + " to wrap each call in."));
         }
+        declare(Setting.of("coppice.limits.*.hosts", String.class, null,
+                "The hosts, each with or without a port, to which every HTTP call takes a permit."));
+        declare(Setting.of("coppice.limits.*.client-groups", String.class, null,
+                "The groups of @HttpExchange clients whose every call takes a permit."));
     }
 
     private IntegrationSettings() {}
+
+    private static Broker broker(String name, String delivery) {
+        return new Broker(name,
+                declare(duration("coppice." + name + ".timeout", Duration.ZERO, Duration.ZERO, DAY,
+                        "The deadline of each " + delivery + " that a listener gets. With 0 there is none.")),
+                declare(duration("coppice." + name + ".listeners.*.timeout", null, Duration.ZERO, DAY,
+                        "The same, for the listener with that id.")));
+    }
 
     /** Declares the switch that {@link ConditionalOnIntegration} reads. */
     private static void integration(String name, String description) {
@@ -124,8 +154,11 @@ public final class IntegrationSettings {
         return List.copyOf(ALL);
     }
 
-    /** Whether a setting is that of a limit or of a path's rule. */
+    /** Whether a setting is that of a limit, a listener or a path's rule. */
     static boolean isPerEntry(Setting<?> setting) {
         return setting.name().contains("*") || setting.name().contains("[]");
     }
+
+    /** The timeouts of all of one broker's listeners, and of a single one. */
+    public record Broker(String name, Setting<Duration> ofAll, Setting<Duration> ofOne) {}
 }

@@ -36,16 +36,36 @@ final class LimitKeys {
         if (!LIMITS.isAncestorOf(name) || property == null) {
             return false;
         }
-        for (int split = name.getNumberOfElements() - 1; split > NAME_STARTS; split--) {
-            String setting = KnownKeys.limitSetting(name.subName(split).toString());
+        int depth = name.getNumberOfElements();
+        ConfigurationPropertyName key = name.isNumericIndex(depth - 1) ? name.chop(depth - 1) : name;
+        for (int split = key.getNumberOfElements() - 1; split > NAME_STARTS; split--) {
+            String setting = KnownKeys.limitSetting(key.subName(split).toString());
             if (setting != null) {
                 List<String> words = IntStream.range(NAME_STARTS, split)
                         .mapToObj(index -> name.getElement(index, ConfigurationPropertyName.Form.ORIGINAL)).toList();
-                entries.add(new Entry(source, name, words, setting, property.getValue()));
+                Entry entry = new Entry(source, key, words, setting, property.getValue());
+                if (key.equals(name)) {
+                    entries.add(entry);
+                } else {
+                    addItem(entry);
+                }
                 return true;
             }
         }
         return false;
+    }
+
+    /** The items of a list become one value, as if they had been typed with commas. */
+    private void addItem(Entry entry) {
+        for (int index = 0; index < entries.size(); index++) {
+            Entry earlier = entries.get(index);
+            if (earlier.source == entry.source && earlier.name.equals(entry.name)) {
+                entries.set(index, new Entry(
+                        entry.source, entry.name, entry.words, entry.setting, earlier.value + "," + entry.value));
+                return;
+            }
+        }
+        entries.add(entry);
     }
 
     ConfigurationPropertySource asSource() {

@@ -11,7 +11,9 @@ public record LimitProperties(
         @Nullable Duration maxWait,
         @Nullable String retry,
         @Nullable String circuitBreaker,
-        @Nullable String rateLimiter) {
+        @Nullable String rateLimiter,
+        @Nullable String hosts,
+        @Nullable String clientGroups) {
 
     /** Whether the limit finds its own permits. */
     public boolean adapts() {

@@ -9,4 +9,6 @@ public record PathProperties(
         @Nullable String pattern,
         @Nullable Duration requestTimeout,
         @Nullable Integer maxInFlight,
-        @Nullable Priority priority) {}
+        @Nullable Priority priority,
+        @Nullable Boolean cancelOnDisconnect,
+        @Nullable Boolean waitForStreams) {}

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.settings;
 
 import dev.coppice.spi.Setting;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,7 +12,9 @@ import java.util.Optional;
  *
  * @param given the values of the plain settings, by property
  */
-public record Settings(Map<String, Object> given, Map<String, LimitProperties> limits, List<PathProperties> paths) {
+public record Settings(
+        Map<String, Object> given, Map<String, LimitProperties> limits, List<PathProperties> paths,
+        List<ListenerTimeout> listeners) {
 
     /** The value that was given or else the default, of a setting that has one. */
     public <T extends Comparable<T>> T get(Setting<T> setting) {
@@ -22,5 +25,14 @@ public record Settings(Map<String, Object> given, Map<String, LimitProperties> l
     public <T extends Comparable<T>> Optional<T> find(Setting<T> setting) {
         return Optional.ofNullable(setting.type().cast(given.getOrDefault(setting.name(), setting.byDefault())))
                 .map(setting::check);
+    }
+
+    /** The timeout that was given for one listener. */
+    public record ListenerTimeout(String broker, String id, Duration timeout) {
+
+        /** Only letters and digits count, since that is all that an environment variable can spell. */
+        public boolean isFor(String listenerId) {
+            return KnownKeys.canonical(id).equals(KnownKeys.canonical(listenerId));
+        }
     }
 }

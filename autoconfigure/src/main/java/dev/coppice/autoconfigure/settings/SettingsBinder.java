@@ -41,10 +41,11 @@ public final class SettingsBinder {
     public static Settings bind(Environment environment) {
         List<ConfigurationPropertySource> sources = new ArrayList<>();
         LimitKeys limits = new LimitKeys();
+        ListenerKeys listeners = new ListenerKeys();
         for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
             if (source instanceof IterableConfigurationPropertySource listed) {
                 listed.stream().filter(ROOT::isAncestorOf).forEach(name -> {
-                    if (!limits.take(listed, name)) {
+                    if (!limits.take(listed, name) && !listeners.take(name)) {
                         KnownKeys.check(listed, name, environment);
                     }
                 });
@@ -52,11 +53,11 @@ public final class SettingsBinder {
             sources.add(source.filter(name -> !LimitKeys.covers(name)));
         }
         sources.add(limits.asSource());
-        return explained(() -> bind(binder(environment, sources)));
+        return explained(() -> bind(binder(environment, sources), listeners));
     }
 
     /** An empty value converts to null, and leaves the default. */
-    private static Settings bind(Binder binder) {
+    private static Settings bind(Binder binder, ListenerKeys listeners) {
         Map<String, Object> given = new HashMap<>();
         for (Setting<?> setting : IntegrationSettings.all()) {
             if (!IntegrationSettings.isPerEntry(setting)) {
@@ -67,7 +68,8 @@ public final class SettingsBinder {
         return new Settings(
                 Map.copyOf(given),
                 binder.bind("coppice.limits", Bindable.mapOf(String.class, LimitProperties.class)).orElseGet(Map::of),
-                binder.bind("coppice.web.paths", Bindable.listOf(PathProperties.class)).orElseGet(List::of));
+                binder.bind("coppice.web.paths", Bindable.listOf(PathProperties.class)).orElseGet(List::of),
+                listeners.bind(binder));
     }
 
     /** Reads one switch, for a condition. */

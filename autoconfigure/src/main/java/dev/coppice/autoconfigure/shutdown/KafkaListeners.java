@@ -1,18 +1,14 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import java.util.Properties;
+import dev.coppice.autoconfigure.kafka.ConsumerSettings;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.context.ApplicationContext;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
-import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 
 /** Loaded only where Spring for Apache Kafka is. */
 final class KafkaListeners {
-
-    private static final String AUTO_COMMIT = ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG;
 
     private KafkaListeners() {}
 
@@ -31,12 +27,7 @@ final class KafkaListeners {
 
     /** Such a consumer commits all that it has polled when it closes, so the rest of the poll would be lost. */
     private static boolean commitsByItself(AbstractMessageListenerContainer<?, ?> container) {
-        Properties own = container.getContainerProperties().getKafkaConsumerProperties();
-        Object setting = own.getOrDefault(AUTO_COMMIT, own.getProperty(AUTO_COMMIT));
-        if (setting == null && new DirectFieldAccessor(container).getPropertyValue("consumerFactory")
-                instanceof ConsumerFactory<?, ?> factory) {
-            setting = factory.getConfigurationProperties().get(AUTO_COMMIT);
-        }
+        Object setting = ConsumerSettings.find(container, ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG);
         return setting != null && !setting.toString().strip().equalsIgnoreCase("false");
     }
 }

@@ -39,7 +39,7 @@ final class MessageListeners implements SmartLifecycle {
     /** Each stops on a thread of its own, because even a stop with a callback may block. */
     void stopAll(ShutdownSequence shutdown) {
         if (has(RABBIT)) {
-            RabbitListeners.stopAfterTheCurrentMessage(context);
+            RabbitListeners.stopAfterTheCurrentMessage(context, shutdown.remaining());
         }
         TYPES.stream().filter(this::has).map(type -> ClassUtils.resolveClassName(type, context.getClassLoader()))
                 .flatMap(type -> context.getBeansOfType(type, false, false).entrySet().stream())

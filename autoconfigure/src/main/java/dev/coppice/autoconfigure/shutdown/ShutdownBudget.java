@@ -5,13 +5,16 @@ import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
 import dev.coppice.spi.InvalidSettingException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
 
 /** The shutdown budget and its parts. */
 record ShutdownBudget(Duration total, Duration cleanup, Duration delay) {
@@ -40,15 +43,20 @@ record ShutdownBudget(Duration total, Duration cleanup, Duration delay) {
         return budget;
     }
 
-    /** The longest wait that Boot's own settings ask for. An executor's can lengthen the drain, but not shorten it. */
+    /** The longest wait that Boot's own settings ask for. Only the phase's can shorten the drain. */
     private static Optional<Duration> drainAskedFor(Environment environment) {
         Binder binder = Binder.get(environment);
         Stream<Duration> forExecutors = Stream.of("execution", "scheduling")
                 .map(kind -> "spring.task." + kind + ".shutdown.await-termination")
                 .filter(property -> SettingsBinder.isOn(environment, property, false))
-                .map(property -> binder.bind(property + "-period", Duration.class).orElseGet(() -> Duration.ZERO))
+                .map(property -> binder.bind(property + "-period", Duration.class).orElseGet(() -> Duration.ZERO));
+        Stream<Duration> forGrpc = Stream.ofNullable(
+                        binder.bind("spring.grpc.server.shutdown.grace-period", String.class).orElse(null))
+                .filter(StringUtils::hasText)
+                .map(period -> DurationStyle.detectAndParse(period.strip(), ChronoUnit.SECONDS));
+        Stream<Duration> longer = Stream.concat(forExecutors, forGrpc)
                 .map(period -> Collections.max(List.of(period, perPhase(environment).orElse(DEFAULT_DRAIN))));
-        return Stream.concat(perPhase(environment).stream(), forExecutors).max(Comparator.naturalOrder());
+        return Stream.concat(perPhase(environment).stream(), longer).max(Comparator.naturalOrder());
     }
 
     /** The phase timeout, if the application has set one. */

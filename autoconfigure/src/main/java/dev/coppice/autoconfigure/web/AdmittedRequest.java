@@ -9,7 +9,6 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.MediaType;
 
 /**
  * A request's permit, which is given back once, by the first of these:
@@ -21,9 +20,6 @@ import org.springframework.http.MediaType;
  * </ol>
  */
 final class AdmittedRequest implements AsyncListener {
-
-    /** The attribute of a request that is known to be one, though its content type may not be set yet. */
-    static final String EVENT_STREAM = AdmittedRequest.class.getName() + ".eventStream";
 
     private static final Duration RECHECK = Duration.ofMillis(100);
 
@@ -51,7 +47,7 @@ final class AdmittedRequest implements AsyncListener {
 
     /** The request's first dispatch has returned. */
     void endDispatch(HttpServletRequest request, HttpServletResponse response, Permit.Outcome outcome) {
-        if (!request.isAsyncStarted() || isEventStream(request, response)) {
+        if (!request.isAsyncStarted() || Streams.isStream(request, response)) {
             leave(outcome);
             return;
         }
@@ -60,11 +56,6 @@ final class AdmittedRequest implements AsyncListener {
         } catch (IllegalStateException resultCameMeanwhile) {
             leave(outcome);
         }
-    }
-
-    private static boolean isEventStream(HttpServletRequest request, HttpServletResponse response) {
-        return request.getAttribute(EVENT_STREAM) != null
-                || String.valueOf(response.getContentType()).startsWith(MediaType.TEXT_EVENT_STREAM_VALUE);
     }
 
     private void leave(Permit.Outcome outcome) {

@@ -62,6 +62,9 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
             throw cause; // A handler would append its answer, and the response would look complete.
         }
         boolean ownFailure = cancellation.isOutrankedBy(thrown);
+        if (!ownFailure && Disconnects.hasCancelled(request)) {
+            throw cause; // There is nobody to answer, and a handler for every exception would log an error.
+        }
         Optional<ModelAndView> answer =
                 Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, ownFailure ? thrown : cause));
         return answer.orElseThrow(() -> ownFailure ? Undeclared.<RuntimeException>rethrow(thrown) : cause);

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.web;
 
 import dev.coppice.RootScope;
+import dev.coppice.autoconfigure.Tenants;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spring.RequestClassifier;
@@ -14,9 +15,6 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Gives a request's tree its priority and its tenant. */
 final class Classification {
-
-    /** A client can send any name, and a waiting request keeps it. */
-    private static final int MAX_TENANT = 128;
 
     private final @Nullable String tenantHeader;
     private final Supplier<List<RequestClassifier>> classifiers;
@@ -32,9 +30,8 @@ final class Classification {
         if (rule.priority() != null) {
             root.priority(rule.priority());
         }
-        if (tenantHeader != null && request.getHeader(tenantHeader) instanceof String typed && !typed.isBlank()) {
-            String tenant = typed.strip();
-            root.tenant(tenant.substring(0, Math.min(tenant.length(), MAX_TENANT)));
+        if (tenantHeader != null) {
+            Tenants.apply(request.getHeader(tenantHeader), root);
         }
         if (request.getDispatcherType() != DispatcherType.ERROR) { // The error may be a classifier's own.
             for (RequestClassifier classifier : classifiers.get()) {

@@ -8,6 +8,7 @@ import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spring.RequestClassifier;
 import jakarta.servlet.DispatcherType;
+import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import org.apache.coyote.ProtocolHandler;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -22,10 +23,12 @@ import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
+import org.springframework.web.method.support.HandlerMethodReturnValueHandler;
 import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
@@ -46,16 +49,29 @@ public final class CoppiceWebAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean(name = "coppiceRequestFilter")
         FilterRegistrationBean<RequestScopeFilter> coppiceRequestFilter(
-                TaskRuntime runtime, Settings settings, ApplicationContext context,
-                @Qualifier("coppiceServerQueue") ServerQueue queue) {
+                TaskRuntime runtime, Settings settings, ConfigurableApplicationContext context,
+                @Qualifier("coppiceServerQueue") ServerQueue queue,
+                @Qualifier("coppiceAsyncRequests") AsyncRequests async) {
+            Disconnects disconnects = new Disconnects();
+            if (Disconnects.areWanted(settings)) {
+                context.addApplicationListener(new DisconnectStarter(disconnects, context));
+            }
             FilterRegistrationBean<RequestScopeFilter> registration = new FilterRegistrationBean<>(
                     new RequestScopeFilter(runtime, new RequestRules(settings, Extensions.of(runtime)),
                             new ActuatorPaths(context), new ProblemResponses(settings), new CorsHeaders(context),
                             new Classification(settings, context.getBeanProvider(RequestClassifier.class)),
-                            new RequestShedding(settings, queue)));
+                            new RequestShedding(settings, queue), disconnects, async));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
+        }
+
+        @Bean(defaultCandidate = false)
+        AsyncRequests coppiceAsyncRequests(TaskRuntime runtime, ApplicationContext context) {
+            boolean immediate = "immediate".equalsIgnoreCase(
+                    context.getEnvironment().getProperty("server.shutdown", "").strip());
+            return new AsyncRequests(
+                    runtime, () -> !immediate && context.containsLocalBean("webServerGracefulShutdown"));
         }
 
         @Configuration(proxyBeanMethods = false)
@@ -80,6 +96,11 @@ public final class CoppiceWebAutoConfiguration {
                     @Override
                     public void addInterceptors(InterceptorRegistry registry) {
                         registry.addInterceptor(new HandlerProgress()).order(Ordered.LOWEST_PRECEDENCE);
+                    }
+
+                    @Override
+                    public void addReturnValueHandlers(List<HandlerMethodReturnValueHandler> handlers) {
+                        handlers.add(new EmitterSpotter());
                     }
                 };
             }

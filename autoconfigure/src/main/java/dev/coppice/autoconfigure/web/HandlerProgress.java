@@ -3,7 +3,6 @@ package dev.coppice.autoconfigure.web;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -15,30 +14,27 @@ import org.springframework.web.servlet.AsyncHandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.util.WebUtils;
 
 /** Tells the filter what only Spring MVC knows. Being the last interceptor, it hears first that a handler ended. */
 final class HandlerProgress implements AsyncHandlerInterceptor {
 
-    private static final List<MediaType> STREAMED = List.of(MediaType.TEXT_EVENT_STREAM, MediaType.APPLICATION_NDJSON);
-
     @Override
     public void afterConcurrentHandlingStarted(
             HttpServletRequest request, HttpServletResponse response, Object handler) {
-        if (returnsEvents(handler)
-                || (request.getAttribute(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE) instanceof Set<?> types
-                        && STREAMED.stream().anyMatch(types::contains))) {
-            request.setAttribute(AdmittedRequest.EVENT_STREAM, true);
-        }
-    }
-
-    private static boolean returnsEvents(Object handler) {
-        if (!(handler instanceof HandlerMethod method)) {
-            return false;
-        }
-        ResolvableType type = ResolvableType.forMethodParameter(method.getReturnType());
+        ResolvableType type = handler instanceof HandlerMethod method
+                ? ResolvableType.forMethodParameter(method.getReturnType()) : ResolvableType.NONE;
         Class<?> body = (HttpEntity.class.isAssignableFrom(type.toClass()) ? type.getGeneric() : type).toClass();
-        return ResponseBodyEmitter.class.isAssignableFrom(body) || type.getGeneric().toClass() == ServerSentEvent.class;
+        Set<?> produced = request.getAttribute(HandlerMapping.PRODUCIBLE_MEDIA_TYPES_ATTRIBUTE) instanceof Set<?> types
+                ? types : Set.of();
+        if (SseEmitter.class.isAssignableFrom(body) || type.getGeneric().toClass() == ServerSentEvent.class
+                || produced.equals(Set.of(MediaType.TEXT_EVENT_STREAM))) {
+            request.setAttribute(Streams.DECLARED, Streams.Kind.EVENTS);
+        } else if (ResponseBodyEmitter.class.isAssignableFrom(body) || produced.contains(MediaType.TEXT_EVENT_STREAM)
+                || produced.contains(MediaType.APPLICATION_NDJSON)) {
+            request.setAttribute(Streams.DECLARED, Streams.Kind.OTHER);
+        }
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.autoconfigure.Causes;
 import dev.coppice.autoconfigure.QuietLog;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.LimitProperties;
@@ -64,13 +65,7 @@ final class ProblemResponses {
 
     /** The deadline or refusal that {@code failure} comes from, if it does. */
     static @Nullable Throwable causeOf(Throwable failure) {
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < 32; depth++, cause = cause.getCause()) {
-            if (isRefusal(cause) || cause instanceof DeadlineExceededException) {
-                return cause;
-            }
-        }
-        return null;
+        return Causes.find(failure, cause -> isRefusal(cause) || cause instanceof DeadlineExceededException);
     }
 
     private static boolean isRefusal(Throwable cause) {

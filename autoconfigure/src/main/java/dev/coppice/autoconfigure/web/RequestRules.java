@@ -34,6 +34,8 @@ final class RequestRules {
                 gate(extensions, "requests", IntegrationSettings.MAX_IN_FLIGHT,
                         settings.get(IntegrationSettings.MAX_IN_FLIGHT)),
                 null,
+                null,
+                settings.get(IntegrationSettings.CANCEL_ON_DISCONNECT) ? Watched.READS : Watched.NONE,
                 null);
         for (int index = 0; index < settings.paths().size(); index++) {
             add(index, settings.paths().get(index), extensions);
@@ -55,7 +57,10 @@ final class RequestRules {
                         : gate(extensions, "requests " + pattern,
                                 IntegrationSettings.PATH_MAX_IN_FLIGHT.forEntry(index), path.maxInFlight()),
                 path.priority(),
-                null));
+                null,
+                path.cancelOnDisconnect() == null ? global.watched
+                        : path.cancelOnDisconnect() ? Watched.ALL : Watched.NONE,
+                path.waitForStreams()));
     }
 
     private static @Nullable Duration orNone(Duration timeout) {
@@ -73,11 +78,11 @@ final class RequestRules {
         Rule rule = byPattern.isEmpty() ? global : match(RequestPaths.routed(request));
         if (request.getDispatcherType() != DispatcherType.REQUEST) {
             // It carries the result of a request that was admitted earlier.
-            return new Rule(rule.timeout, null, rule.priority, null);
+            return new Rule(rule.timeout, null, rule.priority, null, Watched.NONE, rule.waitForStreams);
         }
         return acceptsHeader
                 ? new Rule(rule.timeout, rule.gate, rule.priority,
-                        DeadlineHeader.parse(request.getHeader(header.name())))
+                        DeadlineHeader.parse(request.getHeader(header.name())), rule.watched, rule.waitForStreams)
                 : rule;
     }
 
@@ -90,11 +95,26 @@ final class RequestRules {
         return global;
     }
 
+    /** The requests that are cancelled when their clients have gone. */
+    enum Watched {
+        NONE, READS, ALL;
+
+        boolean includes(HttpServletRequest request) {
+            return this == ALL
+                    || (this == READS && (request.getMethod().equals("GET") || request.getMethod().equals("HEAD")));
+        }
+    }
+
     /** Each part is null where there is none. */
     record Rule(
             @Nullable Duration timeout, @Nullable Gate gate, @Nullable Priority priority,
-            @Nullable Duration clientTimeout) {
-        static final Rule NONE = new Rule(null, null, null, null);
+            @Nullable Duration clientTimeout, Watched watched, @Nullable Boolean waitForStreams) {
+        static final Rule NONE = new Rule(null, null, null, null, Watched.NONE, null);
+
+        /** Only the client of a GET is sure to reconnect. */
+        boolean waitsForTheStreamOf(HttpServletRequest request) {
+            return waitForStreams == null ? !request.getMethod().equals("GET") : waitForStreams;
+        }
 
         @Nullable Duration shorterTimeout() {
             return timeout == null || (clientTimeout != null && clientTimeout.compareTo(timeout) < 0)

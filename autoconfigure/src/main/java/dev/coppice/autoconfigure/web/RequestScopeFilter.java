@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
+import dev.coppice.TaskAbortedException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Extensions;
@@ -31,10 +32,13 @@ final class RequestScopeFilter implements Filter {
     private final CorsHeaders cors;
     private final Classification classification;
     private final RequestShedding shedding;
+    private final Disconnects disconnects;
+    private final AsyncRequests async;
 
     RequestScopeFilter(
             TaskRuntime runtime, RequestRules rules, ActuatorPaths actuator, ProblemResponses problems,
-            CorsHeaders cors, Classification classification, RequestShedding shedding) {
+            CorsHeaders cors, Classification classification, RequestShedding shedding, Disconnects disconnects,
+            AsyncRequests async) {
         this.runtime = runtime;
         this.extensions = Extensions.of(runtime);
         this.rules = rules;
@@ -43,6 +47,8 @@ final class RequestScopeFilter implements Filter {
         this.cors = cors;
         this.classification = classification;
         this.shedding = shedding;
+        this.disconnects = disconnects;
+        this.async = async;
     }
 
     @Override
@@ -68,18 +74,32 @@ final class RequestScopeFilter implements Filter {
         }
         AdmittedRequest admitted = permit == null ? null : new AdmittedRequest(permit);
         Permit.Outcome outcome = Permit.Outcome.FAILED;
-        try {
+        try (Disconnects.Watch _ =
+                rule.watched().includes(request) ? disconnects.watch(request, response, root) : null) {
             serve(request, response, chain, rule, root, queuedFor, admitted);
             outcome = Permit.Outcome.SUCCEEDED;
         } catch (IOException | ServletException | RuntimeException failure) {
-            if (!problems.answer(response, failure)) {
+            if (failure instanceof TaskAbortedException && Disconnects.hasCancelled(request)
+                    && !response.isCommitted()) {
+                outcome = Permit.Outcome.IGNORED;
+                response.reset();
+                response.setStatus(Disconnects.STATUS);
+            } else if (!problems.answer(response, failure)) {
                 throw failure;
             }
         } finally {
+            if (request.isAsyncStarted()) {
+                async.add(request, root.name(), rule.waitsForTheStreamOf(request));
+            }
             if (admitted != null) {
                 admitted.endDispatch(request, response, outcome);
             }
         }
+    }
+
+    @Override
+    public void destroy() {
+        disconnects.close();
     }
 
     @SuppressWarnings("RedundantThrows") // The scope passes the chain's exceptions through.

@@ -14,10 +14,10 @@ import org.testcontainers.DockerClientFactory;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /** A real PostgreSQL: from Testcontainers where Docker runs, and otherwise from the installed binaries. */
-record Postgres(String url, AutoCloseable stop) {
-    static final String USER = "test";
+public record Postgres(String url, AutoCloseable stop) {
+    public static final String USER = "test";
 
-    static Postgres start() throws Exception {
+    public static Postgres start() throws Exception {
         if (DockerClientFactory.instance().isDockerAvailable()) {
             PostgreSQLContainer container = new PostgreSQLContainer("postgres:17-alpine")
                     .withUsername(USER).withPassword(USER);

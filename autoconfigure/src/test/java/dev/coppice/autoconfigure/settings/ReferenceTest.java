@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,15 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Holds the IDE's metadata and the reference to the declared settings. With {@code -Dupdate} it rewrites both. */
-class ReferenceTest {
+public class ReferenceTest {
+    /** The classes from which an IDE completes the keys beneath a name or an index. */
+    public static final Map<String, Class<?>> ENTRIES = Map.of(
+            "coppice.limits.*.", LimitProperties.class,
+            "coppice.web.paths[].", PathProperties.class,
+            "coppice.kafka.listeners.*.", ListenerProperties.class,
+            "coppice.rabbit.listeners.*.", ListenerProperties.class,
+            "coppice.jms.listeners.*.", ListenerProperties.class);
+
     private static final Path METADATA =
             Path.of("src/main/resources/META-INF/additional-spring-configuration-metadata.json");
     private static final Path REFERENCE = Path.of("../docs/configuration.md");
@@ -69,9 +78,9 @@ class ReferenceTest {
     }
 
     @Test
-    void theClassesOfLimitsAndPathsHaveTheDeclaredKeys() {
-        assertThat(Stream.concat(keys("coppice.limits.*.", LimitProperties.class),
-                keys("coppice.web.paths[].", PathProperties.class))).containsExactlyInAnyOrderElementsOf(
+    void theClassesOfEntriesHaveTheDeclaredKeys() {
+        assertThat(ENTRIES.entrySet().stream().flatMap(entry -> keys(entry.getKey(), entry.getValue())))
+                .containsExactlyInAnyOrderElementsOf(
                         IntegrationSettings.all().stream().filter(IntegrationSettings::isPerEntry)
                                 .map(setting -> setting.name() + " " + setting.type()).toList());
     }

@@ -4,6 +4,7 @@ import static dev.coppice.autoconfigure.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.coppice.ShutdownReport;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
 import dev.coppice.autoconfigure.Kafka;
@@ -144,7 +145,8 @@ class ListenersTest {
             handler.release.complete(null);
         });
         app.close();
-        assertThat(runtime.shutdown(Duration.ZERO).stuck()).singleElement().asString().contains("KafkaListener");
+        assertThat(runtime.shutdown(Duration.ZERO).stuck()).map(ShutdownReport.Stuck::path)
+                .hasSize(2).allMatch(path -> path.contains("KafkaListener"));
     }
 
     @Test

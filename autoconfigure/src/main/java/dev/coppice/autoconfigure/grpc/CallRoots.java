@@ -1,0 +1,125 @@
+package dev.coppice.autoconfigure.grpc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.RootScope;
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.Tenants;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.spi.Caller;
+import io.grpc.Context;
+import io.grpc.Deadline;
+import io.grpc.ForwardingServerCallListener;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a service's code in roots, inside all the other interceptors. A method that takes one message is one root. With
+ * a stream of requests, gRPC calls back for each, so the method, each message and the stream's end are a root each.
+ */
+final class CallRoots implements ServerInterceptor {
+
+    private final TaskRuntime runtime;
+    private final boolean shedding;
+    private final Metadata.@Nullable Key<String> tenantHeader;
+
+    CallRoots(TaskRuntime runtime, Settings settings) {
+        this.runtime = runtime;
+        this.shedding = settings.get(IntegrationSettings.SHEDDING);
+        this.tenantHeader = settings.find(IntegrationSettings.TENANT_HEADER)
+                .map(name -> Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER)).orElse(null);
+    }
+
+    @Override
+    public <Q, R> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+        ServedCall<?, ?> served = OpenCalls.CURRENT.get();
+        MethodDescriptor<Q, R> method = call.getMethodDescriptor();
+        if (served == null || isProbe(method.getFullMethodName())) {
+            return next.startCall(call, headers);
+        }
+        Rooted<Q> rooted = new Rooted<>(served, method, tenantHeader == null ? null : headers.get(tenantHeader));
+        Runnable start = () -> rooted.listener = next.startCall(call, headers);
+        if (rooted.streamsRequests) {
+            rooted.inARoot(true, start);
+        } else {
+            start.run();
+        }
+        return rooted;
+    }
+
+    private static boolean isProbe(String method) {
+        return method.startsWith("grpc.health.") || method.startsWith("grpc.reflection.");
+    }
+
+    private final class Rooted<Q> extends ForwardingServerCallListener<Q> {
+        private final ServedCall<?, ?> served;
+        private final MethodDescriptor<Q, ?> method;
+        private final @Nullable String tenant;
+        private final @Nullable Deadline deadline = Context.current().getDeadline();
+        final boolean streamsRequests;
+        ServerCall.@Nullable Listener<Q> listener;
+        private boolean begun;
+
+        Rooted(ServedCall<?, ?> served, MethodDescriptor<Q, ?> method, @Nullable String tenant) {
+            this.served = served;
+            this.method = method;
+            this.tenant = tenant;
+            this.streamsRequests = !method.getType().clientSendsOneMessage();
+        }
+
+        /** Only the first of a call's roots is shed, since the others belong to work that has begun. */
+        void inARoot(boolean first, Runnable callback) {
+            begun = true;
+            RootScope root = runtime.rootScope(RootScope.RPC, method.getFullMethodName());
+            if (deadline != null) {
+                root.clientTimeout(Duration.ofNanos(deadline.timeRemaining(TimeUnit.NANOSECONDS)));
+            }
+            Tenants.apply(tenant, root);
+            served.run(root, () -> {
+                if (first && shedding) {
+                    root.admit(root.name(), method.isIdempotent());
+                } else if (shedding) {
+                    requireNonNull(Caller.current()).spareFromShedding();
+                }
+                callback.run();
+            });
+        }
+
+        @Override
+        protected ServerCall.Listener<Q> delegate() {
+            return requireNonNull(listener);
+        }
+
+        @Override
+        public void onMessage(Q message) {
+            if (streamsRequests) {
+                inARoot(false, () -> super.onMessage(message));
+            } else {
+                super.onMessage(message);
+            }
+        }
+
+        @Override
+        public void onHalfClose() {
+            inARoot(!streamsRequests, super::onHalfClose);
+        }
+
+        /** A method that minds flow control writes its stream from here. */
+        @Override
+        public void onReady() {
+            if (begun && !method.getType().serverSendsOneMessage()) {
+                inARoot(false, super::onReady);
+            } else {
+                super.onReady();
+            }
+        }
+    }
+}

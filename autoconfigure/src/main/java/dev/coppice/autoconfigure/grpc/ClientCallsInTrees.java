@@ -1,0 +1,131 @@
+package dev.coppice.autoconfigure.grpc;
+
+import dev.coppice.CancellationToken;
+import dev.coppice.Tasks;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptor;
+import io.grpc.Context;
+import io.grpc.Deadline;
+import io.grpc.ForwardingClientCall;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a call the time that its tree has left, and cancels it with that tree, whichever kind of stub made it. Both go
+ * through a context: a call must not be cancelled from another thread, and a deadline in its options would keep a later
+ * interceptor from setting a shorter default.
+ */
+final class ClientCallsInTrees implements ClientInterceptor {
+
+    /** How long a call that has run out of its tree's time waits for the tree's own timer. */
+    private static final long TIMER_LAG_MILLIS = 100;
+
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, Thread.ofPlatform().daemon().name("coppice-grpc-deadlines").factory());
+
+    ClientCallsInTrees() {
+        timer.setRemoveOnCancelPolicy(true);
+        timer.setKeepAliveTime(10, TimeUnit.SECONDS);
+        timer.allowCoreThreadTimeOut(true); // So it needs no closing, and serves calls made during shutdown.
+    }
+
+    @Override
+    public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
+        if (!(Caller.current() instanceof Caller caller)
+                || (caller.isRoot() && OpenCalls.CURRENT.get() instanceof ServedCall<?, ?> served
+                        && served.isForked())) {
+            return next.newCall(method, options);
+        }
+        Duration grace = caller.cancellation() instanceof Cancellation cut && cut.isNoticed()
+                ? cut.grace().minus(cut.graceUsed()) : null;
+        Context outer = Context.current();
+        Deadline deadline = Optional.ofNullable(grace).or(Tasks::remaining)
+                .map(left -> Deadline.after(TimeUnit.NANOSECONDS.convert(left), TimeUnit.NANOSECONDS)).orElse(null);
+        Context.CancellableContext context =
+                deadline == null ? outer.withCancellation() : outer.withDeadline(deadline, timer);
+        Context previous = context.attach();
+        try {
+            return new Tied<>(next.newCall(method, options), grace == null ? caller : null, deadline, outer, context);
+        } finally {
+            context.detach(previous);
+        }
+    }
+
+    private static final class Tied<Q, R> extends ForwardingClientCall.SimpleForwardingClientCall<Q, R> {
+        private final CountDownLatch cancelled = new CountDownLatch(1);
+        private final @Nullable Deadline ofTheTree;
+        private final Context outer;
+        private final Context.CancellableContext context;
+        private final CancellationToken.@Nullable Registration tie;
+
+        /** Cleanup has no {@code caller} to be cancelled with. */
+        Tied(ClientCall<Q, R> call, @Nullable Caller caller, @Nullable Deadline ofTheTree, Context outer,
+                Context.CancellableContext context) {
+            super(call);
+            this.ofTheTree = ofTheTree;
+            this.outer = outer;
+            this.context = context;
+            this.tie = caller == null ? null : caller.onCancel(() -> {
+                cancelled.countDown();
+                context.cancel(null);
+            });
+        }
+
+        /** The listener runs in the outer context, so that a call which it makes does not end with this one. */
+        @Override
+        public void start(Listener<R> listener, Metadata headers) {
+            context.run(() -> super.start(new Listener<>() {
+                @Override
+                public void onHeaders(Metadata received) {
+                    outer.run(() -> listener.onHeaders(received));
+                }
+
+                @Override
+                public void onMessage(R message) {
+                    outer.run(() -> listener.onMessage(message));
+                }
+
+                @Override
+                public void onReady() {
+                    outer.run(listener::onReady);
+                }
+
+                @Override
+                public void onClose(Status status, Metadata trailers) {
+                    untie(status);
+                    outer.run(() -> listener.onClose(status, trailers));
+                }
+            }, headers));
+        }
+
+        private void untie(Status status) {
+            if (tie != null) {
+                if (!status.isOk() && ofTheTree != null && ofTheTree.timeRemaining(TimeUnit.MILLISECONDS) <= 0) {
+                    awaitTheTimer();
+                }
+                tie.close();
+            }
+            context.close();
+        }
+
+        /** Or the tree would fail with this call's status, a moment before it times out. */
+        private void awaitTheTimer() {
+            try {
+                boolean _ = cancelled.await(TIMER_LAG_MILLIS, TimeUnit.MILLISECONDS);
+            } catch (InterruptedException byTheTimer) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.coppice.autoconfigure.grpc;
+
+import dev.coppice.CancelCause;
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.OverloadedException;
+import dev.coppice.autoconfigure.Causes;
+import dev.coppice.autoconfigure.QuietLog;
+import io.grpc.Status;
+import io.grpc.StatusException;
+import io.grpc.StatusRuntimeException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Translates between Coppice's exceptions and gRPC's statuses. The names of tasks and bounds go only to the log. */
+final class Statuses {
+
+    static final Status SHUTTING_DOWN = Status.UNAVAILABLE.withDescription("The service is shutting down.");
+
+    private static final Status OVERLOADED =
+            Status.RESOURCE_EXHAUSTED.withDescription("The service cannot take this now.");
+    private static final Status LATE = Status.DEADLINE_EXCEEDED.withDescription("The call ran past its deadline.");
+    private static final Set<Status.Code> VAGUE = Set.of(Status.Code.UNKNOWN, Status.Code.INTERNAL);
+    private static final QuietLog REFUSALS = new QuietLog("dev.coppice.grpc");
+
+    private Statuses() {}
+
+    /**
+     * What becomes of the status that a call is closed with. Any but the vaguest is the application's choice.
+     *
+     * @param cut why the call's tree was cancelled, if it was
+     * @param thrown what its method threw, if anything
+     */
+    static Status correct(Status status, @Nullable CancelCause cut, @Nullable Throwable thrown) {
+        // An interrupted stub reports CANCELLED, which a method is apt to pass on.
+        if (!VAGUE.contains(status.getCode()) && (cut == null || status.getCode() != Status.Code.CANCELLED)) {
+            return status;
+        }
+        Throwable cause = Causes.find(thrown == null ? status.getCause() : thrown, each -> Causes.isShutdown(each)
+                || each instanceof OverloadedException || each instanceof DeadlineExceededException);
+        if (cut == CancelCause.SHUTDOWN || (cause != null && Causes.isShutdown(cause))) {
+            return SHUTTING_DOWN.withCause(cause);
+        }
+        if (cut == CancelCause.DEADLINE || cause instanceof DeadlineExceededException) {
+            return LATE.withCause(cause);
+        }
+        if (cause instanceof OverloadedException) {
+            REFUSALS.warn(cause::getMessage, null);
+            return OVERLOADED.withCause(cause);
+        }
+        return cut == CancelCause.REQUESTED ? Status.CANCELLED : status;
+    }
+
+    static boolean isOverloadSignal(Throwable thrown) {
+        Status status = switch (thrown) {
+            case StatusRuntimeException failure -> failure.getStatus();
+            case StatusException failure -> failure.getStatus();
+            default -> Status.OK;
+        };
+        return status.getCode() == Status.Code.RESOURCE_EXHAUSTED || status.getCode() == Status.Code.UNAVAILABLE;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.coppice.autoconfigure.httpclient;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.Limit;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.client.AbstractClientHttpRequestFactoryWrapper;
+import org.springframework.http.client.ClientHttpRequest;
+import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.http.client.InterceptingClientHttpRequestFactory;
+
+/** Makes requests that are leaves, and that take a permit if their group or host has a limit. */
+final class CoveredRequests extends AbstractClientHttpRequestFactoryWrapper {
+
+    private final ClientLimits limits;
+    private final @Nullable Limit ofTheGroup;
+
+    private CoveredRequests(ClientHttpRequestFactory factory, ClientLimits limits, @Nullable String group) {
+        super(factory);
+        this.limits = limits;
+        this.ofTheGroup = group == null ? null : limits.ofGroup(group);
+    }
+
+    /** Covers {@code factory} once, even if it has been covered before. */
+    static CoveredRequests of(ClientHttpRequestFactory factory, ClientLimits limits, @Nullable String group) {
+        return new CoveredRequests(switch (factory) {
+            case CoveredRequests covered -> covered.getDelegate();
+            case Disguised proxy -> (ClientHttpRequestFactory) requireNonNull(AopProxyUtils.getSingletonTarget(proxy));
+            default -> factory;
+        }, limits, group);
+    }
+
+    @Override
+    protected ClientHttpRequest createRequest(URI uri, HttpMethod method, ClientHttpRequestFactory factory)
+            throws IOException {
+        Limit limit = ofTheGroup == null ? limits.ofHost(uri) : ofTheGroup;
+        if (limit == null) {
+            return LeafRequest.of(factory.createRequest(uri, method));
+        }
+        // This buffers the body, so that the limit's retry can send it again.
+        return new InterceptingClientHttpRequestFactory(
+                (target, verb) -> LeafRequest.of(factory.createRequest(target, verb)),
+                List.of(new LimitedExchange(limit))).createRequest(uri, method);
+    }
+
+    /** Marks a proxy that has the class of the factory which it covers. */
+    public interface Disguised {}
+}

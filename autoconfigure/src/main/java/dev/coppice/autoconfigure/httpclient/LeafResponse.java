@@ -1,0 +1,47 @@
+package dev.coppice.autoconfigure.httpclient;
+
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import org.springframework.http.client.ClientHttpResponse;
+
+/** A response whose reading is a leaf, on whichever thread reads it. So is its closing, which reads the rest. */
+final class LeafResponse extends ResponseWrapper {
+
+    private final HttpCall call;
+
+    LeafResponse(ClientHttpResponse response, HttpCall call) {
+        super(response);
+        this.call = call;
+    }
+
+    @Override
+    public InputStream getBody() throws IOException {
+        return new FilterInputStream(response.getBody()) {
+            @Override
+            public int read() throws IOException {
+                return call.<Integer, IOException>await(in::read);
+            }
+
+            @Override
+            public int read(byte[] into, int offset, int length) throws IOException {
+                return call.await(() -> in.read(into, offset, length));
+            }
+
+            @Override
+            public long skip(long bytes) throws IOException {
+                return call.await(() -> in.skip(bytes));
+            }
+
+            @Override
+            public void close() throws IOException {
+                call.<IOException>run(in::close);
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        call.run(response::close);
+    }
+}
