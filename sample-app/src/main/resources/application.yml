@@ -9,6 +9,10 @@ spring:
     problemdetails.enabled: true
     servlet.load-on-startup: 1
   sql.init.mode: always
+  # This broker opens no port, and forgets its messages when the process ends.
+  artemis.mode: embedded
+
+logging.level.org.apache.activemq: warn
 
 management:
   endpoints.web.exposure.include: health, runtime, metrics, prometheus
@@ -42,6 +46,8 @@ coppice:
       - pattern: /incidents/stuck-request
         max-in-flight: 1
         request-timeout: 0
+  jms:
+    timeout: 5s
   diagnostics:
     finding-window: 4s
   shutdown:

@@ -49,6 +49,20 @@ class ExamplesTest {
     }
 
     @Test
+    void theReplacementOfATimeLimiterStopsItsWork(TaskRuntime runtime, ManualClock clock) {
+        CompletableFuture<String> reservation = reserve(runtime, new SlowStock(), 7);
+        clock.advance(Duration.ofSeconds(1));
+
+        assertThatThrownBy(reservation::join).hasCauseInstanceOf(DeadlineExceededException.class);
+        assertThat(runtime.snapshot().limits().get("inventory").inUse()).isZero();
+    }
+
+    private static CompletableFuture<String> reserve(TaskRuntime runtime, SlowStock stock, int order) {
+        return runtime.root("reserve").timeout(Duration.ofSeconds(1))
+                .spawn(() -> runtime.limit("inventory").call(() -> stock.reserve(order))).toCompletableFuture();
+    }
+
+    @Test
     void hookEndsAProcess(TaskRuntime runtime) {
         Task<String> output = runtime.root("cat").timeout(Duration.ofMillis(200)).spawnBlocking(() -> run("cat"));
 
@@ -167,6 +181,13 @@ class ExamplesTest {
         String charge(int order) {
             Tasks.sleep(Duration.ofSeconds(2));
             return "receipt " + order;
+        }
+    }
+
+    private static final class SlowStock {
+        String reserve(int order) {
+            Tasks.sleep(Duration.ofDays(1));
+            return "reserved " + order;
         }
     }
 

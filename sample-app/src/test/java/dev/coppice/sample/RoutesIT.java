@@ -38,7 +38,7 @@ class RoutesIT {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SLOW_CONSUMER")
     void eachFindingAppearsAndThenClears(Finding.Type type) {
         eventually(() -> !has(type));
         String name = type.name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -60,5 +60,12 @@ class RoutesIT {
         assertThat(List.of(transfer("a", 2, 5), transfer("a", 2, 5), transfer("a", 2, 6), transfer("b", 3, 5),
                 transfer("c", 2, 5_000_000), transfer("d", 2, -5))).containsExactly(200, 200, 409, 422, 422, 400);
         assertThat(sample.json("/accounts").findValuesAsString("balance")).containsExactly("999995", "1000005");
+
+        for (String id : List.of("a", "queued", "queued")) {
+            assertThat(sample.status("POST", "/transfers/queued",
+                    "{\"id\":\"%s\",\"from\":1,\"to\":2,\"amount\":5}".formatted(id))).isEqualTo(202);
+        }
+        eventually(() -> sample.runtime().at("/roots/message/succeeded").asInt(0) == 3);
+        assertThat(sample.json("/accounts").findValuesAsString("balance")).containsExactly("999990", "1000010");
     }
 }

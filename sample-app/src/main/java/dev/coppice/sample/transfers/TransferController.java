@@ -8,6 +8,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
@@ -17,9 +18,11 @@ class TransferController {
     private static final long MAX_AMOUNT = 1_000_000_000;
 
     private final Ledger ledger;
+    private final TransferQueue queue;
 
-    TransferController(Ledger ledger) {
+    TransferController(Ledger ledger, TransferQueue queue) {
         this.ledger = ledger;
+        this.queue = queue;
     }
 
     @PostMapping("/transfers")
@@ -32,6 +35,14 @@ class TransferController {
                 throw new ResponseStatusException(HttpStatus.CONFLICT, "Another transfer has that id.");
             }
         }
+        return transfer;
+    }
+
+    @PostMapping("/transfers/queued")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    Transfer enqueue(@RequestBody Order order) {
+        Transfer transfer = order.checked();
+        queue.add(transfer);
         return transfer;
     }
 
