@@ -53,9 +53,11 @@ final class PollWatch {
     private record Delivery(
             AbstractMessageListenerContainer<?, ?> container, @Nullable Consumer<?, ?> consumer, long since) {
 
+        private static final Object BY_DEFAULT =
+                requireNonNull(ConsumerConfig.configDef().defaultValues().get(INTERVAL));
+
         long allowedMillis() {
-            Object setting = Objects.requireNonNullElseGet(ConsumerSettings.find(container, INTERVAL),
-                    () -> requireNonNull(ConsumerConfig.configDef().defaultValues().get(INTERVAL)));
+            Object setting = Objects.requireNonNullElse(ConsumerSettings.find(container, INTERVAL), BY_DEFAULT);
             return Long.parseLong(setting.toString().strip());
         }
 
