@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.shutdown;
 
+import dev.coppice.autoconfigure.ClosingStep;
 import dev.coppice.spi.ShutdownSequence;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
@@ -12,13 +13,12 @@ import org.apache.catalina.Valve;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ValveBase;
-import org.springframework.context.SmartLifecycle;
 
 /**
  * Keeps Tomcat from closing a connection whose response is still in its buffer. Boot's graceful shutdown ends when the
  * last servlet has returned, and Tomcat writes only after that. The one thing that it calls later is an access log.
  */
-final class UnsentResponses implements SmartLifecycle {
+final class UnsentResponses implements ClosingStep {
 
     /** After the graceful shutdown, and before the web server stops. */
     private static final int PHASE = DEFAULT_PHASE - 2000;
@@ -39,21 +39,11 @@ final class UnsentResponses implements SmartLifecycle {
     }
 
     @Override
-    public void start() {
-        // The valve starts with Tomcat.
-    }
-
-    @Override
     public void stop() {
         long end = System.nanoTime() + (shutdown.hasBegun() ? Math.min(PATIENCE, shutdown.remaining().toNanos()) : 0);
         while (!unsent.isEmpty() && System.nanoTime() - end < 0) {
             LockSupport.parkNanos(this, POLL);
         }
-    }
-
-    @Override
-    public boolean isRunning() {
-        return true;
     }
 
     @Override

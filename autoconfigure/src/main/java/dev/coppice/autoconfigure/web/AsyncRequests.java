@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.ClosingStep;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.ShutdownSequence;
 import jakarta.servlet.AsyncContext;
@@ -14,7 +15,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.http.MediaType;
 
 /**
@@ -22,7 +22,7 @@ import org.springframework.http.MediaType;
  * when the server stops taking requests, so that its client reconnects elsewhere. Any other is waited for. If it
  * outlasts the drain it is dispatched, and so refused like any late request.
  */
-final class AsyncRequests implements SmartLifecycle {
+final class AsyncRequests implements ClosingStep {
 
     /** Just before the web server's graceful shutdown, which waits for them. */
     private static final int PHASE = DEFAULT_PHASE - 1023;
@@ -61,26 +61,11 @@ final class AsyncRequests implements SmartLifecycle {
     }
 
     @Override
-    public void start() {
-        // Requests are added from the first.
-    }
-
-    @Override
     public void stop() {
         if (shutdown.hasBegun()) {
             stopping = true;
             open.forEach(Open::windUp);
         }
-    }
-
-    @Override
-    public boolean isRunning() {
-        return true;
-    }
-
-    @Override
-    public boolean isPauseable() {
-        return false;
     }
 
     @Override
