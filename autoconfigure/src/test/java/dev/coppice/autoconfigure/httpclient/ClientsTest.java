@@ -119,8 +119,13 @@ class ClientsTest {
         for (Map.Entry<String, Callable<String>> way : ways().entrySet()) {
             for (String part : List.of("", answer(200, "the body").replace(" body", ""))) {
                 RootScope root = runtime.rootScope("job", "caller");
-                CompletableFuture<String> call = onAPlatformThread(root, way.getValue());
+                CompletableFuture<Thread> caller = new CompletableFuture<>();
+                CompletableFuture<String> call = onAPlatformThread(root, () -> {
+                    caller.complete(Thread.currentThread());
+                    return way.getValue().call();
+                });
                 try (Socket socket = accept(part)) {
+                    eventually(() -> part.isEmpty() || readsTheBody(caller.join()));
                     eventually(() -> Extensions.of(runtime).dumpTasks("", 10).groups().stream()
                             .anyMatch(group -> ("http '" + host + "'").equals(group.waitingFor())));
                     root.cancel();
@@ -132,6 +137,12 @@ class ClientsTest {
                 }
             }
         }
+    }
+
+    /** The wait for the head is a leaf too, so only the stack says that the head has been taken. */
+    private static boolean readsTheBody(Thread caller) {
+        return Stream.of(caller.getStackTrace()).anyMatch(frame ->
+                frame.getClassName().startsWith(LeafResponse.class.getName()) && frame.getMethodName().equals("read"));
     }
 
     @Test
