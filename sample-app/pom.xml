@@ -41,6 +41,11 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <!-- Only for the slow-consumer incident. -->
+      <groupId>org.springframework.kafka</groupId>
+      <artifactId>spring-kafka</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-spring-boot4</artifactId>
       <version>${resilience4j.version}</version>

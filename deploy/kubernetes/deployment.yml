@@ -30,6 +30,7 @@ spec:
             - {name: MANAGEMENT_SERVER_PORT, value: "8081"}
             - {name: COPPICE_SHUTDOWN_TIMEOUT, value: 25s}
             - {name: SAMPLE_INCIDENTS, value: "false"}
+            - {name: MANAGEMENT_ENDPOINT_RUNTIMETUNING_ACCESS, value: none}
             - {name: SPRING_PROFILES_ACTIVE, value: postgres}
             - name: SPRING_DATASOURCE_URL
               valueFrom: {secretKeyRef: {name: coppice-sample-db, key: url}}

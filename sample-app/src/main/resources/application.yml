@@ -1,5 +1,5 @@
 server:
-  # Anybody who can reach /incidents can slow the service down.
+  # Anybody who can reach /incidents or /actuator/runtimetuning can slow the service down.
   address: 127.0.0.1
 
 spring:
@@ -8,6 +8,7 @@ spring:
   mvc:
     problemdetails.enabled: true
     servlet.load-on-startup: 1
+  task.execution.simple.concurrency-limit: 2
   sql.init.mode: always
   # This broker opens no port, and forgets its messages when the process ends.
   artemis.mode: embedded
@@ -15,7 +16,8 @@ spring:
 logging.level.org.apache.activemq: warn
 
 management:
-  endpoints.web.exposure.include: health, runtime, metrics, prometheus
+  endpoints.web.exposure.include: health, runtime, runtimetuning, metrics, prometheus
+  endpoint.runtimetuning.access: unrestricted
 
 coppice:
   scheduler:

@@ -1,5 +1,6 @@
 package dev.coppice;
 
+import dev.coppice.snapshot.RootProfile;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +94,9 @@ public interface RootScope {
      * @return false if it has ended, failed or been cancelled already
      */
     boolean cancel();
+
+    /** Has its {@link RootProfile} count it as if it had thrown {@code failure}, which a handler has answered. */
+    void noteAnswered(Throwable failure);
 
     /** What it is called now. */
     String name();

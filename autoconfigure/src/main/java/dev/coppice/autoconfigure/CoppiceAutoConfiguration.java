@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.settings.Conflicts;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
@@ -11,6 +12,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
@@ -36,6 +38,11 @@ public final class CoppiceAutoConfiguration {
             ObjectProvider<LimitDecorators> decorators) {
         return RuntimeFactory.create(
                 settings, propagators.orderedStream().toList(), customizers.orderedStream().toList(), decorators);
+    }
+
+    @Bean
+    Coverage coppiceCoverage(ConfigurableApplicationContext context) {
+        return new Coverage(context);
     }
 
     // No executor is a default candidate, or Boot would take it for the application's own. The runtime stops them.

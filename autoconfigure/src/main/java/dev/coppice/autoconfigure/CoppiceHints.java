@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure;
 
+import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.settings.LimitProperties;
 import dev.coppice.autoconfigure.settings.PathProperties;
 import dev.coppice.snapshot.RuntimeSnapshot;
@@ -18,10 +19,10 @@ final class CoppiceHints implements RuntimeHintsRegistrar {
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
         BindableRuntimeHintsRegistrar.forTypes(LimitProperties.class, PathProperties.class).registerHints(hints);
         new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
-                RuntimeSnapshot.class, TaskDump.class, TaskDump.Stack.class);
+                RuntimeSnapshot.class, TaskDump.class, TaskDump.Stack.class, Coverage.Item.class);
         hints.reflection().registerTypeIfPresent(
                 loader, "dev.coppice.autoconfigure.actuate.RuntimeEndpoint$Door", MemberCategory.INVOKE_PUBLIC_METHODS);
-        hints.resources().registerPattern("dev/coppice/autoconfigure/actuate/console.html");
+        hints.resources().registerPattern("dev/coppice/autoconfigure/actuate/console/*");
         new IntegrationHints().registerHints(hints, loader);
     }
 }

@@ -1,9 +1,13 @@
 package dev.coppice.autoconfigure;
 
+import dev.coppice.TaskRuntime;
+import dev.coppice.snapshot.Finding;
+import dev.coppice.spi.Extensions;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -48,6 +52,21 @@ public record App(ConfigurableApplicationContext context, HttpClient client) imp
 
     public HttpResponse<String> get(String path, String... header) {
         return send(path, header).join();
+    }
+
+    public HttpResponse<String> call(String method, String path, String json, String... header) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(uri(path)).header("Content-Type", "application/json")
+                .method(method, HttpRequest.BodyPublishers.ofString(json));
+        return client.sendAsync((header.length > 0 ? request.headers(header) : request).build(),
+                HttpResponse.BodyHandlers.ofString()).join();
+    }
+
+    /** Waits for a finding of that type. */
+    public Finding finding(Finding.Type type) {
+        List<Finding> found = new ArrayList<>();
+        Support.eventually(() -> found.addAll(Extensions.of(bean(TaskRuntime.class)).summary().findings().stream()
+                .filter(finding -> finding.type() == type).toList()));
+        return found.getFirst();
     }
 
     public JsonNode json(String path) {

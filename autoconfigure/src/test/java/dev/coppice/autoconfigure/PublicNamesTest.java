@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -35,6 +36,8 @@ import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.core.type.MethodMetadata;
+import org.springframework.scheduling.annotation.AsyncConfigurer;
+import org.springframework.scheduling.annotation.EnableAsync;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -54,6 +57,7 @@ class PublicNamesTest {
                 .filter(line -> !line.isEmpty() && !line.startsWith("#")).toList();
         try (App app = App.start(List.of(Application.class), "coppice.limits.one.permits=1",
                 "coppice.web.max-in-flight=10", "coppice.diagnostics.finding-window=2s", "spring.jmx.enabled=true",
+                "management.endpoint.runtimetuning.access=unrestricted",
                 "management.endpoints.jmx.exposure.include=runtime", "management.endpoint.health.show-details=always",
                 "resilience4j.circuitbreaker.instances.one.sliding-window-size=1",
                 "resilience4j.bulkhead.instances.one.max-concurrent-calls=1")) {
@@ -105,6 +109,7 @@ class PublicNamesTest {
         }
         runtime.limit("one").run(() -> catchThrowable(() -> runtime.limit("one").run(() -> {})));
         runtime.spawnRoot("ended", () -> 1).join();
+        app.call("POST", "/actuator/runtimetuning/limits/one", "{\"max-wait\": \"1h\", \"expires-in\": \"1h\"}");
         CountDownLatch spinning = new CountDownLatch(1);
         Task<Void> spinner = runtime.root("root").timeout(ofHours(1)).spawn(() -> runtime.rootScope("message", "scope")
                 .tenant("tenant").run(scope -> scope.spawn("spinner", () -> {
@@ -118,6 +123,10 @@ class PublicNamesTest {
     }
 
     private void addWhatIsReported(App app) {
+        TaskRuntime runtime = app.bean(TaskRuntime.class);
+        runtime.limit("one").run(() -> catchThrowable(
+                runtime.root("waiter").timeout(ofMillis(20)).spawn(() -> runtime.limit("one").call(() -> 1))::join));
+        addFields("tuning ", app.json("/actuator/runtimetuning"));
         addFields("runtime ", app.json("/actuator/runtime"));
         addFields("health ", app.json("/actuator/health").at("/components/coppice/details"));
         JsonNode tasks = app.json("/actuator/runtime/tasks");
@@ -145,5 +154,12 @@ class PublicNamesTest {
     }
 
     @EnableAutoConfiguration
-    static class Application {}
+    @EnableAsync
+    static class Application implements AsyncConfigurer {
+        /** So that something is not covered. */
+        @Override
+        public Executor getAsyncExecutor() {
+            return Runnable::run;
+        }
+    }
 }

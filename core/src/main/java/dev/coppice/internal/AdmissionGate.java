@@ -25,6 +25,12 @@ record AdmissionGate(PermitGate gate) implements Gate {
     }
 
     @Override
+    public void resize(int permits) {
+        PermitGate.checkPermits("The gate '" + gate.name() + "'", permits);
+        gate.resize(permits);
+    }
+
+    @Override
     public String remedy() {
         return gate.remedy();
     }

@@ -1,11 +1,13 @@
 package dev.coppice.internal;
 
+import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.Shedding;
 import dev.coppice.internal.gate.ThreadWaiter;
 import dev.coppice.internal.gate.Waiter;
+import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Claims;
 import dev.coppice.internal.tree.Node;
@@ -21,13 +23,22 @@ import org.jspecify.annotations.Nullable;
 final class BorrowingGate implements ConnectionGate {
 
     private final PermitGate gate;
-    private final boolean ordered;
+    private volatile boolean ordered;
     /** How many connections each thread has borrowed. */
     private final Map<Thread, Integer> holders = new ConcurrentHashMap<>();
 
     BorrowingGate(PermitGate gate, boolean ordered) {
         this.gate = gate;
         this.ordered = ordered;
+    }
+
+    /** It goes on handing out permits once it has been ordered, because somebody may still wait for one. */
+    @Override
+    public void setOrdered(boolean on) {
+        if (on) {
+            gate.reshape(gate.label(), capacity -> new Capacity.Fixed(capacity.permits()), gate.maxWaiting());
+        }
+        ordered = on;
     }
 
     @Override
@@ -86,6 +97,7 @@ final class BorrowingGate implements ConnectionGate {
         public void lent() {
             if (permit == null) {
                 gate.force(this);
+                tellOfWait(Node.current());
             }
             if (ordered) {
                 holders.merge(Thread.currentThread(), 1, Integer::sum);
@@ -100,9 +112,16 @@ final class BorrowingGate implements ConnectionGate {
             }
             if (permit instanceof GatePermit taken) {
                 taken.release(outcome);
-            } else if (!gate.withdraw(this) && permit() instanceof GatePermit forced) {
+            } else if (gate.withdraw(this)) {
+                tellOfWait(Node.current());
+            } else if (permit() instanceof GatePermit forced) {
                 forced.release(outcome);
             }
+        }
+
+        @Override
+        protected @Nullable TreeTime treeTime() {
+            return null; // The call of the pool is a leaf, and is timed as that.
         }
 
         @Override

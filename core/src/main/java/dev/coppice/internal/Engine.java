@@ -44,6 +44,7 @@ import dev.coppice.snapshot.LimitSnapshot;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.snapshot.Summary;
 import dev.coppice.spi.Extensions;
+import dev.coppice.spi.Tunable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -220,7 +221,8 @@ public final class Engine implements TaskRuntime {
                 Collections.unmodifiableMap(channelsByName),
                 watchdog.recentStalls(),
                 gates().stream().map(PermitGate::snapshot).toList(),
-                forest.rootCounters.snapshot());
+                forest.rootCounters.snapshot(),
+                watchdog.profiles());
     }
 
     @Override
@@ -262,6 +264,15 @@ public final class Engine implements TaskRuntime {
         List<Bound> all = new ArrayList<>(gates());
         all.addAll(channels.values());
         return all;
+    }
+
+    List<Tunable> tunables() {
+        return Stream.concat(limits.all().stream().map(Tunables::of), Stream.of(
+                Tunables.of(blocking, RuntimeSettings.BLOCKING_THREADS, RuntimeSettings.BLOCKING_QUEUE,
+                        RuntimeSettings.BLOCKING_WHEN_FULL),
+                Tunables.of(compute, RuntimeSettings.COMPUTE_THREADS, RuntimeSettings.COMPUTE_QUEUE,
+                        RuntimeSettings.COMPUTE_WHEN_FULL),
+                Tunables.of(forest.counters))).toList();
     }
 
     Set<String> channelNames() {

@@ -6,8 +6,8 @@ import dev.coppice.ContextPropagator;
 import dev.coppice.SchedulerType;
 import dev.coppice.TaskRuntimeBuilder;
 import dev.coppice.WhenFull;
-import dev.coppice.internal.gate.AdaptiveCapacity;
 import dev.coppice.internal.limit.FairLimit;
+import dev.coppice.internal.limit.LimitSettings;
 import dev.coppice.internal.limit.Limits;
 import dev.coppice.internal.limit.Outcomes;
 import dev.coppice.internal.pool.PoolSettings;
@@ -19,7 +19,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
@@ -136,30 +135,15 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     }
 
     private EngineBuilder addLimit(String name, int permits, int maxWaiters, Duration maxWait, boolean adaptive) {
-        RuntimeSettings.LIMIT_PERMITS.forEntry(name).check(permits);
-        RuntimeSettings.LIMIT_MAX_WAITERS.forEntry(name).check(maxWaiters);
-        long nanos = RuntimeSettings.LIMIT_MAX_WAIT.forEntry(name).check(maxWait).toNanos();
-        if (adaptive && (maxWaiters == 0 || nanos == 0)) {
-            String setting = "coppice.limits." + name + (nanos == 0 ? ".max-wait" : ".max-waiters");
-            throw new InvalidSettingException(
-                    setting + " is 0, but an adaptive limit learns from its waiters that it needs more permits.",
-                    "Remove " + setting + ", or give the limit fixed permits.");
-        }
+        LimitSettings settings = Tunables.checkedLimit(name, permits, adaptive, maxWaiters, maxWait);
         String key = Limits.canonical(name);
         if (key.isEmpty() || limits.containsKey(key)) {
             throw new InvalidSettingException(
                     "The limit name '" + name + "' is empty, or used twice.",
                     "Give each limit its own name. Only letters and digits count, in any case.");
         }
-        limits.put(key, forest -> adaptive
-                ? new FairLimit(forest, name, new AdaptiveCapacity(permits, wallClockOffset(forest.timers)),
-                        new Outcomes(overloadSignal), maxWaiters, nanos)
-                : new FairLimit(forest, name, permits, maxWaiters, nanos));
+        limits.put(key, forest -> new FairLimit(forest, name, settings, new Outcomes(overloadSignal)));
         return this;
-    }
-
-    private static long wallClockOffset(Timers clock) {
-        return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - clock.now();
     }
 
     @Override

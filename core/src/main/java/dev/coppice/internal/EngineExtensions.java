@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.CancellationToken;
 import dev.coppice.SchedulerType;
 import dev.coppice.internal.gate.Capacity;
+import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.NodeCaller;
+import dev.coppice.internal.tree.TreeIds;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.watchdog.TaskDumper;
 import dev.coppice.snapshot.Finding;
@@ -21,12 +23,17 @@ import dev.coppice.spi.Gate;
 import dev.coppice.spi.LimitDecorator;
 import dev.coppice.spi.RuntimeListener;
 import dev.coppice.spi.ShutdownSequence;
+import dev.coppice.spi.TaskWrapper;
+import dev.coppice.spi.Tunable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Extensions}, and the gates and sources of findings that were added through them. */
@@ -35,6 +42,7 @@ final class EngineExtensions implements Extensions {
     private final Engine engine;
     private final List<PermitGate> gates = new CopyOnWriteArrayList<>();
     private final List<Supplier<List<Finding>>> sources = new CopyOnWriteArrayList<>();
+    private final List<Tunable> tunables = new CopyOnWriteArrayList<>();
 
     EngineExtensions(Engine engine) {
         this.engine = engine;
@@ -43,15 +51,16 @@ final class EngineExtensions implements Extensions {
     @Override
     public Gate addGate(String name, int permits, String property) {
         PermitGate.checkPermits("The gate '" + name + "'", permits);
-        PermitGate.Label label = new PermitGate.Label(
-                GateSnapshot.Kind.ADMISSION, requireNonNull(name, "name"), "Raise " + property + ".");
+        GateLabel label = new GateLabel(
+                GateSnapshot.Kind.ADMISSION, requireNonNull(name, "name"), "Raise " + property + ".", property);
         return new AdmissionGate(add(new PermitGate(label, permits, 0, engine.forest().timers)));
     }
 
     @Override
     public ConnectionGate addConnectionGate(String name, boolean ordered) {
-        PermitGate.Label label = new PermitGate.Label(GateSnapshot.Kind.CONNECTIONS, requireNonNull(name, "name"),
-                "Make its queries and transactions shorter or, if the database has room, enlarge the pool.");
+        GateLabel label = new GateLabel(GateSnapshot.Kind.CONNECTIONS, requireNonNull(name, "name"),
+                "Make its queries and transactions shorter or, if the database has room, enlarge the pool.",
+                "the size of the pool");
         Capacity size = ordered ? new Capacity.Fixed(1) : new Capacity.Watched(1);
         return new BorrowingGate(add(new PermitGate(label, size, Integer.MAX_VALUE, engine.forest().timers)), ordered);
     }
@@ -85,7 +94,24 @@ final class EngineExtensions implements Extensions {
                 engine.forest().background.warn("A source of findings failed.", failure);
             }
         }
+        Set<List<Object>> live = findings.stream().map(EngineExtensions::topicOf).collect(Collectors.toSet());
+        engine.forest().reported.within(engine.watch.window(), engine.watch.now()).stream()
+                .filter(finding -> !live.contains(topicOf(finding))).forEach(findings::add);
         return findings.stream().distinct().toList();
+    }
+
+    private static List<Object> topicOf(Finding finding) {
+        return List.of(finding.type(), finding.subject());
+    }
+
+    @Override
+    public void addTunable(Tunable tunable) {
+        tunables.add(requireNonNull(tunable, "tunable"));
+    }
+
+    @Override
+    public List<Tunable> tunables() {
+        return Stream.concat(engine.tunables().stream(), tunables.stream()).toList();
     }
 
     /** Whoever makes something lists it and then tells the listeners, and this does the reverse. So none is missed. */
@@ -95,11 +121,17 @@ final class EngineExtensions implements Extensions {
         engine.gates().stream().map(PermitGate::snapshot).forEach(gate -> listener.gateAdded(gate.kind(), gate.name()));
         engine.channelNames().forEach(listener::channelAdded);
         engine.forest().rootCounters.snapshot().keySet().forEach(listener::rootKindAdded);
+        engine.forest().profiles.announce(listener);
     }
 
     @Override
     public void decorate(String limit, LimitDecorator decorator) {
         engine.limit(limit).decorateWith(decorator);
+    }
+
+    @Override
+    public void wrapTasks(TaskWrapper wrapper) {
+        engine.forest().wrappers.add(requireNonNull(wrapper, "wrapper"));
     }
 
     @Override
@@ -148,6 +180,11 @@ final class EngineExtensions implements Extensions {
     @Override
     public TaskDump dumpTasks(String filter, int limit) {
         return TaskDumper.dump(engine.forest(), filter, limit);
+    }
+
+    @Override
+    public @Nullable String cancelTree(String id) {
+        return TreeIds.cancel(engine.forest(), id);
     }
 
     @Override

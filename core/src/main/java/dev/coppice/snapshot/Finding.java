@@ -37,6 +37,20 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         /** More work comes to a gate than it can pass, so that its queue stands, or lately did. */
         OVERLOADED_GATE,
         /** A listener has kept its consumer from polling for so long that its group will soon give up on it. */
-        SLOW_CONSUMER
+        SLOW_CONSUMER,
+        /** A route, a listener or a job runs into deadlines. */
+        TIMEOUTS,
+        /** Deadlines pass while their work still waits at a gate. */
+        DEADLINES_AT_GATE,
+        /** A gate turns work away because of overload. */
+        SHEDDING,
+        /** A circuit breaker refuses calls. */
+        OPEN_CIRCUIT_BREAKER,
+        /** The jobs of a bounded {@code @Async} executor wait for jobs that are queued behind them. */
+        NESTED_ASYNC_WAIT,
+        /** A {@code fixedDelay} job is overdue, because another job has the scheduler's thread. */
+        STARVED_SCHEDULE,
+        /** A shield has written in a transaction that ends outside it, and that a cancellation would roll back. */
+        SHIELD_IN_TRANSACTION
     }
 }

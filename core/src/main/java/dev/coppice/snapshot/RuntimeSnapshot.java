@@ -19,6 +19,7 @@ import java.util.Map;
  * @param stalls the last 20 stalls and any older ones that go on, newest first
  * @param gates the pools, the limits and the admission bounds, with their waits and holds
  * @param roots the root scopes, such as requests, by kind
+ * @param profiles where the time of each kind and name of root went, with most recent time first
  */
 public record RuntimeSnapshot(
         State state,
@@ -32,9 +33,10 @@ public record RuntimeSnapshot(
         Map<String, ChannelSnapshot> channels,
         List<StallSnapshot> stalls,
         List<GateSnapshot> gates,
-        Map<String, RootCounts> roots) {
+        Map<String, RootCounts> roots,
+        List<RootProfile> profiles) {
 
-    /** Makes a snapshot without gates and roots. */
+    /** Makes a snapshot without gates, roots and profiles. */
     public RuntimeSnapshot(
             State state,
             List<Finding> findings,
@@ -47,7 +49,7 @@ public record RuntimeSnapshot(
             Map<String, ChannelSnapshot> channels,
             List<StallSnapshot> stalls) {
         this(state, findings, saturation, scheduler, tasks, blocking, compute, limits, channels, stalls, List.of(),
-                Map.of());
+                Map.of(), List.of());
     }
 
     /** Where a runtime is in its life. Later releases may add more. */

@@ -23,8 +23,12 @@ public record TaskDump(
     /** Nodes that have the same name and wait for the same thing. */
     public record Group(String name, @Nullable String waitingFor, int count) {}
 
-    /** One scope or task. Only the top of a tree has a path, and only a root scope a {@code root}. */
+    /**
+     * One scope or task. Only the top of what is shown has a path, and only a root scope a {@code root}. Both have the
+     * {@code id} by which their whole tree can be cancelled.
+     */
     public record Entry(
+            @Nullable String id,
             String name,
             @Nullable String path,
             String kind,

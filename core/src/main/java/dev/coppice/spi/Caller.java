@@ -7,6 +7,7 @@ import dev.coppice.RootScope;
 import dev.coppice.Tasks;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.NodeCaller;
+import dev.coppice.snapshot.Finding;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
@@ -34,6 +35,9 @@ public interface Caller {
 
     /** Whether it is itself a root scope. */
     boolean isRoot();
+
+    /** The nearest {@linkplain Tasks#shield shield} that it is, or is in. Two answers are equal for the same one. */
+    @Nullable Caller shield();
 
     /** The other threads that run its ancestors, nearest first. */
     List<Thread> ancestors();
@@ -71,6 +75,9 @@ public interface Caller {
 
     /** Keeps its tree from being shed from now on, because it has done something that must not be done twice. */
     void spareFromShedding();
+
+    /** Reports trouble that is over too soon to be asked about. It stays a finding for the finding window. */
+    void report(Finding finding);
 
     /** A time without interrupts. */
     interface Deferral extends AutoCloseable {

@@ -21,6 +21,9 @@ public interface ConnectionGate {
      */
     Turn enter(int size, Duration timeout);
 
+    /** Says whether borrowers wait at the gate from now on. */
+    void setOrdered(boolean ordered);
+
     /** One borrower's place. It must be released, whether the pool has lent it a connection or not. */
     interface Turn extends Permit {
 

@@ -49,11 +49,20 @@ public interface Extensions {
     /** A tenth of the finding window. The runtime takes a wait that is shorter for no sign of trouble. */
     Duration samplePeriod();
 
+    /** Lets an operator change an integration's settings. */
+    void addTunable(Tunable tunable);
+
+    /** The settings of the limits, the pools and the bound on tasks, and those that were added. */
+    List<Tunable> tunables();
+
     /** Adds a listener. */
     void addListener(RuntimeListener listener);
 
     /** Wraps each call of the named limit, in place of an earlier decorator. Call it before the limit is in use. */
     void decorate(String limit, LimitDecorator decorator);
+
+    /** Wraps the tasks that start from now on, inside the wrappers that were added earlier. */
+    void wrapTasks(TaskWrapper wrapper);
 
     /** The callers that are in a {@link Leaf} now. */
     List<Caller> callersInLeaves();
@@ -79,8 +88,11 @@ public interface Extensions {
     /** The part of a snapshot that is cheap enough for a health probe. */
     Summary summary();
 
-    /** Dumps up to {@code limit} nodes whose name contains {@code filter} in any case, with all beneath them. */
+    /** Dumps up to {@code limit} nodes whose name or path contains {@code filter} in any case, and all beneath. */
     TaskDump dumpTasks(String filter, int limit);
+
+    /** Cancels the tree with an {@linkplain TaskDump.Entry#id id}, and answers its path; or null if it has ended. */
+    @Nullable String cancelTree(String id);
 
     /** The stack of the task or scope that is on the given thread, or null if none is. */
     TaskDump.@Nullable Stack stackOf(long threadId);

@@ -15,6 +15,13 @@ public interface Gate {
     /** How many permits there are. */
     int capacity();
 
+    /**
+     * Changes that number. Shrinking takes effect as permits come back.
+     *
+     * @throws IllegalArgumentException unless {@code permits} is between 1 and 1,000,000
+     */
+    void resize(int permits);
+
     /** What to change if the gate is too tight, as a sentence. */
     String remedy();
 }

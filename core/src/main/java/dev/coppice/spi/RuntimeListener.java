@@ -2,7 +2,9 @@ package dev.coppice.spi;
 
 import dev.coppice.Task;
 import dev.coppice.snapshot.GateSnapshot;
+import dev.coppice.snapshot.RootProfile;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hears of what a runtime does, to keep meters of it. Implement what you need: later releases may add methods. None may
@@ -21,4 +23,18 @@ public interface RuntimeListener {
 
     /** Root scopes of this kind are being counted. */
     default void rootKindAdded(String kind) {}
+
+    /** Roots of this kind and name have a {@link RootProfile}. */
+    default void profileAdded(String kind, String name) {}
+
+    /** That profile has a {@link RootProfile.Wait} of this kind and subject. */
+    default void profileWaitAdded(String kind, String name, String waitKind, @Nullable String subject) {}
+
+    /**
+     * The calling thread's task or scope has waited at a gate for 10 ms or more, with or without success. A pool's task
+     * is told of when it has started.
+     *
+     * @param kind as in a {@link RootProfile.Wait}
+     */
+    default void waited(String kind, String gate, Duration time) {}
 }

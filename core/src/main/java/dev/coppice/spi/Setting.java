@@ -6,6 +6,7 @@ import dev.coppice.internal.RuntimeSettings;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,20 @@ public record Setting<T extends Comparable<T>>(
     /** The settings of the runtime itself, as opposed to those of its integrations. */
     public static List<Setting<?>> ofTheRuntime() {
         return RuntimeSettings.all();
+    }
+
+    /** The last part of its name. */
+    public String key() {
+        return name.substring(name.lastIndexOf('.') + 1);
+    }
+
+    /**
+     * Its value among a {@link Tunable}'s.
+     *
+     * @throws NullPointerException if it has none
+     */
+    public T in(Map<String, Object> values) {
+        return type.cast(requireNonNull(values.get(key()), name));
     }
 
     /** This setting of one entry of its map or list. */

@@ -19,7 +19,7 @@ class RoutesIT {
     @BeforeAll
     static void start() throws IOException {
         sample = Sample.start("coppice.diagnostics.finding-window=1s", "sample.incident-length=2s",
-                "sample.deadline=1m", "coppice.web.request-timeout=1m");
+                "sample.deadline=1m", "coppice.web.request-timeout=1m", "server.servlet.context-path=/shop");
     }
 
     @AfterAll
@@ -38,7 +38,7 @@ class RoutesIT {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "SLOW_CONSUMER")
+    @EnumSource
     void eachFindingAppearsAndThenClears(Finding.Type type) {
         eventually(() -> !has(type));
         String name = type.name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -65,7 +65,8 @@ class RoutesIT {
             assertThat(sample.status("POST", "/transfers/queued",
                     "{\"id\":\"%s\",\"from\":1,\"to\":2,\"amount\":5}".formatted(id))).isEqualTo(202);
         }
-        eventually(() -> sample.runtime().at("/roots/message/succeeded").asInt(0) == 3);
+        eventually(() -> sample.runtime().get("profiles").valueStream().anyMatch(profile ->
+                profile.get("name").asString().equals("transfers") && profile.at("/total/succeeded").asInt() == 3));
         assertThat(sample.json("/accounts").findValuesAsString("balance")).containsExactly("999990", "1000010");
     }
 }

@@ -21,9 +21,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The packaged jar in a process of its own, and a client for it. */
-record Sample(Process process, Path logFile, String port, HttpClient client) implements AutoCloseable {
-    private static final Pattern STARTED =
-            Pattern.compile("Tomcat started on port (\\d+).*Started SampleApplication", Pattern.DOTALL);
+record Sample(Process process, Path logFile, String address, HttpClient client) implements AutoCloseable {
+    private static final Pattern STARTED = Pattern.compile(
+            "Tomcat started on port (\\d+) .*? context path '(.*?)/?'.*Started SampleApplication", Pattern.DOTALL);
 
     static Sample start(String... properties) throws IOException {
         Path log = Files.createTempFile(Path.of("target"), "sample", ".log");
@@ -35,12 +35,12 @@ record Sample(Process process, Path logFile, String port, HttpClient client) imp
         eventually(() -> STARTED.matcher(Files.readString(log)).find() || !process.isAlive());
         Matcher started = STARTED.matcher(Files.readString(log));
         assertThat(started.find()).as(Files.readString(log)).isTrue();
-        return new Sample(process, log, started.group(1),
+        return new Sample(process, log, "http://127.0.0.1:" + started.group(1) + started.group(2),
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
     }
 
     CompletableFuture<HttpResponse<String>> send(String method, String path, String json) {
-        return client.sendAsync(HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+        return client.sendAsync(HttpRequest.newBuilder(URI.create(address + path))
                         .header("Content-Type", "application/json")
                         .method(method, HttpRequest.BodyPublishers.ofString(json)).build(),
                 HttpResponse.BodyHandlers.ofString());

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.actuate;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.snapshot.Summary;
 import dev.coppice.spi.EndpointSection;
@@ -35,6 +36,12 @@ public final class CoppiceActuatorAutoConfiguration {
         @ConditionalOnAvailableEndpoint
         RuntimeEndpoint runtimeEndpoint(TaskRuntime runtime, ObjectProvider<EndpointSection> sections) {
             return new RuntimeEndpoint(runtime, sections);
+        }
+
+        @Bean
+        EndpointSection coppiceCoverageDetails(ObjectProvider<Coverage> coverage) {
+            return new EndpointSection(
+                    "coverage", () -> coverage.stream().flatMap(report -> report.items().stream()).toList());
         }
 
         @Bean

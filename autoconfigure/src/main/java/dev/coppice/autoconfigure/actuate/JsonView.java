@@ -17,11 +17,11 @@ import org.springframework.util.ReflectionUtils;
  * Turns records into maps, lists, strings and numbers. The endpoint's format then does not depend on how the
  * application has set up Jackson, and a JMX client needs none of our classes. Absent figures are left out.
  */
-final class JsonView {
+public final class JsonView {
 
     private JsonView() {}
 
-    static Map<String, Object> fieldsOf(Record source) {
+    public static Map<String, Object> fieldsOf(Record source) {
         Map<String, Object> fields = new LinkedHashMap<>();
         for (RecordComponent component : source.getClass().getRecordComponents()) {
             Method accessor = component.getAccessor();

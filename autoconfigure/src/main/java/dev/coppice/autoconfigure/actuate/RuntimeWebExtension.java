@@ -1,13 +1,12 @@
 package dev.coppice.autoconfigure.actuate;
 
-import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExtension;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.MimeType;
 import org.springframework.util.MimeTypeUtils;
 
@@ -26,16 +25,22 @@ public final class RuntimeWebExtension {
     /** Actuator gives a path segment to one operation, so this serves both. */
     @ReadOperation(produces = {MimeTypeUtils.APPLICATION_JSON_VALUE, MimeTypeUtils.TEXT_HTML_VALUE})
     public WebEndpointResponse<Object> page(
-            @Selector String page, @Nullable String name, @Nullable Integer limit, @Nullable Long thread)
-            throws IOException {
+            @Selector String page, @Nullable String name, @Nullable Integer limit, @Nullable Long thread) {
         if (page.equals("console")) {
-            ClassPathResource console = new ClassPathResource("console.html", getClass());
-            return new WebEndpointResponse<>(console.getContentAsString(StandardCharsets.UTF_8), HTML);
+            return new WebEndpointResponse<>(ConsolePage.assemble(), HTML);
         }
         Object answer = !page.equals("tasks") ? null
                 : thread == null ? endpoint.tasks(name, limit) : endpoint.stack(thread);
         return answer == null
                 ? new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND)
                 : new WebEndpointResponse<>(answer, MimeTypeUtils.APPLICATION_JSON);
+    }
+
+    /** The console with a slash at its end, which a plain selector does not match. */
+    @ReadOperation(produces = MimeTypeUtils.TEXT_HTML_VALUE)
+    public WebEndpointResponse<Object> console(@Selector(match = Selector.Match.ALL_REMAINING) String[] path) {
+        return List.of(path).equals(List.of("console"))
+                ? new WebEndpointResponse<>(ConsolePage.assemble(), HTML)
+                : new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
     }
 }

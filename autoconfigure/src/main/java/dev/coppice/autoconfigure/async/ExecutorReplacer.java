@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.async;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.spi.Extensions;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
@@ -62,6 +63,8 @@ record ExecutorReplacer(Environment environment) implements BeanDefinitionRegist
                 }
             });
         }
+        Extensions extensions = Extensions.of(runtime);
+        extensions.addFindings(() -> executor.findings(extensions.samplePeriod()));
         return executor;
     }
 }

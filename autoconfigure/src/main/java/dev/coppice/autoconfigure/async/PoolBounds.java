@@ -5,13 +5,13 @@ import org.springframework.boot.autoconfigure.task.TaskExecutionProperties;
 import org.springframework.core.task.TaskRejectedException;
 
 /** What {@code spring.task.execution.pool.*} allowed: how many jobs run at once, and how many are accepted. */
-record PoolBounds(Semaphore running, Semaphore accepted) {
+record PoolBounds(int threads, Semaphore running, Semaphore accepted) {
 
     /** A thread pool grows past its core size only when its queue is full, so never with an unbounded one. */
     static PoolBounds of(TaskExecutionProperties.Pool pool) {
         int threads = pool.getQueueCapacity() == Integer.MAX_VALUE ? pool.getCoreSize() : pool.getMaxSize();
         int jobs = Math.clamp((long) threads + pool.getQueueCapacity(), 1, Integer.MAX_VALUE);
-        return new PoolBounds(new Semaphore(Math.max(1, threads), true), new Semaphore(jobs));
+        return new PoolBounds(Math.max(1, threads), new Semaphore(Math.max(1, threads), true), new Semaphore(jobs));
     }
 
     /** Returns what gives the place back. */

@@ -13,6 +13,9 @@ import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.TaskFuture;
 import dev.coppice.internal.tree.TaskNode;
 import dev.coppice.internal.tree.TaskSpec;
+import dev.coppice.snapshot.Finding;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -26,15 +29,22 @@ import org.springframework.core.task.SimpleAsyncTaskExecutor;
 final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
 
     /** What is being submitted, which reaches {@link #doExecute} only inside its decorators. They may submit too. */
-    private static final ScopedValue<Runnable> SUBMITTED = ScopedValue.newInstance();
+    private static final ScopedValue<Submitted> SUBMITTED = ScopedValue.newInstance();
 
     private final Forest forest;
     private final @Nullable PoolBounds bounds;
+    private final NestedJobs nested = new NestedJobs();
     private boolean virtual;
 
     RuntimeTaskExecutor(TaskRuntime runtime, @Nullable PoolBounds bounds) {
         this.forest = Engine.of(runtime).forest();
         this.bounds = bounds;
+    }
+
+    List<Finding> findings(Duration patience) {
+        return bounds == null
+                ? nested.findings(patience, getConcurrencyLimit(), "spring.task.execution.simple.concurrency-limit")
+                : nested.findings(patience, bounds.threads(), "spring.task.execution.pool.core-size or max-size");
     }
 
     /** Names what {@code submission} submits, to this executor or to one of the runtime's own. */
@@ -50,12 +60,22 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
 
     @Override
     public void execute(Runnable task) {
-        ScopedValue.where(SUBMITTED, task).run(() -> super.execute(task));
+        NestedJobs.Submission inner = nested.noteSubmission(JobName.currentOr("async"), task);
+        try {
+            ScopedValue.where(SUBMITTED, new Submitted(task, inner)).run(() -> super.execute(task));
+        } catch (RuntimeException | Error refusal) {
+            nested.forget(inner);
+            throw refusal;
+        }
     }
 
     @Override
     protected void doExecute(Runnable decorated) {
-        TaskSpec spec = new TaskSpec(forest, null, JobName.currentOr("async"));
+        String name = JobName.currentOr("async");
+        Submitted submitted = SUBMITTED.orElse(new Submitted(decorated, null));
+        NestedJobs.Submission inner = submitted.inner;
+        Runnable body = bounds != null || isThrottleActive() ? () -> nested.run(name, inner, decorated) : decorated;
+        TaskSpec spec = new TaskSpec(forest, null, name);
         if (bounds != null) {
             Runnable giveBack = bounds.accept();
             spec.leasing(null, _ -> giveBack.run());
@@ -68,13 +88,17 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
                 Thread.currentThread().setName(threadName);
             }
             if (bounds == null) {
-                run(decorated);
+                run(body);
             } else {
-                bounds.runInTurn(() -> run(decorated));
+                bounds.runInTurn(() -> run(body));
             }
             return true;
         });
-        if (SUBMITTED.isBound() && SUBMITTED.get() instanceof Job<?> job) {
+        if (inner != null) {
+            inner.accepted = true;
+            task.done().listen(() -> nested.forget(inner));
+        }
+        if (submitted.task instanceof Job<?> job) {
             task.done().listen(() -> {
                 if (!job.isDone()) { // Shutdown cancelled it before it began, or a decorator did not run it.
                     forest.background.run("A callback of " + task.path(), job::deliverCancellation);
@@ -117,6 +141,8 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
         execute(job);
         return job;
     }
+
+    private record Submitted(Runnable task, NestedJobs.@Nullable Submission inner) {}
 
     /** It takes hold of its task only once it runs, so that Spring's wrappers always run, and release their permit. */
     private static final class Job<T extends @Nullable Object> extends TaskFuture<T> implements Runnable {

@@ -7,6 +7,7 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Tenants;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.spi.Caller;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -27,12 +28,12 @@ import org.jspecify.annotations.Nullable;
 final class CallRoots implements ServerInterceptor {
 
     private final TaskRuntime runtime;
-    private final boolean shedding;
+    private final SheddingSwitch shedding;
     private final Metadata.@Nullable Key<String> tenantHeader;
 
     CallRoots(TaskRuntime runtime, Settings settings) {
         this.runtime = runtime;
-        this.shedding = settings.get(IntegrationSettings.SHEDDING);
+        this.shedding = settings.shedding();
         this.tenantHeader = settings.find(IntegrationSettings.TENANT_HEADER)
                 .map(name -> Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER)).orElse(null);
     }
@@ -84,9 +85,9 @@ final class CallRoots implements ServerInterceptor {
             }
             Tenants.apply(tenant, root);
             served.run(root, () -> {
-                if (first && shedding) {
+                if (first && shedding.isOn()) {
                     root.admit(root.name(), method.isIdempotent());
-                } else if (shedding) {
+                } else if (shedding.isOn()) {
                     requireNonNull(Caller.current()).spareFromShedding();
                 }
                 callback.run();

@@ -17,16 +17,15 @@ import org.springframework.http.client.ClientHttpRequest;
  * One exchange, as a leaf. The interrupt still comes, and is all that the JDK's client needs. Apache's ignores it on a
  * platform thread, and Jetty's leaves its request running, so those two are aborted.
  */
-record HttpCall(ClientHttpRequest request) implements Leaf {
+record HttpCall(ClientHttpRequest request, String subject) implements Leaf {
+
+    HttpCall(ClientHttpRequest request) {
+        this(request, ClientLimits.authorityOf(request.getURI()));
+    }
 
     @Override
     public String kind() {
         return "http";
-    }
-
-    @Override
-    public String subject() {
-        return ClientLimits.authorityOf(request.getURI());
     }
 
     /** Runs a step that may wait for the server. */

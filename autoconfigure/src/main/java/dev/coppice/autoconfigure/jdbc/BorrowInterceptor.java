@@ -33,7 +33,7 @@ record BorrowInterceptor(JdbcTimeouts timeouts, @Nullable GatedPool pool) implem
     }
 
     private @Nullable Object ask(@Nullable Caller caller, Body<@Nullable Object, Throwable> source) throws Throwable {
-        return caller == null
-                ? source.call() : PoolWait.around(caller, timeouts, timeouts.admit(caller, Long.MAX_VALUE), source);
+        return caller == null ? source.call() : PoolWait.around(
+                caller, timeouts, timeouts.admit(caller, Long.MAX_VALUE), pool == null ? null : pool.name, source);
     }
 }

@@ -2,10 +2,10 @@ package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.Runtimes;
+import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.spi.Extensions;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -33,22 +33,19 @@ public final class CoppiceJdbcAutoConfiguration {
     static DataSourcePostProcessor coppiceDataSourcePostProcessor(
             ObjectProvider<Settings> settings, ConfigurableListableBeanFactory beans) {
         return new DataSourcePostProcessor(
-                timeouts(settings), new PoolGates(beans, () -> settings.getObject().get(IntegrationSettings.SHEDDING)));
+                timeouts(settings), new PoolGates(beans, () -> settings.getObject().shedding()));
     }
 
     @Bean
     SmartInitializingSingleton coppiceConnectionFindings(
-            ObjectProvider<TaskRuntime> runtimes, DataSourcePostProcessor sources) {
-        return () -> runtimes.forEach(runtime -> {
-            Extensions extensions;
-            try {
-                extensions = Extensions.of(runtime);
-            } catch (IllegalArgumentException aMockInASliceTest) {
-                return;
-            }
-            extensions.addFindings(() -> NestedWaits.findings(extensions));
-            sources.gates().openOn(extensions);
-        });
+            ObjectProvider<TaskRuntime> runtimes, DataSourcePostProcessor sources, ObjectProvider<Coverage> coverage) {
+        return () -> {
+            coverage.ifAvailable(report -> report.add(sources::coverage));
+            Runtimes.forEach(runtimes, runtime -> {
+                runtime.addFindings(() -> NestedWaits.findings(runtime));
+                sources.gates().openOn(runtime);
+            });
+        };
     }
 
     private static Supplier<JdbcTimeouts> timeouts(ObjectProvider<Settings> settings) {

@@ -1,7 +1,11 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.autoconfigure.coverage.Coverage;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -18,8 +22,16 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Proxies each {@link DataSource} by its class, so that it can still be injected by its own type. */
-record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates)
+record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates, Map<String, Coverage.Item> seen)
         implements SmartInstantiationAwareBeanPostProcessor {
+
+    DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates) {
+        this(timeouts, gates, new ConcurrentSkipListMap<>());
+    }
+
+    List<Coverage.Item> coverage() {
+        return List.copyOf(seen.values());
+    }
 
     /** Asked ahead of time, which is the only time that the class of a native image's proxy can be made. */
     @Override
@@ -39,13 +51,15 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates)
         if (!(bean instanceof DataSource)) {
             return bean;
         }
-        if (Guarded.SPRING_JDBC && gates.areOrdered()) {
+        if (Guarded.SPRING_JDBC && gates.mayBeOrdered()) {
             Wrappers.replacePool(bean, pool -> guard(pool, beanName));
         }
         return guard(bean, beanName);
     }
 
     private Object guard(Object bean, String beanName) {
+        String subject = "DataSource '" + beanName + "'";
+        seen.put(beanName, Coverage.Item.covered(subject));
         if (bean instanceof Advised proxy && !proxy.isFrozen()) {
             proxy.addAdvice(0, new BorrowInterceptor(timeouts.get(), gates.add(beanName, bean)));
             return bean;
@@ -53,9 +67,10 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates)
         Class<?> type = bean.getClass();
         boolean byClass = isVisible(type);
         if (byClass && !canSubclass(type)) {
-            LogFactory.getLog("dev.coppice").warn("The DataSource '" + beanName + "' will not honour cancellation, "
-                    + "because " + type.getName() + " is final or has final methods. Wrap it in a pool or a "
-                    + "DelegatingDataSource.");
+            String why = type.getName() + " is final or has final methods. Wrap it in a pool or a DelegatingDataSource";
+            LogFactory.getLog("dev.coppice")
+                    .warn("The " + subject + " will not honour cancellation, because " + why + ".");
+            seen.put(beanName, Coverage.Item.uncovered(subject, why));
             return bean;
         }
         ProxyFactory factory = new ProxyFactory(bean);

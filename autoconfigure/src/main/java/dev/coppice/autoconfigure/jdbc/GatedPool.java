@@ -22,16 +22,18 @@ final class GatedPool {
     /** A wait at the gate that is shorter than this is not taken off the pool's timeout. */
     private static final long NEGLIGIBLE_MILLIS = 50;
 
+    final String name;
     private final HikariDataSource pool;
     private final IdentityHashMap<Object, ConnectionGate.Turn> lent = new IdentityHashMap<>();
     private volatile @Nullable ConnectionGate gate;
 
-    private GatedPool(HikariDataSource pool) {
+    private GatedPool(HikariDataSource pool, String name) {
+        this.name = name;
         this.pool = pool;
     }
 
-    static @Nullable GatedPool of(Object source) {
-        return source instanceof HikariDataSource pool ? new GatedPool(pool) : null;
+    static @Nullable GatedPool of(Object source, String name) {
+        return source instanceof HikariDataSource pool ? new GatedPool(pool, name) : null;
     }
 
     /** Until this is called, borrowers go straight to the pool. */

@@ -67,9 +67,9 @@ final class GuardedChild extends Guarded<Object> {
         if (kind != null && kind.executes()) {
             madeUnder = cancellationOf(caller);
             if (kind == CallKind.BATCH || target instanceof ResultSet) {
-                Writes.noteWrite(caller);
+                connection.writes.noteWrite(caller);
             } else {
-                Writes.noteSql(caller, call.firstArgument());
+                connection.writes.noteSql(caller, call.firstArgument());
             }
         }
         Statement own = statement == null ? null : (Statement) statement.target;

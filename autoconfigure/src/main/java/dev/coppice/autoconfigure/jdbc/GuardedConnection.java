@@ -19,6 +19,7 @@ import org.springframework.jdbc.datasource.ConnectionProxy;
 final class GuardedConnection extends Guarded<Connection> {
 
     final JdbcTimeouts timeouts;
+    final Writes writes = new Writes();
     private final @Nullable GatedPool pool;
     private final Thread borrower = Thread.currentThread();
     private final AtomicBoolean returned = new AtomicBoolean();
@@ -69,7 +70,7 @@ final class GuardedConnection extends Guarded<Connection> {
     private @Nullable Object housekeep(@Nullable Caller caller, Body<@Nullable Object, Throwable> call)
             throws Throwable {
         return lazy && caller != null
-                ? PoolWait.around(caller, timeouts, timeouts.graceLeft(caller, Long.MAX_VALUE), call)
+                ? PoolWait.around(caller, timeouts, timeouts.graceLeft(caller, Long.MAX_VALUE), null, call)
                 : watch(caller, CallKind.HOUSEKEEPING, null, null, call);
     }
 
@@ -89,7 +90,7 @@ final class GuardedConnection extends Guarded<Connection> {
     private @Nullable Object handOut(DriverCall call, @Nullable Caller caller) throws Throwable {
         Cancellation cancellation = cancellationOf(caller);
         if (call.name().startsWith("prepare")) {
-            Writes.noteSql(caller, call.firstArgument());
+            writes.noteSql(caller, call.firstArgument());
         }
         Object result = housekeep(caller, call::proceed);
         if (result instanceof Statement || result instanceof DatabaseMetaData || result instanceof Savepoint) {
@@ -116,6 +117,7 @@ final class GuardedConnection extends Guarded<Connection> {
     }
 
     private @Nullable Object commit(DriverCall call, @Nullable Caller caller) throws Throwable {
+        writes.noteEnd(caller);
         if (mustNotCommit(caller) && !target.getAutoCommit()) {
             throw rollBackInstead(caller);
         }
@@ -149,6 +151,7 @@ final class GuardedConnection extends Guarded<Connection> {
         Object result = housekeep(caller, call::proceed);
         broken = false;
         if (call.firstArgument() == null) {
+            writes.noteEnd(caller);
             endTransaction();
         }
         return result;
@@ -185,6 +188,7 @@ final class GuardedConnection extends Guarded<Connection> {
     }
 
     private void endTransaction() {
+        writes.forget();
         begun = false;
         begunUnder = null;
         broken = false;

@@ -1,9 +1,11 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
+import dev.coppice.spi.ConnectionGate;
 import dev.coppice.spi.Extensions;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ClassUtils;
@@ -15,37 +17,37 @@ final class PoolGates {
             ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", PoolGates.class.getClassLoader());
 
     private final ConfigurableListableBeanFactory beans;
-    private final BooleanSupplier ordered;
+    private final Supplier<SheddingSwitch> shedding;
     private final Map<String, GatedPool> pools = new LinkedHashMap<>();
     private @Nullable Extensions runtime;
 
-    PoolGates(ConfigurableListableBeanFactory beans, BooleanSupplier ordered) {
+    PoolGates(ConfigurableListableBeanFactory beans, Supplier<SheddingSwitch> shedding) {
         this.beans = beans;
-        this.ordered = ordered;
+        this.shedding = shedding;
     }
 
     static boolean isPool(Object source) {
-        return HIKARI && GatedPool.of(source) != null;
+        return HIKARI && GatedPool.of(source, "") != null;
     }
 
-    boolean areOrdered() {
-        return ordered.getAsBoolean();
+    boolean mayBeOrdered() {
+        return shedding.get().mayBeOn();
     }
 
     /** Answers null unless {@code source} is a pool, and the only one under its name. A gate is never taken away. */
     @Nullable GatedPool add(String beanName, Object source) {
-        GatedPool pool = HIKARI ? GatedPool.of(source) : null;
+        GatedPool pool = HIKARI ? GatedPool.of(source, beanName) : null;
         if (pool == null || !beans.containsBeanDefinition(beanName)
                 || !beans.getMergedBeanDefinition(beanName).isSingleton()) {
             return null;
         }
-        boolean order = areOrdered();
+        SheddingSwitch order = shedding.get();
         synchronized (this) {
             if (pools.putIfAbsent(beanName, pool) != null) {
                 return null;
             }
             if (runtime != null) {
-                pool.open(runtime.addConnectionGate(beanName, order));
+                open(runtime, beanName, pool, order);
             }
         }
         return pool;
@@ -53,12 +55,18 @@ final class PoolGates {
 
     /** Only the first runtime counts. */
     void openOn(Extensions extensions) {
-        boolean order = areOrdered();
+        SheddingSwitch order = shedding.get();
         synchronized (this) {
             if (runtime == null) {
                 runtime = extensions;
-                pools.forEach((name, pool) -> pool.open(extensions.addConnectionGate(name, order)));
+                pools.forEach((name, pool) -> open(extensions, name, pool, order));
             }
         }
+    }
+
+    private static void open(Extensions runtime, String name, GatedPool pool, SheddingSwitch order) {
+        ConnectionGate gate = runtime.addConnectionGate(name, order.isOn());
+        order.follow(gate::setOrdered);
+        pool.open(gate);
     }
 }

@@ -1,7 +1,9 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.Body;
+import dev.coppice.CancelCause;
 import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Leaf;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -24,34 +26,49 @@ final class PoolWait implements Leaf {
     private final long began = System.nanoTime();
     private final JdbcTimeouts timeouts;
     private final long grace;
+    private final @Nullable String pool;
     private boolean interrupted;
 
-    private PoolWait(JdbcTimeouts timeouts, long grace) {
+    private PoolWait(JdbcTimeouts timeouts, long grace, @Nullable String pool) {
+        this.pool = pool;
         this.timeouts = timeouts;
         this.grace = grace;
     }
 
     /** Makes the call, on a thread that holds interrupts back. */
     static @Nullable Object around(
-            Caller caller, JdbcTimeouts timeouts, long grace, Body<@Nullable Object, Throwable> call) throws Throwable {
-        PoolWait wait = new PoolWait(timeouts, grace);
+            Caller caller, JdbcTimeouts timeouts, long grace, @Nullable String pool,
+            Body<@Nullable Object, Throwable> call) throws Throwable {
+        PoolWait wait = new PoolWait(timeouts, grace, pool);
+        boolean served = false;
         try {
-            return caller.<@Nullable Object, Throwable>call(wait, () -> {
+            Object result = caller.<@Nullable Object, Throwable>call(wait, () -> {
                 try {
                     return call.call();
                 } finally {
                     wait.end();
                 }
             });
+            served = true;
+            return result;
         } catch (SQLException failure) {
             Guarded.notice(caller);
             throw failure;
+        } finally {
+            if (served || !(caller.cancellation() instanceof Cancellation cut) || cut.cause() == CancelCause.DEADLINE) {
+                NestedWaits.noteEnded(caller, wait.age(), served);
+            }
         }
     }
 
     @Override
     public String kind() {
         return "connection";
+    }
+
+    @Override
+    public @Nullable String subject() {
+        return pool;
     }
 
     Duration age() {

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.kafka;
 
 import dev.coppice.Action;
+import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.messaging.Deliveries;
 import dev.coppice.autoconfigure.messaging.Listeners;
 import java.util.Objects;
@@ -45,6 +46,8 @@ record KafkaContainers(Listeners listeners, PollWatch polls, ListableBeanFactory
             // Such a container does not look through a wrapper, and would commit an async listener too early.
             LogFactory.getLog("dev.coppice").warn("The deliveries of '" + id + "' are no roots, and have no deadline. "
                     + "That takes Spring for Apache Kafka 4.0.5 or later.");
+            beans.getBeanProvider(Coverage.class).ifUnique(
+                    coverage -> coverage.addGap("Kafka listeners", "Spring for Apache Kafka is older than 4.0.5"));
             return;
         }
         Deliveries deliveries =

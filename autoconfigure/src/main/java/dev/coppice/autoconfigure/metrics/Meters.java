@@ -48,6 +48,13 @@ record Meters<P>(
         return this;
     }
 
+    Meters<P> seconds(String name, String description, Function<P, @Nullable Duration> total) {
+        ToDoubleFunction<Supplier<RuntimeSnapshot>> nanos = reader(nanos(total), 0);
+        FunctionCounter.builder(prefix + "." + name, snapshots, source -> nanos.applyAsDouble(source) / 1e9)
+                .baseUnit("seconds").description(description).tags(tags).register(registry);
+        return this;
+    }
+
     Meters<P> timer(
             String name,
             String description,

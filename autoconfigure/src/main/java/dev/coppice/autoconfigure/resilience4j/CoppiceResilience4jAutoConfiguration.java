@@ -1,6 +1,8 @@
 package dev.coppice.autoconfigure.resilience4j;
 
+import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.LimitDecorators;
+import dev.coppice.autoconfigure.Runtimes;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.spi.EndpointSection;
 import dev.coppice.spi.InvalidSettingException;
@@ -22,6 +24,7 @@ import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -77,6 +80,15 @@ public final class CoppiceResilience4jAutoConfiguration {
                 registries.forEach(registry -> registry.getAllCircuitBreakers()
                         .forEach(breaker -> all.put(breaker.getName(), BreakerState.of(breaker))));
                 return all;
+            });
+        }
+
+        @Bean
+        SmartInitializingSingleton coppiceBreakerFindings(
+                ObjectProvider<TaskRuntime> runtimes, ObjectProvider<CircuitBreakerRegistry> registries) {
+            return () -> Runtimes.forEach(runtimes, runtime -> {
+                List<CircuitBreakerRegistry> all = registries.stream().toList();
+                runtime.addFindings(() -> BreakerFindings.of(all));
             });
         }
 

@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.scheduling;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.spi.Extensions;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.context.annotation.Bean;
@@ -21,7 +22,10 @@ public final class CoppiceSchedulingAutoConfiguration {
         return registrar -> {
             TaskScheduler chosen = registrar.getScheduler();
             if (chosen != null) {
-                registrar.setTaskScheduler(new ScopedTaskScheduler(chosen, runtime));
+                Timetable timetable = new Timetable();
+                Extensions extensions = Extensions.of(runtime);
+                extensions.addFindings(() -> timetable.findings(extensions.samplePeriod()));
+                registrar.setTaskScheduler(new ScopedTaskScheduler(chosen, runtime, timetable));
             }
         };
     }

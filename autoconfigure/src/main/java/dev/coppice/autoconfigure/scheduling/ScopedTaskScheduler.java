@@ -14,23 +14,31 @@ import org.springframework.scheduling.TaskScheduler;
 import org.springframework.scheduling.Trigger;
 
 /** Leaves the timing and the threads to another scheduler, and opens a root scope around each run. */
-record ScopedTaskScheduler(TaskScheduler delegate, TaskRuntime runtime) implements TaskScheduler {
+record ScopedTaskScheduler(TaskScheduler delegate, TaskRuntime runtime, Timetable timetable) implements TaskScheduler {
 
     /** How Spring describes a method's task. A lambda's description differs each time, and is no use as a name. */
     private static final Pattern METHOD = Pattern.compile("(?:.*[.$])?(\\w+\\.\\w+)");
 
-    private Runnable scoped(Runnable task) {
+    private static Timetable.Job jobOf(Runnable task, @Nullable Duration delay) {
         Matcher method = METHOD.matcher(task.toString());
-        String name = method.matches() ? method.group(1) : "scheduled";
+        return new Timetable.Job(method.matches() ? method.group(1) : "scheduled",
+                task instanceof SchedulingAwareRunnable aware ? aware.getQualifier() : null, delay);
+    }
+
+    private Runnable scoped(Runnable task) {
+        return scoped(task, jobOf(task, null));
+    }
+
+    private Runnable scoped(Runnable task, Timetable.Job job) {
         return new SchedulingAwareRunnable() {
             @Override
             public void run() {
-                runtime.rootScope(RootScope.SCHEDULED, name).run(_ -> task.run());
+                timetable.during(job, () -> runtime.rootScope(RootScope.SCHEDULED, job.name).run(_ -> task.run()));
             }
 
             @Override
             public @Nullable String getQualifier() {
-                return task instanceof SchedulingAwareRunnable aware ? aware.getQualifier() : null;
+                return job.qualifier;
             }
 
             @Override
@@ -67,11 +75,14 @@ record ScopedTaskScheduler(TaskScheduler delegate, TaskRuntime runtime) implemen
 
     @Override
     public ScheduledFuture<?> scheduleWithFixedDelay(Runnable task, Instant startTime, Duration delay) {
-        return delegate.scheduleWithFixedDelay(scoped(task), startTime, delay);
+        Timetable.Job job = jobOf(task, delay);
+        return timetable.watch(job, Duration.between(getClock().instant(), startTime),
+                () -> delegate.scheduleWithFixedDelay(scoped(task, job), startTime, delay));
     }
 
     @Override
     public ScheduledFuture<?> scheduleWithFixedDelay(Runnable task, Duration delay) {
-        return delegate.scheduleWithFixedDelay(scoped(task), delay);
+        Timetable.Job job = jobOf(task, delay);
+        return timetable.watch(job, Duration.ZERO, () -> delegate.scheduleWithFixedDelay(scoped(task, job), delay));
     }
 }

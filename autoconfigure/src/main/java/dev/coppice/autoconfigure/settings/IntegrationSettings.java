@@ -51,7 +51,7 @@ public final class IntegrationSettings {
     public static final Setting<Integer> PATH_MAX_IN_FLIGHT = declare(number(
             "coppice.web.paths[].max-in-flight", null, 0, 1_000_000,
             "A bound of these paths' own, in place of the global one. With 0 there is none."));
-    static final Setting<Priority> PATH_PRIORITY = declare(Setting.of(
+    public static final Setting<Priority> PATH_PRIORITY = declare(Setting.of(
             "coppice.web.paths[].priority", Priority.class, Priority.NORMAL,
             "How much these requests matter. Gates serve a higher priority first, and shed it last."));
     static final Setting<Boolean> PATH_CANCEL_ON_DISCONNECT = declare(Setting.of(
@@ -96,7 +96,7 @@ public final class IntegrationSettings {
 
     public static final Setting<Integer> MAX_NAMES = declare(number(
             "coppice.metrics.max-names", 100, 0, 10_000,
-            "Task names, and channel names, that become tags."));
+            "Names that become tags: of tasks, of channels, and of each kind of root."));
 
     public static final Setting<Boolean> ASYNC = declare(Setting.of(
             "coppice.async.enabled", Boolean.class, null,
@@ -113,6 +113,7 @@ public final class IntegrationSettings {
         integration("jdbc", "Whether DataSource beans honour cancellation.");
         integration("shutdown", "Whether the web server, message listeners and the runtime share one budget.");
         integration("context", "Whether trace, MDC, locale and security context reach tasks.");
+        integration("tracing", "Whether tasks are spans, and long waits at gates are events, with Micrometer Tracing.");
         integration("limited", "Whether @Limited has effect.");
         integration("resilience4j", "Whether limits use Resilience4j, your breakers and retries know of cancellation, "
                 + "and the endpoint shows their state.");

@@ -24,7 +24,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Reports keys under {@code coppice} that nothing reads. */
-final class KnownKeys {
+public final class KnownKeys {
 
     private static final Pattern NOT_SPELT = Pattern.compile("[^\\p{L}\\p{Nd}]");
     private static final String LIMIT = "coppice.limits.*.";
@@ -48,7 +48,7 @@ final class KnownKeys {
     private KnownKeys() {}
 
     /** All that an environment variable can spell. */
-    static String canonical(String name) {
+    public static String canonical(String name) {
         return NOT_SPELT.matcher(name.toLowerCase(Locale.ROOT)).replaceAll("");
     }
 

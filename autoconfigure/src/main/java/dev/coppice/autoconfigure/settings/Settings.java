@@ -11,10 +11,11 @@ import java.util.Optional;
  * use stops no start-up.
  *
  * @param given the values of the plain settings, by property
+ * @param shedding starts as it was given, and is shared by all that sheds
  */
 public record Settings(
         Map<String, Object> given, Map<String, LimitProperties> limits, List<PathProperties> paths,
-        List<ListenerTimeout> listeners) {
+        List<ListenerTimeout> listeners, SheddingSwitch shedding) {
 
     /** The value that was given or else the default, of a setting that has one. */
     public <T extends Comparable<T>> T get(Setting<T> setting) {

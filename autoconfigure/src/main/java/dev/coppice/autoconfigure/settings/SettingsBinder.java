@@ -2,19 +2,11 @@ package dev.coppice.autoconfigure.settings;
 
 import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spi.Setting;
-import java.math.BigDecimal;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -25,8 +17,6 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
-import org.springframework.boot.convert.DurationStyle;
-import org.springframework.core.convert.support.GenericConversionService;
 import org.springframework.core.env.Environment;
 
 /** Binds the properties so that YAML, a properties file and the environment give the same result, as people type. */
@@ -34,7 +24,6 @@ public final class SettingsBinder {
 
     static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("coppice");
 
-    private static final Pattern AMOUNT = Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(ns|us|ms|s|m|h|d)?");
 
     private SettingsBinder() {}
 
@@ -53,11 +42,11 @@ public final class SettingsBinder {
             sources.add(source.filter(name -> !LimitKeys.covers(name)));
         }
         sources.add(limits.asSource());
-        return explained(() -> bind(binder(environment, sources), listeners));
+        return explained(() -> bind(binder(environment, sources), listeners, isTunable(environment)));
     }
 
     /** An empty value converts to null, and leaves the default. */
-    private static Settings bind(Binder binder, ListenerKeys listeners) {
+    private static Settings bind(Binder binder, ListenerKeys listeners, boolean tunable) {
         Map<String, Object> given = new HashMap<>();
         for (Setting<?> setting : IntegrationSettings.all()) {
             if (!IntegrationSettings.isPerEntry(setting)) {
@@ -69,7 +58,14 @@ public final class SettingsBinder {
                 Map.copyOf(given),
                 binder.bind("coppice.limits", Bindable.mapOf(String.class, LimitProperties.class)).orElseGet(Map::of),
                 binder.bind("coppice.web.paths", Bindable.listOf(PathProperties.class)).orElseGet(List::of),
-                listeners.bind(binder));
+                listeners.bind(binder),
+                new SheddingSwitch(Boolean.TRUE.equals(given.get(IntegrationSettings.SHEDDING.name())), tunable));
+    }
+
+    /** Whether the property itself grants access to {@code runtimetuning}. A default for all endpoints does not. */
+    public static boolean isTunable(Environment environment) {
+        String access = environment.getProperty("management.endpoint.runtimetuning.access", "").strip();
+        return !access.isEmpty() && !access.equalsIgnoreCase("none");
     }
 
     /** Reads one switch, for a condition. */
@@ -78,30 +74,13 @@ public final class SettingsBinder {
         return explained(() -> binder.bind(property, Boolean.class).orElseGet(() -> byDefault));
     }
 
-    @SuppressWarnings("NullAway") // A converter may answer null, which leaves the default; addConverter omits that.
     private static Binder binder(Environment environment, Iterable<ConfigurationPropertySource> sources) {
         PlaceholdersResolver placeholders = new PropertySourcesPlaceholdersResolver(environment);
-        GenericConversionService lenient = new GenericConversionService();
-        lenient.addConverter(String.class, Duration.class, SettingsBinder::duration);
-        // YAML reads 50_000 as a number. A number with a fraction is a mistake, and must not be rounded.
-        lenient.addConverter(String.class, Integer.class,
-                text -> text.isEmpty() ? null : Integer.valueOf(text.replace("_", "")));
         return new Binder(sources, value -> {
             Object resolved = placeholders.resolvePlaceholders(value);
             return resolved instanceof CharSequence || resolved instanceof Number
                     ? resolved.toString().strip() : resolved;
-        }, lenient);
-    }
-
-    /** Boot's formats, and also "1.5s" and "250 ms". */
-    private static @Nullable Duration duration(String text) {
-        Matcher amount = AMOUNT.matcher(text.replace("_", "").toLowerCase(Locale.ROOT));
-        if (!amount.matches()) {
-            return text.isEmpty() ? null : DurationStyle.detectAndParse(text);
-        }
-        Duration unit = DurationStyle.SIMPLE.parse("1" + Objects.requireNonNullElse(amount.group(2), "ms"));
-        return Duration.ofNanos(new BigDecimal(amount.group(1)).multiply(BigDecimal.valueOf(unit.toNanos()))
-                .toBigInteger().longValueExact());
+        }, Values.lenient());
     }
 
     private static <T> T explained(Supplier<T> binding) {
@@ -112,17 +91,7 @@ public final class SettingsBinder {
             String value = property == null ? "not usable" : "'" + property.getValue() + "'";
             String name = failure.getName().toString().replaceFirst("^coppice\\.limits\\[(.*)]", "coppice.limits.$1");
             throw new InvalidSettingException(name + " is " + value + ".",
-                    "Set it to " + expectation(failure.getTarget().getBoxedType().toClass()) + ".");
+                    "Set it to " + Values.expectation(failure.getTarget().getBoxedType().toClass()) + ".");
         }
-    }
-
-    private static String expectation(Class<?> type) {
-        if (type.isEnum()) {
-            return "one of " + Arrays.toString(type.getEnumConstants()).toLowerCase(Locale.ROOT);
-        }
-        return Map.of(
-                Duration.class, "a duration such as 250ms, 5s or 2m",
-                Integer.class, "a whole number within its range",
-                Boolean.class, "true or false").getOrDefault(type, "the settings that belong beneath it");
     }
 }

@@ -73,6 +73,10 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
     private Optional<ModelAndView> ask(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
         Throwable cause = ProblemResponses.causeOf(failure);
+        if (cause != null && Caller.current() instanceof Caller caller
+                && caller.root(RootScope.REQUEST) instanceof RootScope root) {
+            root.noteAnswered(cause);
+        }
         IntUnaryOperator correction = status -> cause == null ? status : problems.correct(status, cause, response);
         HttpServletResponse corrected = new CorrectedResponse(response, correction);
         Optional<ModelAndView> answer = others.get().stream()

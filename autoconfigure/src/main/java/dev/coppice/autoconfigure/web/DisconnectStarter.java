@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.web;
 
+import dev.coppice.autoconfigure.coverage.Coverage;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.web.server.WebServer;
 import org.springframework.boot.web.server.context.WebServerInitializedEvent;
@@ -19,10 +20,10 @@ record DisconnectStarter(Disconnects disconnects, ApplicationContext context)
         WebServer server = event.getWebServer();
         if (isA(server, "org.springframework.boot.tomcat.TomcatWebServer")) {
             disconnects.start(new TomcatConnections());
-            TomcatConnections.gaps(server).forEach(DisconnectStarter::warn);
+            TomcatConnections.gaps(server).forEach(this::warn);
         } else if (isA(server, "org.springframework.boot.jetty.JettyWebServer")) {
             disconnects.start(new JettyConnections());
-            JettyConnections.gaps(server).forEach(DisconnectStarter::warn);
+            JettyConnections.gaps(server).forEach(this::warn);
         } else {
             warn("this server: it needs Tomcat or Jetty");
         }
@@ -33,7 +34,9 @@ record DisconnectStarter(Disconnects disconnects, ApplicationContext context)
                 && ClassUtils.resolveClassName(type, context.getClassLoader()).isInstance(server);
     }
 
-    private static void warn(String gap) {
+    private void warn(String gap) {
+        context.getBeanProvider(Coverage.class).ifUnique(
+                coverage -> coverage.addGap("disconnects on " + gap, "the server cannot be asked about them"));
         LogFactory.getLog("dev.coppice.web").warn("cancel-on-disconnect has no effect on " + gap + ".");
     }
 }

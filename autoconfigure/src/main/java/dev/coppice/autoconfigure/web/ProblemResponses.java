@@ -16,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -34,14 +35,14 @@ final class ProblemResponses {
 
     private final long retryAfter;
     /** Clients that were shed together must not come back together. */
-    private final boolean jitter;
+    private final BooleanSupplier jitter;
     private final QuietLog refusals = new QuietLog("dev.coppice.web");
     private final QuietLog timeouts = new QuietLog("dev.coppice.web");
 
     ProblemResponses(Settings settings) {
         this.retryAfter = settings.get(IntegrationSettings.RETRY_AFTER).toSeconds();
-        this.jitter = settings.get(IntegrationSettings.SHEDDING)
-                || settings.limits().values().stream().anyMatch(LimitProperties::adapts);
+        boolean adaptive = settings.limits().values().stream().anyMatch(LimitProperties::adapts);
+        this.jitter = () -> adaptive || settings.shedding().isOn();
     }
 
     private static byte[] body(int status, String title, String detail) {
@@ -85,6 +86,12 @@ final class ProblemResponses {
         return true;
     }
 
+    /** Answers for a request whose own tree somebody has cancelled, as an operator can. */
+    void answerAborted(HttpServletResponse response) throws IOException {
+        discardBody(response);
+        write(response, true);
+    }
+
     /** What becomes of the status that an exception handler picks for {@code cause}: a 500 says too little. */
     int correct(int status, Throwable cause, HttpServletResponse response) {
         return status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR ? statusOf(isRefusal(cause), response) : status;
@@ -92,7 +99,8 @@ final class ProblemResponses {
 
     private int statusOf(boolean refusal, HttpServletResponse response) {
         if (refusal) {
-            long seconds = jitter ? ThreadLocalRandom.current().nextLong(retryAfter, 3 * retryAfter + 1) : retryAfter;
+            long seconds = jitter.getAsBoolean()
+                    ? ThreadLocalRandom.current().nextLong(retryAfter, 3 * retryAfter + 1) : retryAfter;
             response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(seconds));
         }
         return refusal ? 503 : 504;

@@ -7,7 +7,6 @@ import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.Gate;
 import dev.coppice.spi.InvalidSettingException;
-import dev.coppice.spi.Setting;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
@@ -21,61 +20,34 @@ import org.springframework.util.AntPathMatcher;
 final class RequestRules {
 
     private final AntPathMatcher matcher = new AntPathMatcher();
-    private final Map<String, Rule> byPattern = new LinkedHashMap<>();
-    private final Rule global;
+    private final RuleSettings general;
+    private final Map<String, RuleSettings> byPattern = new LinkedHashMap<>();
     private final DeadlineHeader header;
     private final boolean acceptsHeader;
 
     RequestRules(Settings settings, Extensions extensions) {
         header = DeadlineHeader.of(settings);
         acceptsHeader = settings.get(IntegrationSettings.ACCEPT_DEADLINE);
-        global = new Rule(
-                orNone(settings.get(IntegrationSettings.REQUEST_TIMEOUT)),
-                gate(extensions, "requests", IntegrationSettings.MAX_IN_FLIGHT,
-                        settings.get(IntegrationSettings.MAX_IN_FLIGHT)),
-                null,
-                null,
-                settings.get(IntegrationSettings.CANCEL_ON_DISCONNECT) ? Watched.READS : Watched.NONE,
-                null);
+        general = RuleSettings.general(settings, extensions);
+        extensions.addTunable(settings.shedding().asTunable());
         for (int index = 0; index < settings.paths().size(); index++) {
-            add(index, settings.paths().get(index), extensions);
+            PathProperties path = settings.paths().get(index);
+            String typed = Objects.requireNonNullElse(path.pattern(), "");
+            String pattern = typed.startsWith("/") ? typed : "/" + typed;
+            if (typed.isEmpty() || byPattern.containsKey(pattern)) {
+                throw new InvalidSettingException(
+                        IntegrationSettings.PATH_PATTERN.forEntry(index).name() + " is missing, or used twice.",
+                        "Set it to a path such as /reports/**.");
+            }
+            byPattern.put(pattern, general.addPath(index, pattern, path));
         }
-    }
-
-    private void add(int index, PathProperties path, Extensions extensions) {
-        String typed = Objects.requireNonNullElse(path.pattern(), "");
-        String pattern = typed.startsWith("/") ? typed : "/" + typed;
-        if (typed.isEmpty() || byPattern.containsKey(pattern)) {
-            throw new InvalidSettingException(
-                    IntegrationSettings.PATH_PATTERN.forEntry(index).name() + " is missing, or used twice.",
-                    "Set it to a path such as /reports/**.");
-        }
-        byPattern.put(pattern, new Rule(
-                path.requestTimeout() == null ? global.timeout
-                        : orNone(IntegrationSettings.PATH_TIMEOUT.forEntry(index).check(path.requestTimeout())),
-                path.maxInFlight() == null ? global.gate
-                        : gate(extensions, "requests " + pattern,
-                                IntegrationSettings.PATH_MAX_IN_FLIGHT.forEntry(index), path.maxInFlight()),
-                path.priority(),
-                null,
-                path.cancelOnDisconnect() == null ? global.watched
-                        : path.cancelOnDisconnect() ? Watched.ALL : Watched.NONE,
-                path.waitForStreams()));
-    }
-
-    private static @Nullable Duration orNone(Duration timeout) {
-        return timeout.isZero() ? null : timeout;
-    }
-
-    private static @Nullable Gate gate(Extensions extensions, String name, Setting<Integer> setting, int permits) {
-        return setting.check(permits) == 0 ? null : extensions.addGate(name, permits, setting.name());
     }
 
     Rule of(HttpServletRequest request) {
         if (request.getDispatcherType() == DispatcherType.ERROR) {
             return Rule.NONE;
         }
-        Rule rule = byPattern.isEmpty() ? global : match(RequestPaths.routed(request));
+        Rule rule = byPattern.isEmpty() ? general.rule() : match(RequestPaths.routed(request));
         if (request.getDispatcherType() != DispatcherType.REQUEST) {
             // It carries the result of a request that was admitted earlier.
             return new Rule(rule.timeout, null, rule.priority, null, Watched.NONE, rule.waitForStreams);
@@ -87,12 +59,12 @@ final class RequestRules {
     }
 
     private Rule match(String path) {
-        for (Map.Entry<String, Rule> entry : byPattern.entrySet()) {
+        for (Map.Entry<String, RuleSettings> entry : byPattern.entrySet()) {
             if (matcher.match(entry.getKey(), path)) {
-                return entry.getValue();
+                return entry.getValue().rule();
             }
         }
-        return global;
+        return general.rule();
     }
 
     /** The requests that are cancelled when their clients have gone. */

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.CancelCause;
 import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
 import dev.coppice.TaskAbortedException;
@@ -84,6 +85,9 @@ final class RequestScopeFilter implements Filter {
                 outcome = Permit.Outcome.IGNORED;
                 response.reset();
                 response.setStatus(Disconnects.STATUS);
+            } else if (failure instanceof TaskAbortedException aborted && aborted.cancelCause() == CancelCause.REQUESTED
+                    && !response.isCommitted()) {
+                problems.answerAborted(response);
             } else if (!problems.answer(response, failure)) {
                 throw failure;
             }

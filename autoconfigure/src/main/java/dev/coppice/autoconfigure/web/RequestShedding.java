@@ -1,8 +1,8 @@
 package dev.coppice.autoconfigure.web;
 
 import dev.coppice.RootScope;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
@@ -16,16 +16,16 @@ final class RequestShedding {
 
     private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE");
 
-    private final boolean enabled;
+    private final SheddingSwitch shedding;
     private final ServerQueue queue;
 
     RequestShedding(Settings settings, ServerQueue queue) {
-        this.enabled = settings.get(IntegrationSettings.SHEDDING);
+        this.shedding = settings.shedding();
         this.queue = queue;
     }
 
     private boolean covers(HttpServletRequest request) {
-        return enabled && request.getDispatcherType() == DispatcherType.REQUEST;
+        return shedding.isOn() && request.getDispatcherType() == DispatcherType.REQUEST;
     }
 
     /** How long the request has waited for the calling thread. Only the first call knows. */

@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
 import java.util.concurrent.Executor;
 import org.apache.catalina.Lifecycle;
@@ -18,7 +17,7 @@ import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
-/** With shedding on, connects the {@link ServerQueue} to Tomcat or Jetty. */
+/** If shedding is on or can be turned on, connects the {@link ServerQueue} to Tomcat or Jetty. */
 @Configuration(proxyBeanMethods = false)
 class ServerQueueConfiguration {
 
@@ -36,7 +35,7 @@ class ServerQueueConfiguration {
         WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> coppiceTomcatQueueCustomizer(
                 Settings settings, @Qualifier("coppiceServerQueue") ServerQueue queue) {
             return factory -> {
-                if (settings.get(IntegrationSettings.SHEDDING)) {
+                if (settings.shedding().mayBeOn()) {
                     factory.addConnectorCustomizers(connector -> connector.addLifecycleListener(
                             event -> follow(event.getType(), connector.getProtocolHandler(), queue)));
                 }
@@ -77,7 +76,7 @@ class ServerQueueConfiguration {
         WebServerFactoryCustomizer<JettyWebServerFactory> coppiceJettyQueueCustomizer(
                 Settings settings, @Qualifier("coppiceServerQueue") ServerQueue queue) {
             return factory -> {
-                if (!settings.get(IntegrationSettings.SHEDDING)) {
+                if (!settings.shedding().mayBeOn()) {
                     return;
                 }
                 if (factory.getThreadPool() instanceof VirtualThreadPool plain

@@ -2,6 +2,8 @@ package dev.coppice.autoconfigure.actuate;
 
 import static dev.coppice.autoconfigure.Support.eventually;
 import static dev.coppice.autoconfigure.Support.waitForever;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -9,84 +11,183 @@ import dev.coppice.Limit;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
-import dev.coppice.autoconfigure.Support;
-import java.nio.file.Path;
-import java.util.stream.Stream;
+import dev.coppice.snapshot.StallSnapshot;
+import dev.coppice.spi.Extensions;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.openqa.selenium.By;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.interactions.Actions;
+import org.slf4j.MDC;
 
+/** What the console shows, and how it treats its reader. */
 class ConsoleTest {
+
+    private static final String CONSOLE = "/actuator/runtime/console";
     private static final String MARKUP = "<img src=x onerror=alert(1)> & co";
-    private ChromeDriver browser;
+
+    @RegisterExtension
+    static final Browser BROWSER = new Browser();
+
+    private App app;
+    private TaskRuntime runtime;
+    private final List<Task<?>> trees = new ArrayList<>();
 
     @BeforeEach
-    void openBrowser() {
-        Path driver = Support.program("chromedriver", Stream.empty(), "This test needs Chromium and its driver.");
-        ChromeOptions options = new ChromeOptions().addArguments("--headless", "--disable-gpu", "--disable-quic",
-                "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync");
-        if (System.getProperty("user.name").equals("root")) {
-            options.addArguments("--no-sandbox"); // Chromium does not start as root otherwise.
-        }
-        browser = new ChromeDriver(
-                new ChromeDriverService.Builder().usingDriverExecutable(driver.toFile()).build(), options);
+    void start() {
+        app = App.start(Object.class, "coppice.limits.stock.permits=1", "coppice.diagnostics.finding-window=1h",
+                "resilience4j.circuitbreaker.instances.price.sliding-window-size=1");
+        runtime = app.bean(TaskRuntime.class);
     }
 
     @AfterEach
-    void closeBrowser() {
-        if (browser != null) {
-            browser.quit();
-        }
+    void stop() {
+        trees.forEach(Task::cancel);
+        app.close();
     }
 
-    private String read(String expression) {
-        return String.valueOf(browser.executeScript("return " + expression));
+    private void plant(String name) {
+        trees.add(runtime.spawnRoot(name, () -> runtime.scope("inner", _ -> waitForever())));
     }
 
-    private void awaitText(String id, String text) {
-        eventually(() -> read("document.getElementById('" + id + "').innerText").contains(text));
+    private void timeOut(String route) {
+        catchThrowable(() -> runtime.rootScope("request", route).timeout(ofMillis(1)).run(_ -> waitForever()));
     }
 
     @Test
-    void showsFindingsAndTreesAsTextWorksByKeyboardAndNoticesALostConnection() {
-        try (App app = App.start(Object.class, "coppice.limits.stock.permits=1",
-                "coppice.diagnostics.finding-window=1h")) {
-            TaskRuntime runtime = app.bean(TaskRuntime.class);
-            Limit stock = runtime.limit("stock");
-            Task<Object> tree = runtime.spawnRoot(MARKUP, () -> runtime.scope("inner", _ -> stock.call(() -> {
-                catchThrowable(() -> stock.run(() -> {}));
-                return waitForever();
-            })));
-            browser.get(app.uri("/actuator/runtime/console").toString());
-            awaitText("findings", "saturated limit: stock");
-            awaitText("limits", "1 of 1");
-            awaitText("gates", "stock (limit)\tnormal\t1\t1\t0");
-            awaitText("trees", MARKUP);
-            assertThat(read("document.images.length")).isEqualTo("0");
-            assertThat(read("performance.getEntriesByType('resource').every(r => r.name.startsWith(location.origin))"))
-                    .isEqualTo("true");
+    void showsFindingsAndTreesAsTextAndWorksByKeyboard() {
+        Limit stock = runtime.limit("stock");
+        trees.add(runtime.spawnRoot(MARKUP, () -> runtime.scope("inner", _ -> stock.call(() -> {
+            catchThrowable(() -> stock.run(() -> {}));
+            return waitForever();
+        }))));
+        timeOut(MARKUP);
+        BROWSER.open(app.uri(CONSOLE + "/"));
 
-            browser.findElement(By.id("filter")).sendKeys("");
-            new Actions(browser).sendKeys(Keys.TAB, Keys.ENTER).perform();
-            browser.executeScript("document.querySelector('details').dataset.old = 'yes'");
-            eventually(() -> read("document.querySelector('details').dataset.old").equals("null"));
-            assertThat(read("[document.querySelector('details').open, document.activeElement.tagName]"))
-                    .isEqualTo("[false, SUMMARY]");
-            new Actions(browser).sendKeys(Keys.TAB, Keys.ENTER).perform();
-            awaitText("stack", "ConsoleTest");
-            new Actions(browser).sendKeys(Keys.ESCAPE).perform();
+        BROWSER.await("findings", "saturated limit: stock");
+        BROWSER.await("limits", "1 of 1");
+        BROWSER.await("coverage", "requests");
+        assertThat(BROWSER.text("gates")).containsPattern("stock \\(limit\\)\\s+normal\\s+1\\s+1\\s+0");
+        assertThat(List.of("trees", "findings", "profiles", "slow")).allMatch(id -> BROWSER.text(id).contains(MARKUP));
+        assertThat(BROWSER.read("document.images.length")).isEqualTo("0");
+        assertThat(BROWSER.read("performance.getEntriesByType('resource').every(r => r.name.startsWith(origin))"))
+                .isEqualTo("true");
+        assertThat(BROWSER.find("#tuning").isDisplayed()).isFalse();
 
-            String background = read("getComputedStyle(document.body).backgroundColor");
-            browser.findElement(By.id("theme")).sendKeys(Keys.ENTER);
-            assertThat(read("getComputedStyle(document.body).backgroundColor")).isNotEqualTo(background);
-            tree.cancel();
+        BROWSER.find("#filter").sendKeys("");
+        new Actions(BROWSER.driver).sendKeys(Keys.TAB, Keys.ENTER).perform();
+        BROWSER.awaitRefresh();
+        assertThat(BROWSER.read("[document.querySelector('details').open, document.activeElement.tagName]"))
+                .isEqualTo("[false, SUMMARY]");
+        new Actions(BROWSER.driver).sendKeys(Keys.TAB, Keys.ENTER).perform();
+        BROWSER.await("stack", "ConsoleTest");
+        new Actions(BROWSER.driver).sendKeys(Keys.ESCAPE).perform();
+
+        String background = BROWSER.read("getComputedStyle(document.body).backgroundColor");
+        BROWSER.find("#theme").sendKeys(Keys.ENTER);
+        assertThat(BROWSER.read("getComputedStyle(document.body).backgroundColor")).isNotEqualTo(background);
+    }
+
+    @Test
+    void theHeadlineSaysWhatIsWrongAndTheHeaderThatContactIsLost() {
+        BROWSER.open(app.uri(CONSOLE));
+        timeOut("GET /page");
+        BROWSER.await("headline", "timeouts");
+        app.bean(CircuitBreakerRegistry.class).circuitBreaker("price").transitionToOpenState();
+        BROWSER.await("headline", "open circuit breaker");
+        Extensions.of(runtime).shutdown().begin(ofHours(1), Duration.ZERO, Duration.ZERO);
+        BROWSER.await("headline", "shutting down (draining)");
+
+        app.close();
+        BROWSER.await("summary", "contact lost");
+        BROWSER.await("connection", "Connection lost");
+    }
+
+    @Test
+    void allSlowTreesAreShownWithTheirTraceIdsAlsoOnAPhone() {
+        plant("GET /a/route/with/a/rather/long/template/{id}");
+        try (var _ = MDC.putCloseable("traceId", "4bf92f3577b34da6a3ce929d0e0e4736")) {
+            IntStream.range(0, 100).forEach(_ -> timeOut("GET /page"));
         }
-        awaitText("connection", "Connection lost");
+        BROWSER.driver.executeCdpCommand("Emulation.setDeviceMetricsOverride",
+                Map.of("width", 375, "height", 700, "deviceScaleFactor", 1, "mobile", true));
+        try {
+            BROWSER.open(app.uri(CONSOLE));
+
+            assertThat(BROWSER.text("slow").split("4bf92f3577b34da6a3ce929d0e0e4736", -1)).hasSize(101);
+            assertThat(BROWSER.read("document.documentElement.scrollWidth")).isEqualTo("375");
+            assertThat(Double.valueOf(BROWSER.read("Math.min(...[...document.querySelectorAll('td > div, #summary')]"
+                    + ".map(each => each.offsetWidth))"))).isGreaterThan(200);
+        } finally {
+            BROWSER.driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+        }
+    }
+
+    @Test
+    void aFindingLeadsToItsTreeAndAStallThatHasEndedToItsStack() {
+        plant("export");
+        AtomicBoolean stop = new AtomicBoolean();
+        trees.add(runtime.spawnRoot("import", () -> runtime.runScope("parse", _ -> {
+            while (!stop.get()) {
+                Thread.onSpinWait();
+            }
+            waitForever();
+        })));
+        try {
+            eventually(() -> runtime.snapshot().stalls().stream()
+                    .anyMatch(stall -> "import > parse".equals(stall.task())));
+        } finally {
+            stop.set(true);
+        }
+        eventually(() -> runtime.snapshot().stalls().stream().noneMatch(StallSnapshot::ongoing));
+        BROWSER.open(app.uri(CONSOLE));
+
+        BROWSER.find("#findings [aria-label='Trees of import > parse']").click();
+        BROWSER.awaitRefresh();
+        assertThat(BROWSER.text("trees")).startsWith("import > parse").doesNotContain("export");
+        BROWSER.find("#stalls [aria-label='Stack of import > parse']").click();
+        assertThat(BROWSER.text("stack")).contains("ConsoleTest").doesNotContain("waitForever");
+    }
+
+    @Test
+    void aPausedViewIsFilteredAsItWas() {
+        plant("import");
+        plant("export");
+        BROWSER.open(app.uri(CONSOLE));
+        BROWSER.await("count", "4 scopes");
+        BROWSER.find("#pause").click();
+        trees.forEach(Task::cancel);
+        eventually(() -> trees.stream().allMatch(Task::isDone));
+
+        BROWSER.find("#filter").sendKeys("Import > inner", Keys.ENTER);
+
+        assertThat(BROWSER.text("trees")).startsWith("import > inner").doesNotContain("export");
+    }
+
+    @Test
+    void aSelectionAndAPressOutlastARefresh() {
+        plant("import");
+        BROWSER.open(app.uri(CONSOLE));
+        BROWSER.await("count", "2 scopes");
+
+        BROWSER.driver.executeScript("getSelection().selectAllChildren(document.querySelector('#trees span'))");
+        String selected = BROWSER.read("getSelection().toString()");
+        BROWSER.awaitRefresh();
+        assertThat(BROWSER.read("getSelection().toString()")).isEqualTo(selected).startsWith("task");
+
+        BROWSER.driver.executeScript("getSelection().empty(); document.getElementById('trees').scrollIntoView()");
+        new Actions(BROWSER.driver).clickAndHold(BROWSER.find("[aria-label='Stack of inner']")).perform();
+        timeOut("a finding, which would move the button");
+        BROWSER.awaitRefresh();
+        new Actions(BROWSER.driver).release().perform();
+        BROWSER.await("stack", "waitForever");
     }
 }

@@ -1,7 +1,9 @@
 package dev.coppice.autoconfigure.metrics;
 
 import static dev.coppice.autoconfigure.Support.eventually;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
@@ -29,11 +31,13 @@ class MetersTest {
     @BeforeAll
     static void workAndScrape() {
         app = App.start(Object.class, "coppice.limits.stock.permits=3", "coppice.metrics.max-names=2",
-                "coppice.web.max-in-flight=9");
+                "coppice.web.max-in-flight=9", "coppice.limits.full.permits=1");
         TaskRuntime runtime = app.bean(TaskRuntime.class);
         runtime.channel("jobs", 4, Overflow.WAIT).sender().send("job");
         runtime.runScope("page", scope -> IntStream.range(0, 5).forEach(id ->
                 scope.spawnBlocking("item-" + id, () -> runtime.limit("stock").run(() -> {})).join()));
+        runtime.limit("full").run(() -> catchThrowable(runtime.root("late").timeout(ofSeconds(1))
+                .spawn(() -> runtime.limit("full").call(() -> 1))::join));
         eventually(() -> {
             scrape = app.get("/actuator/prometheus").body();
             return scrape.contains("coppice_pool_run_seconds_count{pool=\"blocking\"} 5")

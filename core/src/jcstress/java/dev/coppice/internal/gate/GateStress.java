@@ -107,7 +107,7 @@ public final class GateStress {
 
     static final class Race extends Waiter {
         private static final Timers CLOCK = new WheelTimers(Thread::start);
-        private static final PermitGate.Label LABEL = new PermitGate.Label(GateSnapshot.Kind.LIMIT, "gate", "");
+        private static final GateLabel LABEL = new GateLabel(GateSnapshot.Kind.LIMIT, "gate", "");
 
         private final PermitGate gate = new PermitGate(LABEL, 1, 1, CLOCK);
         private final Permit held = requireNonNull(gate.tryAcquire(Claim.ANONYMOUS));

@@ -1,6 +1,7 @@
 package dev.coppice.internal.gate;
 
 import dev.coppice.internal.report.Refusals;
+import java.util.Locale;
 
 /** Anything with a capacity that can turn work away. No method takes a lock, so the watchdog may call them. */
 public interface Bound {
@@ -39,5 +40,10 @@ public interface Bound {
     }
 
     /** The sorts of bound. */
-    enum Kind { LIMIT, POOL, CHANNEL, ADMISSION, CONNECTION, CPU }
+    enum Kind {
+        LIMIT, POOL, CHANNEL, ADMISSION, CONNECTION, CPU;
+
+        /** What a wait for it is called. */
+        public final String word = name().toLowerCase(Locale.ROOT);
+    }
 }

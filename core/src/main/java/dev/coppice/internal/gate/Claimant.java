@@ -1,6 +1,7 @@
 package dev.coppice.internal.gate;
 
 import dev.coppice.Priority;
+import dev.coppice.internal.report.TreeTime;
 import dev.coppice.spi.Permit;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,8 @@ public final class Claimant {
 
     private static final AtomicReferenceFieldUpdater<Claimant, @Nullable Pass> PASSES =
             AtomicReferenceFieldUpdater.newUpdater(Claimant.class, Pass.class, "passes");
+
+    public final TreeTime time = new TreeTime();
 
     final Priority priority;
     final @Nullable String tenant;

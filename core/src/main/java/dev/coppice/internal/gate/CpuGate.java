@@ -37,7 +37,7 @@ public final class CpuGate {
     public CpuGate(int processors, Timers clock) {
         this.processors = processors;
         this.gate = new PermitGate(
-                new PermitGate.Label(GateSnapshot.Kind.CPU, "cpu", "Add processors or instances, or profile the "
+                new GateLabel(GateSnapshot.Kind.CPU, "cpu", "Add processors or instances, or profile the "
                         + "routes that are shed. If the processors are idle, the server's threads are all blocked."),
                 RUNNABLE_PER_PROCESSOR * processors, Integer.MAX_VALUE, clock);
         gate.standing.noteUse(clock);

@@ -23,7 +23,7 @@ final class HoldTimer {
 
     private final LongAdder count = new LongAdder();
     private final TimeSum time = new TimeSum();
-    private final boolean maySample;
+    private volatile boolean maySample;
     private volatile boolean sampling;
     /** When the stretch began or, while sampling, when the last sample did. */
     private volatile long since;
@@ -39,6 +39,11 @@ final class HoldTimer {
             return 1;
         }
         return (number * GOLDEN) >>> (Long.SIZE - Integer.numberOfTrailingZeros(ONE_IN)) == 0 ? ONE_IN : 0;
+    }
+
+    /** If sampling must stop, it does so at the next sample. */
+    void allowSampling(boolean allowed) {
+        maySample = allowed;
     }
 
     boolean isSampling() {

@@ -8,6 +8,7 @@ import dev.coppice.internal.timer.Timers;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,13 +32,13 @@ public final class PermitGate extends Permits implements Bound {
     final Timers clock;
     final StandingQueue standing = new StandingQueue();
     final Reservations reservations;
-    private final Label label;
-    private final int maxWaiting;
     private final GateTally tally;
     private final HoldTimer holds;
     private final WakingLock lock = new WakingLock();
 
     // Written under the lock.
+    private volatile GateLabel label;
+    private volatile int maxWaiting;
     private volatile Capacity capacity;
     private volatile int waiting;
 
@@ -45,11 +46,11 @@ public final class PermitGate extends Permits implements Bound {
     private final Line line = new Line();
     private final Shedder shedder = new Shedder(line);
 
-    public PermitGate(Label label, int permits, int maxWaiting, Timers clock) {
+    public PermitGate(GateLabel label, int permits, int maxWaiting, Timers clock) {
         this(label, new Capacity.Fixed(permits), maxWaiting, clock);
     }
 
-    public PermitGate(Label label, Capacity capacity, int maxWaiting, Timers clock) {
+    public PermitGate(GateLabel label, Capacity capacity, int maxWaiting, Timers clock) {
         this.label = label;
         this.capacity = capacity;
         this.permits = capacity.permits();
@@ -316,6 +317,21 @@ public final class PermitGate extends Permits implements Bound {
         }
     }
 
+    /** Makes it another sort of gate. Whoever is in its line stays there, even if that is now too long. */
+    public void reshape(GateLabel newLabel, UnaryOperator<Capacity> change, int newMaxWaiting) {
+        lock.lock();
+        try {
+            label = newLabel;
+            maxWaiting = newMaxWaiting;
+            capacity = change.apply(capacity);
+            holds.allowSampling(!capacity.adapts());
+            permits = capacity.permits();
+            handOver(clock.now());
+        } finally {
+            lock.unlockAndWake();
+        }
+    }
+
     private void handOver(long now) {
         for (long seen = look(); waiting > 0 && hasFree(seen) && capacity.isEnforced(); seen = look()) {
             Waiter next = line.next(now, pace());
@@ -373,13 +389,7 @@ public final class PermitGate extends Permits implements Bound {
 
     @Override
     public Kind kind() {
-        return switch (label.kind()) {
-            case LIMIT -> Kind.LIMIT;
-            case POOL -> Kind.POOL;
-            case ADMISSION -> Kind.ADMISSION;
-            case CONNECTIONS -> Kind.CONNECTION;
-            case CPU -> Kind.CPU;
-        };
+        return label.boundKind();
     }
 
     @Override
@@ -407,6 +417,7 @@ public final class PermitGate extends Permits implements Bound {
         return label.remedy();
     }
 
-    /** What a gate is called, and what to change if it is too tight. */
-    public record Label(GateSnapshot.Kind kind, String name, String remedy) {}
+    public GateLabel label() {
+        return label;
+    }
 }

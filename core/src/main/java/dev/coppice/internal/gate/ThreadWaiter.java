@@ -2,7 +2,6 @@ package dev.coppice.internal.gate;
 
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Wait;
-import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 
 /** A waiter whose thread parks. */
@@ -29,6 +28,7 @@ public final class ThreadWaiter extends Waiter {
         } else if (end == Wait.End.TIMED_OUT) {
             gate.evict(this, Refusal.WAITED_TOO_LONG);
         }
+        tellOfWait(thread.work());
         return end != Wait.End.CANCELLED;
     }
 
@@ -51,7 +51,7 @@ public final class ThreadWaiter extends Waiter {
 
         @Override
         public String kind() {
-            return gate.kind().name().toLowerCase(Locale.ROOT);
+            return gate.kind().word;
         }
 
         @Override

@@ -1,12 +1,18 @@
 package dev.coppice.internal.gate;
 
+import dev.coppice.internal.report.TreeTime;
+import dev.coppice.internal.thread.Work;
+import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.util.WaitQueue;
 import dev.coppice.snapshot.GateSnapshot;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One request for one permit. Its state changes once, under the lock of its gate. */
 public abstract class Waiter {
+
+    private static final long LONG_WAIT = TimeUnit.MILLISECONDS.toNanos(10);
 
     final Claim claim;
     private final long maxWait;
@@ -30,7 +36,11 @@ public abstract class Waiter {
     /** Links the waiters that one holder of the lock has yet to wake. */
     @Nullable Waiter nextToWake;
 
+    private TreeTime.@Nullable Part part;
+
     // Published by the state.
+    private @Nullable PermitGate joined;
+    private long waited;
     private @Nullable GatePermit permit;
     private @Nullable Refusal refusal;
     private volatile State state = State.WAITING;
@@ -61,12 +71,40 @@ public abstract class Waiter {
     /** It is about to join the line of a gate, which may be one that sheds work that came through no door. */
     final void prepare(PermitGate gate, Mode mode, boolean shedsAll, long now) {
         prepared = new GatePermit.Timed(gate, claim);
+        part = treeTime() instanceof TreeTime time ? time.begin(gate.kind().word, gate.name(), now) : null;
+        joined = gate;
         since = now;
         patient = mode == Mode.WAIT_REGARDLESS;
         shedByDefault = shedsAll;
         counted = claim.isAwaited() || (shedsAll && !patient && !claim.isSteady());
         givesUpAt = Nanos.plus(now, maxWait);
         startBy = Nanos.plus(now, claim.slack());
+    }
+
+    /** Where its wait is timed, if it is a tree's. */
+    protected @Nullable TreeTime treeTime() {
+        return claim.pass == null ? null : claim.pass.claimant.time;
+    }
+
+    private void endWait() {
+        if (joined != null) {
+            long now = joined.clock.now();
+            waited = now - since;
+            if (part != null) {
+                part.end(now);
+            }
+        }
+    }
+
+    /** Tells {@code work}, which the calling thread runs, of a long wait. It never throws: a permit would be lost. */
+    public final void tellOfWait(@Nullable Work work) {
+        if (work != null && state != State.WAITING && waited >= LONG_WAIT && joined != null) {
+            try {
+                work.noteLongWait(joined.kind().word, joined.name(), waited);
+            } catch (Error failure) {
+                ErrorSurvival.report(failure);
+            }
+        }
     }
 
     /** Whether its deadline would cut its work short, so that it had better not start. */
@@ -88,16 +126,19 @@ public abstract class Waiter {
     }
 
     final void grant(GatePermit granted) {
+        endWait();
         permit = granted;
         state = State.GRANTED;
     }
 
     final void refuse(Refusal why) {
+        endWait();
         refusal = why;
         state = State.REFUSED;
     }
 
     final void withdraw() {
+        endWait();
         state = State.WITHDRAWN;
     }
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.Body;
 import dev.coppice.Limit;
 import dev.coppice.OverloadedException;
-import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.Claim;
+import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.Shedding;
@@ -33,29 +33,40 @@ public final class FairLimit implements Limit {
 
     private final Forest forest;
     private final String name;
-    private final long maxWait;
     private final PermitGate gate;
-    final Outcomes outcomes;
-    final boolean adaptive;
+    private final Outcomes signalled;
+    private volatile LimitSettings settings;
     private volatile @Nullable LimitDecorator decorator;
 
-    /** Makes a limit with a fixed number of permits. */
-    public FairLimit(Forest forest, String name, int permits, int maxWaiters, long maxWait) {
-        this(forest, name, new Capacity.Fixed(permits), Outcomes.PLAIN, maxWaiters, maxWait);
-    }
-
-    public FairLimit(Forest forest, String name, Capacity capacity, Outcomes outcomes, int maxWaiters, long maxWait) {
+    /** Makes a limit, which asks {@code signalled} about failures while it is adaptive. */
+    public FairLimit(Forest forest, String name, LimitSettings settings, Outcomes signalled) {
         this.forest = forest;
         this.name = name;
-        this.maxWait = maxWait;
-        this.outcomes = outcomes;
-        this.adaptive = capacity.adapts();
-        String remedy = adaptive
-                ? "Give what it calls more capacity or, if the limit is at its ceiling, raise " + property("permits")
-                        + "."
-                : "Raise " + property("permits") + " or max-waiters.";
-        this.gate = new PermitGate(
-                new PermitGate.Label(GateSnapshot.Kind.LIMIT, name, remedy), capacity, maxWaiters, forest.timers);
+        this.settings = settings;
+        this.signalled = signalled;
+        this.gate = new PermitGate(label(), settings.newCapacity(forest.timers), settings.maxWaiters(), forest.timers);
+    }
+
+    private GateLabel label() {
+        String permits = property("permits");
+        return new GateLabel(GateSnapshot.Kind.LIMIT, name, settings.adaptive()
+                ? "Give what it calls more capacity or, if the limit is at its ceiling, raise " + permits + "."
+                : "Raise " + permits + " or max-waiters.", permits);
+    }
+
+    public LimitSettings settings() {
+        return settings;
+    }
+
+    /** Takes effect for the next caller. An adaptive limit that stays so keeps what it has learnt. */
+    public synchronized void configure(LimitSettings next) {
+        settings = next;
+        gate.reshape(label(), old -> old.adapts() == next.adaptive()
+                ? old.resized(next.permits()) : next.newCapacity(forest.timers), next.maxWaiters());
+    }
+
+    Outcomes outcomes() {
+        return settings.adaptive() ? signalled : Outcomes.PLAIN;
     }
 
     @Override
@@ -108,7 +119,7 @@ public final class FairLimit implements Limit {
         }
         try {
             if (failure != null) {
-                permit.settle(outcomes.ofFailure(failure));
+                permit.settle(outcomes().ofFailure(failure));
             }
         } finally {
             permit.release(Permit.Outcome.SUCCEEDED);
@@ -140,6 +151,7 @@ public final class FairLimit implements Limit {
     private GatePermit await(ThreadState thread, Claim claim, boolean patient) {
         Waiter.Mode mode = thread.holds(gate) ? Waiter.Mode.NO_WAIT
                 : patient ? Waiter.Mode.WAIT_REGARDLESS : Waiter.Mode.WAIT_IF_ROOM;
+        long maxWait = settings.maxWait();
         ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, patient ? Nanos.FOREVER : maxWait);
         waiter.await(mode);
         GatePermit permit = waiter.permit();
@@ -158,7 +170,7 @@ public final class FairLimit implements Limit {
                     "Give the inner calls a limit of their own, or raise " + property("permits") + ".");
             case LINE_FULL -> refusal(thread, "is full", "permits", gate.remedy());
             case WAITED_TOO_LONG -> refusal(thread, "had no permit within " + Nanos.format(maxWait), "max-wait",
-                    adaptive ? "Raise " + property("max-wait") + " or give what it calls more capacity."
+                    gate.adapts() ? "Raise " + property("max-wait") + " or give what it calls more capacity."
                             : "Raise " + property("permits") + " or max-wait.");
             case SHED, TOO_LATE -> Shedding.refusal(gate, waiter.refusal(), thread.path());
         };
@@ -174,8 +186,9 @@ public final class FairLimit implements Limit {
     }
 
     @Override
-    public void resize(int permits) {
+    public synchronized void resize(int permits) {
         PermitGate.checkPermits("Limit '" + name + "'", permits);
+        settings = settings.withPermits(permits);
         gate.resize(permits);
     }
 

@@ -81,11 +81,12 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
         // An item gives its permit back between attempts. The window then keeps the number of tasks bounded.
         boolean decorated = limit.isDecorated();
         int width = cap > 0 ? cap : decorated ? limit.permits() : 0;
-        FairLimit window = width == 0 ? null : new FairLimit(forest, limit.name(), width, 0, 0);
+        FairLimit window = width == 0 ? null
+                : new FairLimit(forest, limit.name(), new LimitSettings(width, false, 0, 0), Outcomes.PLAIN);
         ScopeNode.<Boolean, RuntimeException>run(forest, limit.name() + " batch", Nanos.FOREVER, scope -> {
             for (A item : items) {
                 try {
-                    if (window != null && cap == 0 && limit.adaptive) {
+                    if (window != null && cap == 0 && limit.settings().adaptive()) {
                         // One more, or the limit would never see a waiter, and never look for more capacity.
                         window.resize(Math.min(limit.permits() + 1, PermitGate.MAX_PERMITS));
                     }
@@ -136,7 +137,7 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
                 work.run();
             }
         } catch (Exception failure) {
-            permit.settle(limit.outcomes.ofFailure(failure));
+            permit.settle(limit.outcomes().ofFailure(failure));
             if (onError == null || ThreadState.current().isCancelled()) {
                 throw failure;
             }

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class PoolThreads {
 
     private final PoolSettings settings;
+    private final IntSupplier most;
     private final Consumer<Thread> starter;
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
     private final Mutex mutex = new Mutex();
@@ -35,7 +37,8 @@ final class PoolThreads {
     private final WaitQueue<Runner> idle = new WaitQueue<>();
     private int started;
 
-    PoolThreads(PoolSettings settings, Consumer<Thread> starter) {
+    PoolThreads(PoolSettings settings, IntSupplier most, Consumer<Thread> starter) {
+        this.most = most;
         this.settings = settings;
         this.starter = starter;
     }
@@ -48,7 +51,7 @@ final class PoolThreads {
             runner = idle.pollLast();
             if (runner != null) {
                 runner.handed = work;
-            } else if (count.get() < settings.threads()) {
+            } else if (count.get() < most.getAsInt()) {
                 starter.accept(new Runner(work, "coppice-" + settings.name() + "-" + started++));
                 count.incrementAndGet();
             } else {

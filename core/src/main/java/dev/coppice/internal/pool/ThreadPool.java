@@ -1,16 +1,16 @@
 package dev.coppice.internal.pool;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.OverloadedException;
 import dev.coppice.WhenFull;
 import dev.coppice.internal.gate.Claim;
+import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.Shedding;
 import dev.coppice.internal.gate.ThreadWaiter;
 import dev.coppice.internal.gate.Waiter;
 import dev.coppice.internal.report.Refusals;
+import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.Claims;
@@ -38,9 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ThreadPool implements Launcher {
 
-    private final PoolSettings settings;
+    private volatile PoolSettings settings;
     private final PermitGate gate;
-    private final @Nullable PermitGate places;
+    private final PermitGate places;
     private final PoolThreads threads;
     private final LongAdder completed = new LongAdder();
     private final TimeSum waitTime = new TimeSum();
@@ -48,23 +48,36 @@ public final class ThreadPool implements Launcher {
 
     public ThreadPool(PoolSettings settings, Timers clock, Consumer<Thread> starter) {
         this.settings = settings;
-        PermitGate.Label label = new PermitGate.Label(
-                GateSnapshot.Kind.POOL, settings.name(), "Raise " + threadsProperty() + " or queue-capacity.");
+        GateLabel label = new GateLabel(GateSnapshot.Kind.POOL, settings.name(),
+                "Raise " + threadsProperty() + " or queue-capacity.", threadsProperty());
         this.gate = new PermitGate(label, settings.threads(), settings.queueCapacity(), clock);
-        this.places =
-                settings.whenFull() == WhenFull.WAIT ? new PermitGate(label, settings.queueCapacity(), 0, clock) : null;
-        this.threads = new PoolThreads(settings, starter);
+        this.places = new PermitGate(label, settings.queueCapacity(), 0, clock);
+        // A task that got its permit before the pool shrank must still get a thread.
+        this.threads = new PoolThreads(settings, () -> Math.max(gate.capacity(), gate.inUse()), starter);
+    }
+
+    public PoolSettings settings() {
+        return settings;
+    }
+
+    /** Jobs that run or are queued go on. Threads beyond a lower number get no work, and stay until they time out. */
+    public synchronized void configure(int maxThreads, int queueCapacity, WhenFull whenFull) {
+        PoolSettings old = settings;
+        settings = new PoolSettings(
+                old.name(), old.threadsProperty(), maxThreads, queueCapacity, whenFull, old.keepAlive());
+        gate.reshape(gate.label(), capacity -> capacity.resized(maxThreads), queueCapacity);
+        places.resize(queueCapacity);
     }
 
     @Override
     public void launch(TaskNode<?> task, ThreadState spawner) {
-        PoolSeat seat = new PoolSeat(
-                task, places == null ? null : new ThreadWaiter(places, spawner, Claim.ANONYMOUS, Nanos.FOREVER));
+        PoolSeat seat = new PoolSeat(task, settings.whenFull() == WhenFull.WAIT
+                ? new ThreadWaiter(places, spawner, Claim.ANONYMOUS, Nanos.FOREVER) : null);
         if (!task.take(seat)) {
             return;
         }
         gate.join(seat, task.inherits(this) ? Waiter.Mode.NO_WAIT
-                : places == null ? Waiter.Mode.WAIT_IF_ROOM : Waiter.Mode.WAIT_REGARDLESS);
+                : seat.place == null ? Waiter.Mode.WAIT_IF_ROOM : Waiter.Mode.WAIT_REGARDLESS);
         if (seat.place != null && seat.state() == Waiter.State.WAITING) {
             awaitPlace(seat, seat.place, spawner);
         }
@@ -135,9 +148,14 @@ public final class ThreadPool implements Launcher {
         }
 
         @Override
+        protected TreeTime treeTime() {
+            return Claims.timeOf(task);
+        }
+
+        @Override
         protected void wake() {
             if (place != null) {
-                requireNonNull(places).withdraw(place);
+                places.withdraw(place);
                 if (place.permit() instanceof GatePermit taken) {
                     taken.release(Permit.Outcome.IGNORED);
                 }

@@ -14,8 +14,7 @@ public final class TaskCounters {
 
     private static final String PROPERTY = "coppice.tasks.max-live";
 
-    private final int maxLive;
-    private final int maxLiveForRoots;
+    private volatile int maxLive;
     private final AtomicLong admitted = new AtomicLong();
     private final LongAdder succeeded = new LongAdder();
     private final LongAdder failed = new LongAdder();
@@ -28,12 +27,16 @@ public final class TaskCounters {
 
     public TaskCounters(int maxLive) {
         this.maxLive = maxLive;
-        this.maxLiveForRoots = Math.max(1, maxLive - Math.ceilDiv(maxLive, 10));
+    }
+
+    public void setMaxLive(int tasks) {
+        maxLive = tasks;
     }
 
     /** Counts a task, or throws. */
     public void admit(Work task, boolean root) {
-        int bound = root ? maxLiveForRoots : maxLive;
+        int most = maxLive;
+        int bound = root ? Math.max(1, most - Math.ceilDiv(most, 10)) : most;
         while (true) {
             long seen = admitted.get();
             long ended = endedAtLeast;
@@ -42,7 +45,7 @@ public final class TaskCounters {
                 endedAtLeast = ended;
             }
             if (seen - ended >= bound) {
-                String situation = "Too many tasks are live (" + (seen - ended) + " of " + maxLive
+                String situation = "Too many tasks are live (" + (seen - ended) + " of " + most
                         + (root ? ", and new roots stop at " + bound : "") + ")";
                 throw refusals.refuse("tasks", situation, task.path(), PROPERTY, "Raise " + PROPERTY + ".");
             }

@@ -18,6 +18,9 @@ public abstract class Work {
     /** What to throw, once this is cancelled. */
     public abstract TaskCancelledException cancellation();
 
+    /** Its thread, which is the caller's, has waited for long at a gate. */
+    public abstract void noteLongWait(String kind, String gate, long nanos);
+
     /** Cancels this, because somebody else has interrupted its thread. */
     protected abstract void cancelForInterrupt();
 

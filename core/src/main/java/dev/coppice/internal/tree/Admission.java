@@ -10,15 +10,20 @@ import dev.coppice.internal.gate.Route;
 import dev.coppice.internal.gate.Shedding;
 import dev.coppice.internal.thread.ThreadState;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link RootScope#admit} does. Until its first use it has no thread and no gate. */
 public final class Admission {
 
+    /** So that requests seldom write to the same field. */
+    private static final long USE_PRECISION = TimeUnit.SECONDS.toNanos(1);
+
     private final Forest forest;
     private final Door door;
     private final ArrivalDelay arrivals = new ArrivalDelay();
     private volatile @Nullable CpuWatch watch;
+    private volatile long lastUse;
     private boolean closed;
 
     Admission(Forest forest) {
@@ -28,6 +33,9 @@ public final class Admission {
 
     void admit(Node root, String name, boolean repeatable) {
         CpuGate cpu = (watch instanceof CpuWatch started ? started : start()).cpu;
+        if (root.startedAt - lastUse > USE_PRECISION) {
+            lastUse = root.startedAt;
+        }
         Claimant claimant = Claims.claimantOf(root);
         if (claimant.route() == null && arrivals.sheds(claimant, forest.timers.now())) {
             throw cpu.refuseUnstarted(claimant, root.path());
@@ -55,9 +63,9 @@ public final class Admission {
         return made;
     }
 
-    /** Whether anything has ever asked to be admitted. */
-    public boolean isInUse() {
-        return watch != null;
+    /** Whether anything has lately asked to be admitted. Shedding can be turned off again. */
+    public boolean wasUsedWithin(long span) {
+        return watch != null && forest.timers.now() - lastUse < span + USE_PRECISION;
     }
 
     public List<PermitGate> gates() {

@@ -6,6 +6,7 @@ import dev.coppice.RootScope;
 import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.report.TreeTime;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +23,12 @@ public final class Claims {
         if (node == null) {
             return Claim.ANONYMOUS;
         }
-        boolean shielded = false;
-        for (Node each = node; each != null && !shielded; each = each.parent) {
-            shielded = each.isShield();
-        }
-        return Claim.of(claimantOf(node), gate, shielded, node.remaining());
+        return Claim.of(claimantOf(node), gate, node.nearestShield() != null, node.remaining());
+    }
+
+    /** Where the waits of {@code node}'s tree are timed. */
+    public static TreeTime timeOf(Node node) {
+        return claimantOf(node).time;
     }
 
     static Node topOf(Node node) {

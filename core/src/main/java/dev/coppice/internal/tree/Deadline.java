@@ -1,6 +1,7 @@
 package dev.coppice.internal.tree;
 
 import dev.coppice.CancelCause;
+import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Nanos;
@@ -97,10 +98,14 @@ final class Deadline implements Runnable {
             return;
         }
         List<String> unfinished = new ArrayList<>();
+        Claimant tree = owner.isRequired() ? Claims.topOf(owner).claimant : null;
         TreeWalk.from(owner, node -> {
             if (node.isInnermost()) {
                 Activity activity = node.activity();
                 unfinished.add(node.path() + (activity == null ? "" : ", waiting for " + activity.describe()));
+                if (activity != null && tree != null) {
+                    tree.time.noteDeadline(activity);
+                }
             }
             return unfinished.size() < LISTED;
         });

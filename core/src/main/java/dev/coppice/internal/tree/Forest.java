@@ -4,7 +4,9 @@ import dev.coppice.CancelCause;
 import dev.coppice.ContextPropagator;
 import dev.coppice.OverloadedException;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.report.Profiles;
 import dev.coppice.internal.report.Refusals;
+import dev.coppice.internal.report.ReportedFindings;
 import dev.coppice.internal.report.RootCounters;
 import dev.coppice.internal.report.RuntimeListeners;
 import dev.coppice.internal.report.SlowTrees;
@@ -48,6 +50,9 @@ public final class Forest {
     public final RuntimeListeners listeners = new RuntimeListeners(background);
     public final RootCounters rootCounters =
             new RootCounters(kind -> listeners.tell(listener -> listener.rootKindAdded(kind)));
+    public final Profiles profiles = new Profiles(listeners);
+    public final ReportedFindings reported = new ReportedFindings();
+    public final TaskWrappers wrappers = new TaskWrappers();
     public final Admission admission;
     final Launcher blocking;
     final Launcher compute;

@@ -2,6 +2,7 @@ package dev.coppice.internal.tree;
 
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Work;
 import dev.coppice.spi.Permit;
 
 /** Gets a task onto a thread, which calls its {@link TaskNode#run}. */
@@ -19,6 +20,9 @@ public interface Launcher {
 
         /** Whether the task has to wait until a thread that is in use becomes free. */
         boolean isQueued();
+
+        /** Tells {@code task}, which the calling thread runs, for how long it was queued. */
+        void tellOfWait(Work task);
 
         /** The task has ended, perhaps without starting. This may take a lock. */
         void leave(Permit.Outcome outcome);

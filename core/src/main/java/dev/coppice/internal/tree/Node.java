@@ -15,6 +15,7 @@ import dev.coppice.internal.thread.Work;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -265,13 +266,34 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         return null;
     }
 
+    boolean isOptional() {
+        return false;
+    }
+
+    /** Whether its root needs it: neither it nor anything between them is optional. */
+    final boolean isRequired() {
+        Node node = this;
+        while (!node.isOptional() && node.handle() == null && node.parent != null) {
+            node = node.parent;
+        }
+        return !node.isOptional();
+    }
+
     public boolean isShield() {
         return false;
     }
 
+    final @Nullable Node nearestShield() {
+        Node node = this;
+        while (node != null && !node.isShield()) {
+            node = node.parent;
+        }
+        return node;
+    }
+
     /** Called on the node's own thread when it ends, with the mark that spoiled its result, if one did. */
     final void recordIfSlow(@Nullable Mark mark) {
-        if (mark != null && mark.isTimeoutOf(this) && !(this instanceof TaskNode<?> task && task.isOptional())) {
+        if (mark != null && mark.isTimeoutOf(this) && !isOptional()) {
             Claims.topOf(this).timedOut = mark.unfinished();
         }
         if ((parent == null || handle() != null) && !(this instanceof TaskNode<?> task && task.isService())) {
@@ -306,6 +328,11 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     @Override
     protected final Timers clock() {
         return forest.timers;
+    }
+
+    @Override
+    public final void noteLongWait(String kind, String gate, long nanos) {
+        forest.listeners.tell(listener -> listener.waited(kind, gate, Duration.ofNanos(nanos)));
     }
 
     @Override

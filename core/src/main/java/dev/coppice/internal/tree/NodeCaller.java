@@ -6,8 +6,10 @@ import dev.coppice.Action;
 import dev.coppice.Body;
 import dev.coppice.CancellationToken;
 import dev.coppice.RootScope;
+import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Leaf;
@@ -46,6 +48,11 @@ public record NodeCaller(Node node) implements Caller {
     }
 
     @Override
+    public @Nullable Caller shield() {
+        return of(node.nearestShield());
+    }
+
+    @Override
     public List<Thread> ancestors() {
         Set<Thread> threads = new LinkedHashSet<>();
         for (Node above = node.parent; above != null; above = above.parent) {
@@ -69,11 +76,17 @@ public record NodeCaller(Node node) implements Caller {
     @Override
     public <T extends @Nullable Object, X extends Throwable> T call(Leaf leaf, Body<T, X> body) throws X {
         ThreadState thread = ownThread();
-        Activity outer = thread.announce(new InLeaf(leaf));
+        InLeaf inLeaf = new InLeaf(leaf);
+        TreeTime.Part part = thread.activity() != null
+                ? null : Claims.timeOf(node).begin(leaf.kind(), leaf.subject(), node.forest.timers.now());
+        Activity outer = thread.announce(inLeaf);
         try {
             return Hook.<T, X>around(leaf::cancel, body);
         } finally {
             thread.announce(outer);
+            if (part != null) {
+                part.end(node.forest.timers.now());
+            }
         }
     }
 
@@ -107,6 +120,11 @@ public record NodeCaller(Node node) implements Caller {
     @Override
     public void spareFromShedding() {
         Claims.claimantOf(node).spare();
+    }
+
+    @Override
+    public void report(Finding finding) {
+        node.forest.reported.add(finding);
     }
 
     private record InLeaf(Leaf leaf) implements Activity {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancelCause;
 import dev.coppice.CheckedFunction;
+import dev.coppice.OverloadedException;
 import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.Scope;
@@ -38,6 +39,8 @@ public final class RootHandle implements RootScope {
     private long queuedFor;
     private @Nullable Priority priority;
     private @Nullable String tenant;
+
+    private volatile @Nullable Throwable answered;
 
     public RootHandle(Forest forest, String kind, String name) {
         if (kind.isBlank()) {
@@ -118,7 +121,17 @@ public final class RootHandle implements RootScope {
                 && RootHandle.<RootHandle>nearest(Node.current(), root -> root == this ? root : null) != null)) {
             throw new IllegalStateException("Only the thread that runs '" + Log.printable(name) + "' can admit it.");
         }
-        forest.admission.admit(node, requireNonNull(route, "route"), repeatable);
+        try {
+            forest.admission.admit(node, requireNonNull(route, "route"), repeatable);
+        } catch (OverloadedException refusal) {
+            noteAnswered(refusal);
+            throw refusal;
+        }
+    }
+
+    @Override
+    public void noteAnswered(Throwable failure) {
+        answered = requireNonNull(failure, "failure");
     }
 
     private @Nullable Object checkNotRun() {
@@ -181,5 +194,6 @@ public final class RootHandle implements RootScope {
         if (node.claimant instanceof Claimant claimant) {
             claimant.end();
         }
+        Endings.ofRoot(node, kind, mark, answered);
     }
 }

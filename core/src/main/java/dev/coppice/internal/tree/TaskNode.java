@@ -13,7 +13,6 @@ import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.Permit;
-import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -48,7 +47,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     private final boolean service;
     private volatile boolean observed;
     private volatile int phase;
-    private volatile Launcher.@Nullable Seat seat;
+    volatile Launcher.@Nullable Seat seat;
 
     // Dropped as soon as they have served, so that a finished task holds on to its outcome alone.
     private @Nullable Callable<T> body;
@@ -166,7 +165,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         context = null;
         try (AutoCloseable restored = captured == null ? null : captured.restore()) {
             try {
-                return work.call();
+                return forest.wrappers.<T>call(this, work);
             } finally {
                 recordIfSlow(mark()); // While its trace is still current.
             }
@@ -227,10 +226,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
             forest.counters.countRefused();
         } else {
             forest.counters.countEnded(outcome);
-            if (!forest.listeners.isEmpty()) {
-                Duration age = Duration.ofNanos(age());
-                forest.listeners.tell(listener -> listener.taskEnded(name(), outcome, age));
-            }
+            Endings.ofTask(this, outcome);
         }
     }
 
@@ -408,6 +404,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         return phase == ABANDONED;
     }
 
+    @Override
     boolean isOptional() {
         return optional;
     }

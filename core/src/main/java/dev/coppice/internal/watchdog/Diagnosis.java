@@ -1,8 +1,6 @@
 package dev.coppice.internal.watchdog;
 
-import dev.coppice.RootScope;
 import dev.coppice.internal.gate.Bound;
-import dev.coppice.internal.report.TaskCounters;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
@@ -10,6 +8,7 @@ import dev.coppice.internal.tree.TaskNode;
 import dev.coppice.internal.tree.TreeWalk;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
+import dev.coppice.snapshot.RootProfile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +27,8 @@ public final class Diagnosis {
     static final String STALL_REMEDY = "Move CPU-bound work to spawnCompute and native or file calls to spawnBlocking, "
             + "or call Tasks.checkpoint() in the loop.";
 
-    private static final String SHED_REMEDY =
-            "Set coppice.web.shedding.enabled=true, so that the surplus is refused and the rest is served in time. ";
-    private static final int SUSTAINED_SAMPLES = 3;
     private static final int LEAST_GROWTH = 100;
     private static final int PER_TYPE = 10;
-    private static final List<String> PLATFORM = List.of("java.", "jdk.", "sun.");
 
     private final Forest forest;
     private final WatchSettings settings;
@@ -56,9 +52,9 @@ public final class Diagnosis {
         List<Finding> findings = new ArrayList<>();
         stalls(findings);
         pause(findings);
-        bounds.get().forEach(bound -> saturation(bound, findings));
-        processors(findings);
-        admission(findings);
+        List<RootProfile> timingOut = sampler.history.profiles().stream().filter(TimeoutFindings::applyTo).toList();
+        timingOut.stream().limit(PER_TYPE).map(TimeoutFindings::of).forEach(findings::add);
+        new BoundFindings(forest, settings, sampler).addTo(findings, bounds.get(), timingOut);
         trees(findings);
         growth(findings);
         return findings;
@@ -68,9 +64,8 @@ public final class Diagnosis {
         Set<String> named = new HashSet<>();
         for (Stalls.Stall stall : stalls.recent()) {
             if (stall.isWithin(settings.window(), settings.now()) && named.add(stall.culprit())) {
-                String where = stall.stack.stream()
-                        .filter(frame -> PLATFORM.stream().noneMatch(frame.getClassName()::startsWith))
-                        .findFirst().map(frame -> ", at " + frame).orElse("");
+                int own = Blockage.firstOwnFrame(stall.stack);
+                String where = own < stall.stack.size() ? ", at " + stall.stack.get(own) : "";
                 String evidence = (stall.isOngoing() ? "It has held " : "It held ") + stall.carrier.getName() + " for "
                         + Nanos.format(stall.nanos()) + where + ".";
                 findings.add(new Finding(Finding.Type.STALLED_WORKER, stall.culprit(), evidence, STALL_REMEDY));
@@ -94,63 +89,6 @@ public final class Diagnosis {
                         : "Look for CPU throttling (raise the container's CPU limit), swapping or a suspended host."));
     }
 
-    private void saturation(Bound bound, List<Finding> findings) {
-        if (bound.wasOverloadedWithin(settings.window())) {
-            findings.add(overload(bound));
-        }
-        boolean refusing = bound.kind() != Bound.Kind.CHANNEL && sampler.movedLately(bound.refusals());
-        if (!refusing && sampler.pressedFor(bound) < SUSTAINED_SAMPLES) {
-            return;
-        }
-        Finding.Type type = switch (bound.kind()) {
-            case LIMIT -> Finding.Type.SATURATED_LIMIT;
-            case POOL -> Finding.Type.SATURATED_POOL;
-            case CHANNEL -> Finding.Type.FULL_CHANNEL;
-            case ADMISSION -> Finding.Type.SATURATED_ADMISSION;
-            case CONNECTION, CPU -> null;
-        };
-        if (type == null) {
-            return;
-        }
-        String caveat = bound.kind() == Bound.Kind.CHANNEL
-                ? ""
-                : " If what it protects is itself slow or full, fix that or add instances instead.";
-        findings.add(new Finding(type, bound.name(), figures(bound), bound.remedy() + caveat));
-    }
-
-    private Finding overload(Bound bound) {
-        String protection = bound.adapts() || forest.admission.isInUse() ? "The surplus is shed. " : SHED_REMEDY;
-        return new Finding(Finding.Type.OVERLOADED_GATE, bound.name(),
-                "Its queue stands, or lately did: " + figures(bound), protection + bound.remedy());
-    }
-
-    private void processors(List<Finding> findings) {
-        if (!forest.admission.isInUse()
-                && sampler.backlog.evidence(settings.now(), settings.window()) instanceof String evidence
-                && forest.rootCounters.snapshot().containsKey(RootScope.REQUEST)) {
-            findings.add(new Finding(
-                    Finding.Type.OVERLOADED_GATE, "cpu", evidence, SHED_REMEDY + "Add processors or instances."));
-        }
-    }
-
-    private static String figures(Bound bound) {
-        return bound.inUse() + " of " + bound.capacity() + " in use, " + bound.waiting() + " waiting, "
-                + bound.refusals().count() + " refused so far.";
-    }
-
-    private void admission(List<Finding> findings) {
-        TaskCounters counters = forest.counters;
-        if (sampler.movedLately(counters.refusals())) {
-            findings.add(new Finding(
-                    Finding.Type.SATURATED_ADMISSION,
-                    "tasks",
-                    counters.live() + " of " + counters.maxLive() + " tasks live, " + counters.refusals().count()
-                            + " refused so far.",
-                    "See which names pile up at /actuator/runtime/tasks. If the heap has room, raise "
-                            + "coppice.tasks.max-live."));
-        }
-    }
-
     private void trees(List<Finding> findings) {
         long now = settings.now();
         long patience = settings.samplePeriod();
@@ -168,12 +106,18 @@ public final class Diagnosis {
                 return true;
             });
         }
-        ignoring.report(findings, Finding.Type.IGNORED_CANCELLATION,
-                "still running more than " + Nanos.format(2 * patience) + " after being cancelled",
-                "Let interrupts and TaskCancelledException propagate, call Tasks.checkpoint() in loops, or stop the "
-                        + "call with Tasks.onCancel.");
-        abandoned.report(findings, Finding.Type.ABANDONED_TASKS, "abandoned and still running",
-                "They keep their permits and threads. Give the underlying call a timeout of its own.");
+        ignoring.forEach((path, nodes) -> {
+            Blockage blockage = Blockage.of(nodes.getFirst().thread());
+            findings.add(new Finding(Finding.Type.IGNORED_CANCELLATION, path, count(nodes) + " still running more than "
+                    + Nanos.format(2 * patience) + " after being cancelled." + blockage.evidence(), blockage.remedy()));
+        });
+        abandoned.forEach((path, nodes) -> findings.add(new Finding(Finding.Type.ABANDONED_TASKS, path,
+                count(nodes) + " abandoned and still running.",
+                "They keep their permits and threads. Give the underlying call a timeout of its own.")));
+    }
+
+    private static String count(List<Node> nodes) {
+        return nodes.size() + (nodes.size() == 1 ? " is" : " are");
     }
 
     private void growth(List<Finding> findings) {
@@ -200,16 +144,15 @@ public final class Diagnosis {
 
     /** Nodes with one complaint, grouped by path. */
     private static final class Tally {
-        private final Map<String, Integer> byPath = new LinkedHashMap<>();
+        private final Map<String, List<Node>> byPath = new LinkedHashMap<>();
 
         void add(Node node) {
-            byPath.merge(node.path(), 1, Integer::sum);
+            byPath.computeIfAbsent(node.path(), _ -> new ArrayList<>()).add(node);
         }
 
-        void report(List<Finding> findings, Finding.Type type, String complaint, String remedy) {
-            byPath.entrySet().stream().limit(PER_TYPE).forEach(group -> findings.add(new Finding(
-                    type, group.getKey(), group.getValue() + (group.getValue() == 1 ? " is " : " are ") + complaint
-                            + ".", remedy)));
+        void forEach(BiConsumer<String, List<Node>> action) {
+            byPath.entrySet().stream().limit(PER_TYPE)
+                    .forEach(group -> action.accept(group.getKey(), group.getValue()));
         }
     }
 }

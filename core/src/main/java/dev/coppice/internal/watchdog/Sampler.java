@@ -20,6 +20,7 @@ final class Sampler {
     private static final double WEIGHT = 0.3;
 
     final CarrierBacklog backlog = new CarrierBacklog();
+    final History history;
     private final Carriers jdkCarriers = new JdkCarriers();
     private final Forest forest;
     private final WatchSettings settings;
@@ -38,6 +39,7 @@ final class Sampler {
         this.forest = forest;
         this.settings = settings;
         this.bounds = bounds;
+        this.history = new History(forest.profiles, settings);
         this.sampledAt = settings.now();
     }
 
@@ -51,6 +53,7 @@ final class Sampler {
         List<Bound> all = bounds.get();
         sampleBounds(all);
         sampleRefusals(all, now);
+        history.sample(now, all);
         List<Long> counts = new ArrayList<>(liveCounts);
         counts.add(forest.counters.live());
         liveCounts = List.copyOf(counts.subList(Math.max(0, counts.size() - WatchSettings.SAMPLES - 1), counts.size()));

@@ -30,9 +30,11 @@ final class StallWatch {
     private final WatchSettings settings;
     private final Stalls stalls;
     private final CarrierSightings sightings = new CarrierSightings(MountedThread::on);
+    private final ClassLoading loading;
     private Map<Thread, Run> runs = Map.of();
 
-    StallWatch(Forest forest, Carriers carriers, WatchSettings settings, Stalls stalls) {
+    StallWatch(Forest forest, Carriers carriers, WatchSettings settings, Stalls stalls, ClassLoading loading) {
+        this.loading = loading;
         this.forest = forest;
         this.carriers = carriers;
         this.settings = settings;
@@ -118,6 +120,7 @@ final class StallWatch {
     private final class Run {
         final long identity;
         final long since;
+        final long loadingBefore = loading.total();
         boolean lookedUp;
         @Nullable MountedThread mounted;
         @Nullable ThreadState state;
@@ -151,9 +154,10 @@ final class StallWatch {
 
         void report(Thread carrier, long now) {
             long held = now - since;
+            long excused = Math.min(loading.total() - loadingBefore, ClassLoading.MOST_EXCUSED);
             if (stall != null) {
                 stall.lasted(held);
-            } else if (held >= settings.stallThreshold() && mounted != null) {
+            } else if (held - excused >= settings.stallThreshold() && mounted != null) {
                 stall = stalls.begin(carrier, mounted, state, held);
             }
         }

@@ -9,6 +9,7 @@ import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.tree.TreeIds;
 import dev.coppice.internal.tree.TreeWalk;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.TaskDump;
@@ -41,15 +42,16 @@ public final class TaskDumper {
 
     private TaskDumper() {}
 
-    /** Dumps the nodes whose name contains {@code filter} in any case, with all beneath them; or else all trees. */
+    /** Dumps the nodes whose name or path contains {@code filter} in any case, with all beneath them. */
     public static TaskDump dump(Forest forest, String filter, int limit) {
         String wanted = filter.strip().toLowerCase(Locale.ROOT);
         Predicate<String> matches = name -> wanted.isEmpty() || name.toLowerCase(Locale.ROOT).contains(wanted);
+        boolean isPath = wanted.contains(" > ");
         Collector collector = new Collector(Math.clamp(limit, 1, MAX_SHOWN));
         List<Entry> trees = new ArrayList<>();
         Deque<Node> candidates = new ArrayDeque<>(forest.roots());
         for (Node node = candidates.poll(); node != null; node = candidates.poll()) {
-            if (!matches.test(node.name())) {
+            if (!matches.test(isPath ? node.path() : node.name())) {
                 node.forEachChild(candidates::push);
                 continue;
             }
@@ -64,8 +66,8 @@ public final class TaskDumper {
                 .limit(MAX_GROUPS)
                 .toList();
         int total = Math.max(collector.total, collector.shown);
-        List<TaskDump.Slow> slow =
-                forest.slowTrees.entries().stream().filter(entry -> matches.test(entry.name())).toList();
+        List<TaskDump.Slow> slow = forest.slowTrees.entries().stream().filter(entry -> matches.test(entry.name())
+                || wanted.startsWith(entry.name().toLowerCase(Locale.ROOT) + " > ")).toList();
         boolean truncated = collector.cut || (!collector.hasRoom() && total > collector.shown);
         return new TaskDump(total, collector.shown, truncated, groups, trees, slow);
     }
@@ -141,6 +143,7 @@ public final class TaskDumper {
             }
             long left = node.remaining();
             return new Entry(
+                    path != null || node.handle() != null ? TreeIds.of(node) : null,
                     node.name(),
                     path,
                     kindOf(node),

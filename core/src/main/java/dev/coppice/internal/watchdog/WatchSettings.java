@@ -12,7 +12,7 @@ public record WatchSettings(long stallThreshold, int maxSpares, long window, Lon
 
     static final int SAMPLES = 10;
 
-    long now() {
+    public long now() {
         return clock.getAsLong();
     }
 

@@ -6,6 +6,7 @@ import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.util.ErrorSurvival;
+import dev.coppice.snapshot.RootProfile;
 import dev.coppice.snapshot.StallSnapshot;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
@@ -36,6 +37,7 @@ public final class Watchdog implements AutoCloseable {
     private final WatchSettings settings;
     private final Diagnosis diagnosis;
     private final List<StallWatch> watches = new ArrayList<>();
+    private final ClassLoading loading = ClassLoading.inThisJvm();
     private final AtomicLong pauses = new AtomicLong();
     private final Thread thread;
     private volatile @Nullable Pause lastPause;
@@ -53,10 +55,10 @@ public final class Watchdog implements AutoCloseable {
         this.stalls = new Stalls(forest.background);
         this.sampler = new Sampler(forest, settings, bounds);
         this.diagnosis = new Diagnosis(forest, settings, bounds, sampler, stalls, () -> lastPause);
-        watches.add(new StallWatch(forest, forest.scheduler.carriers(), settings, stalls));
+        watches.add(new StallWatch(forest, forest.scheduler.carriers(), settings, stalls, loading));
         if (forest.scheduler.type() != SchedulerType.JDK) {
             // Requests and the socket pollers run there, whatever carries the tasks.
-            watches.add(new StallWatch(forest, new JdkCarriers(), settings, stalls));
+            watches.add(new StallWatch(forest, new JdkCarriers(), settings, stalls, loading));
         }
         this.thread = Thread.ofPlatform().daemon().name("coppice-watchdog").inheritInheritableThreadLocals(false)
                 .start(this::keepWatch);
@@ -97,6 +99,7 @@ public final class Watchdog implements AutoCloseable {
 
     private void look() {
         forest.startPostponed();
+        loading.look(watched);
         busy = false;
         for (StallWatch watch : watches) {
             busy |= watch.check(watched);
@@ -135,6 +138,10 @@ public final class Watchdog implements AutoCloseable {
 
     public int spares() {
         return watches.stream().mapToInt(StallWatch::spares).sum();
+    }
+
+    public List<RootProfile> profiles() {
+        return sampler.history.profiles();
     }
 
     public List<StallSnapshot> recentStalls() {

@@ -210,7 +210,7 @@ class AdaptiveLimitSimulationTest {
     private final class Replica {
         final Simulation.Results results = world.new Results();
         /** Its wall clock is up to 10 ms off. */
-        final PermitGate gate = new PermitGate(new PermitGate.Label(GateSnapshot.Kind.LIMIT, "downstream", ""),
+        final PermitGate gate = new PermitGate(new GateLabel(GateSnapshot.Kind.LIMIT, "downstream", ""),
                 new AdaptiveCapacity(1000, world.random.nextLong(10 * MS)), 1000, world.clock);
 
         Replica offer(double rate, double from, double until) {

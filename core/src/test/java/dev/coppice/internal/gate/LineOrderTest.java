@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** A gate with one permit, which is held while the line forms. */
 class LineOrderTest {
-    private static final PermitGate.Label LABEL = new PermitGate.Label(GateSnapshot.Kind.LIMIT, "gate", "");
+    private static final GateLabel LABEL = new GateLabel(GateSnapshot.Kind.LIMIT, "gate", "");
 
     private final AtomicLong now = new AtomicLong();
     private final List<String> served = new ArrayList<>();

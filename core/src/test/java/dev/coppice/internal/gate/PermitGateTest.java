@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PermitGateTest {
-    private static final PermitGate.Label LABEL = new PermitGate.Label(GateSnapshot.Kind.LIMIT, "gate", "");
+    private static final GateLabel LABEL = new GateLabel(GateSnapshot.Kind.LIMIT, "gate", "");
 
     private final AtomicLong now = new AtomicLong();
     private final Timers clock = new SetClock(now);

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @MethodSource("dev.coppice.internal.gate.Simulation#seeds")
 class SheddingSimulationTest {
-    private static final PermitGate.Label LABEL = new PermitGate.Label(GateSnapshot.Kind.CONNECTIONS, "pool", "");
+    private static final GateLabel LABEL = new GateLabel(GateSnapshot.Kind.CONNECTIONS, "pool", "");
 
     private final Simulation world;
     private final Door door;

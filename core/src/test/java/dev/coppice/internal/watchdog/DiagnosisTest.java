@@ -1,17 +1,23 @@
 package dev.coppice.internal.watchdog;
 
+import static dev.coppice.Support.eventually;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.Contract;
 import dev.coppice.Limit;
 import dev.coppice.OverloadedException;
 import dev.coppice.Task;
+import dev.coppice.Tasks;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.snapshot.Finding;
+import dev.coppice.spi.Extensions;
 import dev.coppice.test.ManualClock;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -91,5 +97,59 @@ class DiagnosisTest extends Contract {
             assertThat(found.indexOf(1L)).isEqualTo(10);
             assertThat(afterAPause).isZero();
         });
+    }
+
+    @Test
+    void timeoutsStayAFindingForOneWindow() {
+        after(1);
+        catchThrowable(() -> runtime.rootScope("request", "page").timeout(Duration.ZERO).run(_ -> {}));
+
+        assertThat(after(9)).containsExactly(Finding.Type.TIMEOUTS);
+        assertThat(after(1)).isEmpty();
+        assertThat(sampler.history.profiles()).singleElement()
+                .matches(page -> page.recent().ended() == 0 && page.total().timedOut() == 1);
+    }
+
+    @Test
+    void aRemedyIsSizedByTheTrafficWhileTheTroubleLasted(ManualClock clock) {
+        Limit limit = runtime.limit("one");
+        after(10);
+        Task<Void> holder = runtime.spawnRoot("holder", () -> limit.run(() -> {
+            IntStream.range(0, 6).forEach(_ -> catchThrowable(() -> limit.run(() -> {})));
+            Tasks.sleep(ofMinutes(10));
+        }));
+        clock.awaitIdle();
+        assertThat(diagnosis.findings().getFirst().remedy()).contains("None of its permits has come back yet");
+        clock.advance(ofMinutes(10));
+        holder.join();
+        after(8);
+
+        // Seven callers in six minutes, for ten minutes each, and a quarter more.
+        assertThat(diagnosis.findings().getFirst().remedy()).contains("set coppice.limits.one.permits to 15,");
+    }
+
+    @Test
+    void aCancelledTaskThatIsBlockedHasItsLineNamedAndWhatToCallInstead() {
+        Object monitor = new Object();
+        synchronized (monitor) {
+            List<Task<Boolean>> tasks = List.of(
+                    runtime.spawnRoot("joiner", () -> release.join() == null),
+                    runtime.spawnRoot("locker", () -> {
+                        synchronized (monitor) {
+                            return true;
+                        }
+                    }));
+            eventually(() -> Extensions.of(runtime).dumpTasks("", 2).groups().stream()
+                    .allMatch(group -> "other".equals(group.waitingFor())));
+            tasks.forEach(Task::cancel);
+            after(2);
+            try {
+                eventually(() -> diagnosis.findings().toString().matches("(?s).*in CompletableFuture.join\\(\\), at "
+                        + "\\S*DiagnosisTest.java:\\d+.*Call get\\(\\).*synchronized code, at "
+                        + "\\S*DiagnosisTest.java:\\d+.*lockInterruptibly.*"));
+            } finally {
+                release.complete(null);
+            }
+        }
     }
 }

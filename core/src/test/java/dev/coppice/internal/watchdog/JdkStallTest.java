@@ -20,8 +20,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
@@ -58,10 +60,29 @@ class JdkStallTest {
     }
 
     @Test
+    void aRunIsNotBlamedForTheTimeInWhichClassesLoadUnlessThatNeverEnds(TaskRuntime runtime) {
+        long look = TimeUnit.MILLISECONDS.toNanos(50);
+        AtomicLong classes = new AtomicLong();
+        ClassLoading loading = new ClassLoading(() -> classes.addAndGet(20));
+        StallWatch watch = new StallWatch(Engine.of(runtime).forest(), carriers,
+                new WatchSettings(2 * look, 0, look, System::nanoTime), stalls, loading);
+        start(1, () -> spinUntil(() -> stop));
+
+        long now = 0;
+        while (stalls.recent().isEmpty()) {
+            loading.look(now += look);
+            watch.check(now);
+        }
+
+        assertThat(stalls.recent().getFirst().nanos()).isEqualTo(ClassLoading.MOST_EXCUSED + 2 * look);
+    }
+
+    @Test
     void aRunThatEntersATreeAfterItWasLookedUpIsStillNamed(TaskRuntime runtime) {
         long threshold = 100;
         WatchSettings settings = new WatchSettings(threshold, 0, threshold, System::nanoTime);
-        StallWatch watch = new StallWatch(Engine.of(runtime).forest(), carriers, settings, stalls);
+        StallWatch watch =
+                new StallWatch(Engine.of(runtime).forest(), carriers, settings, stalls, new ClassLoading(() -> 0));
         AtomicBoolean enter = new AtomicBoolean();
         start(1, () -> spinUntil(() -> enter.get() || stop) && runtime.scope("late", _ -> {
             started.incrementAndGet();
@@ -88,7 +109,8 @@ class JdkStallTest {
                     default -> method.invoke(carriers, arguments);
                 });
         WatchSettings settings = new WatchSettings(2, MAX_SPARES, 2, System::nanoTime);
-        StallWatch watch = new StallWatch(Engine.of(runtime).forest(), outOfThreads, settings, stalls);
+        StallWatch watch =
+                new StallWatch(Engine.of(runtime).forest(), outOfThreads, settings, stalls, new ClassLoading(() -> 0));
         start(1, () -> spinUntil(() -> stop));
         LongStream.rangeClosed(0, 3).forEach(watch::check);
 

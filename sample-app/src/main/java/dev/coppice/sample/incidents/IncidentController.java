@@ -26,8 +26,7 @@ class IncidentController {
 
     @GetMapping("/incidents")
     List<String> routes() {
-        return Stream.of(Finding.Type.values()).filter(type -> type != Finding.Type.SLOW_CONSUMER)
-                .map(type -> "POST /incidents/" + nameOf(type)).toList();
+        return Stream.of(Finding.Type.values()).map(type -> "POST /incidents/" + nameOf(type)).toList();
     }
 
     @PostMapping("/incidents/{name}")
@@ -37,6 +36,11 @@ class IncidentController {
                 .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "GET /incidents lists them."));
         incidents.provoke(type);
         return Map.of("expect", type.name(), "at", "/actuator/runtime");
+    }
+
+    @GetMapping("/incidents/slow-service")
+    void slowService() {
+        incidents.linger();
     }
 
     /** Nothing ends this request early, not even a shutdown. Only one is admitted at a time. */

@@ -1,11 +1,8 @@
 package dev.coppice.sample.incidents;
 
-import dev.coppice.CancellationToken;
 import dev.coppice.CheckedConsumer;
 import dev.coppice.Interval;
-import dev.coppice.OverloadedException;
 import dev.coppice.RestartPolicy;
-import dev.coppice.RootScope;
 import dev.coppice.Scope;
 import dev.coppice.Task;
 import dev.coppice.TaskBuilder;
@@ -16,9 +13,9 @@ import dev.coppice.channel.Channel;
 import dev.coppice.channel.Overflow;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.PoolSnapshot;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.io.IOException;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedList;
@@ -26,13 +23,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import javax.sql.DataSource;
-import org.springframework.core.env.Environment;
-import org.springframework.http.HttpStatus;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.stereotype.Component;
-import org.springframework.web.client.RestClient;
-import org.springframework.web.server.ResponseStatusException;
 
 /** For each finding, a root task that provokes it for {@code sample.incident-length}. */
 @Component
@@ -41,17 +38,28 @@ class Incidents {
     private static final int CROWD = 20;
 
     private final TaskRuntime runtime;
-    private final DataSource dataSource;
-    private final RestClient client;
-    private final Environment environment;
+    private final OwnRoutes routes;
+    private final Deadlines deadlines;
+    private final Transactions transactions;
+    private final Reports reports;
+    private final Chores chores;
+    private final CircuitBreaker breaker;
+    private final MessageListenerContainer orders;
     private final Duration length;
 
-    Incidents(TaskRuntime runtime, DataSource dataSource, RestClient.Builder clients, Environment environment) {
+    Incidents(
+            TaskRuntime runtime, OwnRoutes routes, Deadlines deadlines, Transactions transactions, Reports reports,
+            Chores chores, CircuitBreakerRegistry breakers, MessageListenerContainer orders,
+            @Value("${sample.incident-length}") Duration length) {
         this.runtime = runtime;
-        this.dataSource = dataSource;
-        this.client = clients.build();
-        this.environment = environment;
-        this.length = environment.getProperty("sample.incident-length", Duration.class, Duration.ofSeconds(6));
+        this.routes = routes;
+        this.deadlines = deadlines;
+        this.transactions = transactions;
+        this.reports = reports;
+        this.chores = chores;
+        this.breaker = breakers.circuitBreaker("incident");
+        this.orders = orders;
+        this.length = length;
     }
 
     void provoke(Finding.Type type) {
@@ -60,16 +68,22 @@ class Incidents {
             case PROCESS_PAUSE -> scope -> scope.task("hoarder").spawnCompute(() -> hoardAndCollect());
             case SATURATED_POOL -> this::floodThePool;
             case SATURATED_LIMIT -> scope -> crowd(scope, () -> runtime.limit("incident").call(this::linger));
-            case SATURATED_ADMISSION -> scope -> crowd(scope, this::callTheNarrowRoute);
+            case SATURATED_ADMISSION -> scope -> crowd(scope, () -> routes.get("/incidents/stuck-request"));
             case FULL_CHANNEL -> _ -> fillAChannel();
             case IGNORED_CANCELLATION -> scope -> timeOutADeafTask(scope.task("deaf"));
             case ABANDONED_TASKS -> scope -> timeOutADeafTask(scope.task("deaf").abandonOnCancel());
             case TASK_GROWTH -> this::spawnFasterThanTasksEnd;
             case SERVICE_OUT_OF_RESTARTS -> _ -> crashAService();
-            case NESTED_CONNECTION_WAIT -> _ -> fanOutWithAConnection();
-            case OVERLOADED_GATE -> this::askFasterThanALimitServes;
-            case SLOW_CONSUMER ->
-                    throw new ResponseStatusException(HttpStatus.NOT_IMPLEMENTED, "That takes a Kafka broker.");
+            case NESTED_CONNECTION_WAIT -> _ -> transactions.fanOutWithAConnection(length);
+            case OVERLOADED_GATE -> scope -> deadlines.askFasterThanALimitServes(scope, false);
+            case SLOW_CONSUMER -> _ -> consumeSlowly();
+            case TIMEOUTS -> deadlines::callASlowService;
+            case DEADLINES_AT_GATE -> deadlines::crowdALimit;
+            case SHEDDING -> scope -> deadlines.askFasterThanALimitServes(scope, true);
+            case OPEN_CIRCUIT_BREAKER -> _ -> failUntilTheBreakerOpens();
+            case NESTED_ASYNC_WAIT -> _ -> fillTheExecutorWithParents();
+            case STARVED_SCHEDULE -> _ -> chores.requestExport(this::linger);
+            case SHIELD_IN_TRANSACTION -> _ -> transactions.shieldAWrite();
         };
         runtime.spawnRoot("incident", () -> runtime.runScope(type.name().toLowerCase(Locale.ROOT), mistake));
     }
@@ -83,7 +97,7 @@ class Incidents {
         task.timeout(MOMENT.multipliedBy(10)).optional().spawn(() -> ignoreEverything()).joinOr(false);
     }
 
-    private boolean linger() {
+    boolean linger() {
         return runtime.shutdownToken().await(length);
     }
 
@@ -130,11 +144,6 @@ class Incidents {
         jobs.forEach(job -> job.joinOr(false));
     }
 
-    private boolean callTheNarrowRoute() {
-        return client.get().uri("http://127.0.0.1:{port}/incidents/stuck-request",
-                environment.getRequiredProperty("local.server.port")).retrieve().toBodilessEntity().hasBody();
-    }
-
     private void fillAChannel() {
         try (Channel<String> channel = runtime.channel("unread", 1, Overflow.WAIT)) {
             channel.sender().send("fits");
@@ -153,22 +162,6 @@ class Incidents {
         }
     }
 
-    /** It lasts for at least six seconds, because a gate that has only just come into use is given time. */
-    private void askFasterThanALimitServes(Scope scope) {
-        Interval often = runtime.interval(Duration.ofMillis(10));
-        for (long call = Math.max(600, length.toMillis() / 10); call > 0; call--) {
-            often.tick();
-            scope.task("caller").spawn(() -> {
-                try {
-                    runtime.rootScope(RootScope.REQUEST, "impatient")
-                            .run(_ -> runtime.limit("slow").run(() -> Tasks.sleep(MOMENT)));
-                } catch (OverloadedException expected) {
-                    // That is how the surplus ends.
-                }
-            });
-        }
-    }
-
     private void crashAService() {
         runtime.supervise("crasher", new RestartPolicy(MOMENT, MOMENT, 2, Duration.ofMinutes(1)), _ -> {
             throw new IOException("The broker is unreachable.");
@@ -177,22 +170,24 @@ class Incidents {
         runtime.supervise("crasher", _ -> {}); // A service that is started again is no longer a finding.
     }
 
-    private void fanOutWithAConnection() throws SQLException {
-        try (Connection _ = dataSource.getConnection()) {
-            runtime.runScope("transaction", scope -> {
-                CancellationToken over = CancellationToken.create();
-                for (int child = 0; child < CROWD; child++) {
-                    scope.spawn("query", () -> holdAConnectionUntil(over));
-                }
-                linger();
-                over.cancel();
-            });
-        }
+    private void consumeSlowly() {
+        orders.start();
+        linger();
+        orders.stop();
     }
 
-    private void holdAConnectionUntil(CancellationToken over) throws SQLException {
-        try (Connection _ = dataSource.getConnection()) {
-            over.await();
+    private void failUntilTheBreakerOpens() {
+        while (breaker.tryAcquirePermission()) {
+            breaker.onError(0, TimeUnit.SECONDS, new IOException("The service is unreachable."));
         }
+        linger();
+        breaker.reset();
+    }
+
+    private void fillTheExecutorWithParents() throws InterruptedException, ExecutionException {
+        CountDownLatch places = new CountDownLatch(2);
+        List<Future<String>> parents = List.of(reports.build(places), reports.build(places));
+        linger();
+        parents.forEach(parent -> parent.cancel(true));
     }
 }

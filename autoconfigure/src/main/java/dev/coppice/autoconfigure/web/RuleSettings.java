@@ -1,0 +1,115 @@
+package dev.coppice.autoconfigure.web;
+
+import static dev.coppice.autoconfigure.settings.IntegrationSettings.CANCEL_ON_DISCONNECT;
+import static dev.coppice.autoconfigure.settings.IntegrationSettings.MAX_IN_FLIGHT;
+import static dev.coppice.autoconfigure.settings.IntegrationSettings.PATH_MAX_IN_FLIGHT;
+import static dev.coppice.autoconfigure.settings.IntegrationSettings.PATH_PRIORITY;
+import static dev.coppice.autoconfigure.settings.IntegrationSettings.PATH_TIMEOUT;
+import static dev.coppice.autoconfigure.settings.IntegrationSettings.REQUEST_TIMEOUT;
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.Priority;
+import dev.coppice.autoconfigure.settings.PathProperties;
+import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.web.RequestRules.Rule;
+import dev.coppice.autoconfigure.web.RequestRules.Watched;
+import dev.coppice.spi.Extensions;
+import dev.coppice.spi.Gate;
+import dev.coppice.spi.Setting;
+import dev.coppice.spi.Tunable;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The settings for all requests or for one path, and the rule that they make. An operator can change them. */
+final class RuleSettings {
+
+    private static final String TIMEOUT_KEY = PATH_TIMEOUT.key();
+    private static final String MAX_IN_FLIGHT_KEY = PATH_MAX_IN_FLIGHT.key();
+
+    private final Extensions extensions;
+    private final @Nullable RuleSettings general;
+    private final String gateName;
+    private final Setting<Duration> timeout;
+    private final Setting<Integer> maxInFlight;
+    private final Watched watched;
+    private final @Nullable Boolean waitForStreams;
+    private volatile Own own = new Own(Map.of(), Rule.NONE);
+
+    /** Made when it is first needed, and kept, since the runtime never lets go of a gate. Guarded by this. */
+    private @Nullable Gate gate;
+
+    private RuleSettings(
+            Extensions extensions, @Nullable RuleSettings general, String gateName, Setting<Duration> timeout,
+            Setting<Integer> maxInFlight, Watched watched, @Nullable Boolean waitForStreams) {
+        this.extensions = extensions;
+        this.general = general;
+        this.gateName = gateName;
+        this.timeout = timeout;
+        this.maxInFlight = maxInFlight;
+        this.watched = watched;
+        this.waitForStreams = waitForStreams;
+    }
+
+    static RuleSettings general(Settings settings, Extensions extensions) {
+        RuleSettings all = new RuleSettings(extensions, null, "requests", REQUEST_TIMEOUT, MAX_IN_FLIGHT,
+                settings.get(CANCEL_ON_DISCONNECT) ? Watched.READS : Watched.NONE, null);
+        all.start(List.of(REQUEST_TIMEOUT, MAX_IN_FLIGHT),
+                Map.of(TIMEOUT_KEY, settings.get(REQUEST_TIMEOUT), MAX_IN_FLIGHT_KEY, settings.get(MAX_IN_FLIGHT)));
+        return all;
+    }
+
+    RuleSettings addPath(int index, String pattern, PathProperties given) {
+        RuleSettings path = new RuleSettings(extensions, this, "requests " + pattern, PATH_TIMEOUT.forEntry(index),
+                PATH_MAX_IN_FLIGHT.forEntry(index),
+                given.cancelOnDisconnect() == null ? watched : given.cancelOnDisconnect() ? Watched.ALL : Watched.NONE,
+                given.waitForStreams());
+        Map<String, Object> values = new HashMap<>();
+        putIfGiven(values, path.timeout, given.requestTimeout());
+        putIfGiven(values, path.maxInFlight, given.maxInFlight());
+        putIfGiven(values, PATH_PRIORITY, given.priority());
+        path.start(List.of(path.timeout, path.maxInFlight, PATH_PRIORITY.forEntry(index)), values);
+        return path;
+    }
+
+    private static <T extends Comparable<T>> void putIfGiven(
+            Map<String, Object> values, Setting<T> setting, @Nullable T value) {
+        if (value != null) {
+            values.put(setting.key(), setting.check(value));
+        }
+    }
+
+    private void start(List<Setting<?>> settings, Map<String, Object> values) {
+        change(values);
+        extensions.addTunable(new Tunable(settings, () -> own.values, this::change));
+    }
+
+    private synchronized void change(Map<String, Object> values) {
+        int permits = values.get(maxInFlight.key()) instanceof Integer given ? given : 0;
+        if (permits > 0 && gate == null) {
+            gate = extensions.addGate(gateName, permits, maxInFlight.name());
+        } else if (gate != null) {
+            gate.resize(permits > 0 ? permits : requireNonNull(maxInFlight.max())); // So that it is never the tightest.
+        }
+        own = new Own(Map.copyOf(values), new Rule(
+                values.get(timeout.key()) instanceof Duration given && given.isPositive() ? given : null,
+                permits > 0 ? gate : null, (Priority) values.get(PATH_PRIORITY.key()), null, watched, waitForStreams));
+    }
+
+    /** With what applies to all requests now, where a path has no setting of its own. */
+    Rule rule() {
+        Own now = own;
+        if (general == null) {
+            return now.rule;
+        }
+        Rule forAll = general.rule();
+        return new Rule(
+                (now.values.containsKey(TIMEOUT_KEY) ? now.rule : forAll).timeout(),
+                (now.values.containsKey(MAX_IN_FLIGHT_KEY) ? now.rule : forAll).gate(),
+                now.rule.priority(), null, watched, waitForStreams);
+    }
+
+    private record Own(Map<String, Object> values, Rule rule) {}
+}

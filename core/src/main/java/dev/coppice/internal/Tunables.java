@@ -1,0 +1,70 @@
+package dev.coppice.internal;
+
+import static dev.coppice.internal.RuntimeSettings.LIMIT_ADAPTIVE;
+import static dev.coppice.internal.RuntimeSettings.LIMIT_MAX_WAIT;
+import static dev.coppice.internal.RuntimeSettings.LIMIT_MAX_WAITERS;
+import static dev.coppice.internal.RuntimeSettings.LIMIT_PERMITS;
+import static dev.coppice.internal.RuntimeSettings.MAX_LIVE;
+
+import dev.coppice.WhenFull;
+import dev.coppice.internal.limit.FairLimit;
+import dev.coppice.internal.limit.LimitSettings;
+import dev.coppice.internal.pool.PoolSettings;
+import dev.coppice.internal.pool.ThreadPool;
+import dev.coppice.internal.report.TaskCounters;
+import dev.coppice.spi.InvalidSettingException;
+import dev.coppice.spi.Setting;
+import dev.coppice.spi.Tunable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The runtime's own {@link Tunable}s. */
+final class Tunables {
+
+    private Tunables() {}
+
+    static LimitSettings checkedLimit(String name, int permits, boolean adaptive, int maxWaiters, Duration maxWait) {
+        LIMIT_PERMITS.forEntry(name).check(permits);
+        LIMIT_MAX_WAITERS.forEntry(name).check(maxWaiters);
+        long nanos = LIMIT_MAX_WAIT.forEntry(name).check(maxWait).toNanos();
+        if (adaptive && (maxWaiters == 0 || nanos == 0)) {
+            String setting = "coppice.limits." + name + (nanos == 0 ? ".max-wait" : ".max-waiters");
+            throw new InvalidSettingException(
+                    setting + " is 0, but an adaptive limit learns from its waiters that it needs more permits.",
+                    "Remove " + setting + ", or give the limit fixed permits.");
+        }
+        return new LimitSettings(permits, adaptive, maxWaiters, nanos);
+    }
+
+    static Tunable of(FairLimit limit) {
+        String name = limit.name();
+        return new Tunable(
+                List.of(LIMIT_PERMITS.forEntry(name), LIMIT_ADAPTIVE.forEntry(name), LIMIT_MAX_WAITERS.forEntry(name),
+                        LIMIT_MAX_WAIT.forEntry(name)),
+                () -> {
+                    LimitSettings now = limit.settings();
+                    return Map.of(LIMIT_PERMITS.key(), now.permits(), LIMIT_ADAPTIVE.key(), now.adaptive(),
+                            LIMIT_MAX_WAITERS.key(), now.maxWaiters(),
+                            LIMIT_MAX_WAIT.key(), Duration.ofNanos(now.maxWait()));
+                },
+                values -> limit.configure(checkedLimit(name, LIMIT_PERMITS.in(values), LIMIT_ADAPTIVE.in(values),
+                        LIMIT_MAX_WAITERS.in(values), LIMIT_MAX_WAIT.in(values))));
+    }
+
+    static Tunable of(ThreadPool pool, Setting<Integer> threads, Setting<Integer> queue, Setting<WhenFull> whenFull) {
+        return new Tunable(
+                List.of(threads, queue, whenFull),
+                () -> {
+                    PoolSettings now = pool.settings();
+                    return Map.of(threads.key(), now.threads(), queue.key(), now.queueCapacity(),
+                            whenFull.key(), now.whenFull());
+                },
+                values -> pool.configure(threads.in(values), queue.in(values), whenFull.in(values)));
+    }
+
+    static Tunable of(TaskCounters tasks) {
+        return new Tunable(List.of(MAX_LIVE), () -> Map.of(MAX_LIVE.key(), tasks.maxLive()),
+                values -> tasks.setMaxLive(MAX_LIVE.in(values)));
+    }
+}

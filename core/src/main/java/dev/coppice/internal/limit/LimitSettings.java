@@ -1,0 +1,25 @@
+package dev.coppice.internal.limit;
+
+import dev.coppice.internal.gate.AdaptiveCapacity;
+import dev.coppice.internal.gate.Capacity;
+import dev.coppice.internal.timer.Timers;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * What can be chosen for a limit.
+ *
+ * @param permits of an adaptive limit, the ceiling
+ * @param maxWait in nanoseconds
+ */
+public record LimitSettings(int permits, boolean adaptive, int maxWaiters, long maxWait) {
+
+    LimitSettings withPermits(int other) {
+        return new LimitSettings(other, adaptive, maxWaiters, maxWait);
+    }
+
+    Capacity newCapacity(Timers clock) {
+        return adaptive
+                ? new AdaptiveCapacity(permits, TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - clock.now())
+                : new Capacity.Fixed(permits);
+    }
+}

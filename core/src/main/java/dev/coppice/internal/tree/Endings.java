@@ -1,0 +1,63 @@
+package dev.coppice.internal.tree;
+
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.OverloadedException;
+import dev.coppice.Task;
+import dev.coppice.internal.gate.Claimant;
+import dev.coppice.internal.report.Profile;
+import dev.coppice.internal.report.Profiles;
+import dev.coppice.internal.util.ErrorSurvival;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the profiles and the listeners of work that has ended. */
+final class Endings {
+
+    private static final int MAX_CAUSES = 32;
+
+    private Endings() {}
+
+    /** It never throws, because the task's joiners have yet to be woken. */
+    static void ofTask(TaskNode<?> task, Task.State outcome) {
+        try {
+            if (task.parent == null && !task.isService()) {
+                ofRoot(task, Profiles.TASK, task.mark(), null);
+            }
+            if (!task.forest.listeners.isEmpty()) {
+                Duration age = Duration.ofNanos(task.age());
+                task.forest.listeners.tell(listener -> listener.taskEnded(task.name(), outcome, age));
+            }
+        } catch (Throwable failure) {
+            ErrorSurvival.report(failure);
+        }
+    }
+
+    /** Adds a root to its profile, with the failure that a handler has {@code answered} for it, if any. */
+    static void ofRoot(Node root, String kind, @Nullable Mark mark, @Nullable Throwable answered) {
+        long now = root.forest.timers.now();
+        Claimant claimant = root.claimant;
+        root.forest.profiles.of(kind, root.name()).add(
+                outcomeOf(root, mark, answered), now - root.startedAt, claimant == null ? null : claimant.time, now);
+    }
+
+    private static Profile.Outcome outcomeOf(Node root, @Nullable Mark mark, @Nullable Throwable answered) {
+        if (mark == null) {
+            return answered == null ? Profile.Outcome.SUCCEEDED : outcomeOf(answered);
+        }
+        return mark.isTimeoutOf(root) ? Profile.Outcome.TIMED_OUT
+                : mark.failureOf(root) instanceof Throwable failure ? outcomeOf(failure) : Profile.Outcome.CANCELLED;
+    }
+
+    private static Profile.Outcome outcomeOf(Throwable failure) {
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
+            if (cause instanceof DeadlineExceededException) {
+                return Profile.Outcome.TIMED_OUT;
+            }
+            if (cause instanceof OverloadedException) {
+                return Profile.Outcome.REFUSED;
+            }
+        }
+        return Profile.Outcome.FAILED;
+    }
+}

@@ -1,0 +1,141 @@
+package dev.coppice.internal.watchdog;
+
+import dev.coppice.RootScope;
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.report.TaskCounters;
+import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.util.Log;
+import dev.coppice.internal.util.Nanos;
+import dev.coppice.snapshot.Finding;
+import dev.coppice.snapshot.RootProfile;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The findings about gates, channels and the bound on tasks. */
+final class BoundFindings {
+
+    private static final String SHED_REMEDY =
+            "Set coppice.web.shedding.enabled=true, so that the surplus is refused and the rest is served in time. ";
+    private static final String CAVEAT =
+            " If what it protects is itself slow or full, fix that or add instances instead.";
+    private static final int SUSTAINED_SAMPLES = 3;
+
+    private final Forest forest;
+    private final WatchSettings settings;
+    private final Sampler sampler;
+
+    BoundFindings(Forest forest, WatchSettings settings, Sampler sampler) {
+        this.forest = forest;
+        this.settings = settings;
+        this.sampler = sampler;
+    }
+
+    /** Adds the findings. {@code timingOut} are the profiles that are findings themselves. */
+    void addTo(List<Finding> findings, List<Bound> bounds, List<RootProfile> timingOut) {
+        for (Bound bound : bounds) {
+            if (bound instanceof PermitGate gate) {
+                deadlines(gate, timingOut, findings);
+                shedding(gate, findings);
+            }
+            overload(bound, findings);
+            saturation(bound, findings);
+        }
+        processors(findings);
+        tasks(findings);
+    }
+
+    private void deadlines(PermitGate gate, List<RootProfile> timingOut, List<Finding> findings) {
+        long count = 0;
+        List<String> victims = new ArrayList<>();
+        for (RootProfile profile : timingOut) {
+            for (RootProfile.Wait wait : profile.recent().waits()) {
+                if (wait.deadlines() > 0 && wait.kind().equals(gate.kind().word)
+                        && gate.name().equals(wait.subject())) {
+                    count += wait.deadlines();
+                    victims.add(Log.printable(profile.name()));
+                }
+            }
+        }
+        if (count > 0) {
+            findings.add(new Finding(Finding.Type.DEADLINES_AT_GATE, gate.name(),
+                    count + (count == 1 ? " deadline" : " deadlines") + " lately passed in its line, of "
+                            + String.join(", ", victims.subList(0, Math.min(victims.size(), 3))) + ". "
+                            + figures(gate),
+                    remedy(gate) + CAVEAT));
+        }
+    }
+
+    private void shedding(PermitGate gate, List<Finding> findings) {
+        if (sampler.movedLately(gate.refusals()) && sampler.history.recentAt(gate) instanceof Traffic recent
+                && recent.shed() > 0) {
+            findings.add(new Finding(Finding.Type.SHEDDING, gate.name(),
+                    "It shed " + recent.shed() + " of " + Math.max(recent.shed(), recent.callers())
+                            + " callers in the last " + Nanos.format(recent.time()) + ".",
+                    "That keeps the others in time. To serve them all, add instances or capacity. " + remedy(gate)));
+        }
+    }
+
+    private void overload(Bound bound, List<Finding> findings) {
+        if (bound.wasOverloadedWithin(settings.window())) {
+            String protection = bound.adapts() || sheds() ? "The surplus is shed. " : SHED_REMEDY;
+            findings.add(new Finding(Finding.Type.OVERLOADED_GATE, bound.name(),
+                    "Its queue stands, or lately did: " + figures(bound), protection + remedy(bound)));
+        }
+    }
+
+    private boolean sheds() {
+        return forest.admission.wasUsedWithin(settings.window());
+    }
+
+    private void saturation(Bound bound, List<Finding> findings) {
+        boolean refusing = bound.kind() != Bound.Kind.CHANNEL && sampler.movedLately(bound.refusals());
+        if (!refusing && sampler.pressedFor(bound) < SUSTAINED_SAMPLES) {
+            return;
+        }
+        Finding.Type type = switch (bound.kind()) {
+            case LIMIT -> Finding.Type.SATURATED_LIMIT;
+            case POOL -> Finding.Type.SATURATED_POOL;
+            case CHANNEL -> Finding.Type.FULL_CHANNEL;
+            case ADMISSION -> Finding.Type.SATURATED_ADMISSION;
+            case CONNECTION, CPU -> null;
+        };
+        if (type != null) {
+            findings.add(new Finding(type, bound.name(), figures(bound),
+                    remedy(bound) + (bound.kind() == Bound.Kind.CHANNEL ? "" : CAVEAT)));
+        }
+    }
+
+    private void processors(List<Finding> findings) {
+        if (!sheds() && sampler.backlog.evidence(settings.now(), settings.window()) instanceof String evidence
+                && forest.rootCounters.snapshot().containsKey(RootScope.REQUEST)) {
+            findings.add(new Finding(
+                    Finding.Type.OVERLOADED_GATE, "cpu", evidence, SHED_REMEDY + "Add processors or instances."));
+        }
+    }
+
+    private void tasks(List<Finding> findings) {
+        TaskCounters counters = forest.counters;
+        if (sampler.movedLately(counters.refusals())) {
+            findings.add(new Finding(
+                    Finding.Type.SATURATED_ADMISSION,
+                    "tasks",
+                    counters.live() + " of " + counters.maxLive() + " tasks live, " + counters.refusals().count()
+                            + " refused so far.",
+                    "See which names pile up at /actuator/runtime/tasks. If the heap has room, raise "
+                            + "coppice.tasks.max-live."));
+        }
+    }
+
+    private static String figures(Bound bound) {
+        return bound.inUse() + " of " + bound.capacity() + " in use, " + bound.waiting() + " waiting, "
+                + bound.refusals().count() + " refused so far.";
+    }
+
+    private String remedy(Bound bound) {
+        return bound instanceof PermitGate gate && !gate.adapts() && gate.label().property() instanceof String property
+                ? gate.remedy() + " "
+                        + sampler.history.troubleAt(gate).sizing(property, gate.capacity(), gate.snapshot().baseline())
+                : bound.remedy();
+    }
+}

@@ -1,0 +1,105 @@
+package dev.coppice.internal.watchdog;
+
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.report.Profile;
+import dev.coppice.internal.report.Profiles;
+import dev.coppice.snapshot.RootProfile;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The profiles and the gates at each of the last samples, from which recent figures are differences. The watchdog
+ * writes; anybody may read. A reader takes the samples before it reads the present, so no difference is negative.
+ */
+final class History {
+
+    /** Two windows, so that the beginning of some trouble is known for as long as its end is a finding. */
+    private static final int KEPT = 2 * WatchSettings.SAMPLES;
+
+    private final Profiles profiles;
+    private final WatchSettings settings;
+    private final long began;
+    private volatile List<Sample> samples;
+
+    History(Profiles profiles, WatchSettings settings) {
+        this.profiles = profiles;
+        this.settings = settings;
+        this.began = settings.now();
+        this.samples = List.of(new Sample(began, Map.of(), Map.of()));
+    }
+
+    void sample(long now, List<Bound> bounds) {
+        Sample last = samples.getLast();
+        Sample next = new Sample(now, new HashMap<>(), new HashMap<>());
+        for (Profile profile : profiles.all()) {
+            next.profiles.put(profile, profile.read(last.of(profile)));
+        }
+        for (Bound bound : bounds) {
+            if (bound instanceof PermitGate gate) {
+                next.gates.put(gate, Traffic.of(gate.snapshot(), now));
+            }
+        }
+        List<Sample> kept = new ArrayList<>(samples);
+        kept.add(next);
+        samples = List.copyOf(kept.subList(Math.max(0, kept.size() - KEPT), kept.size()));
+    }
+
+    private Sample startOfWindow() {
+        List<Sample> kept = samples;
+        return kept.get(Math.max(0, kept.size() - WatchSettings.SAMPLES));
+    }
+
+    /** Those with most recent time first. */
+    List<RootProfile> profiles() {
+        Sample first = startOfWindow();
+        long now = settings.now();
+        List<RootProfile> all = new ArrayList<>();
+        for (Profile profile : profiles.all()) {
+            Profile.Reading reading = profile.read(first.of(profile));
+            all.add(new RootProfile(profile.kind, profile.name, reading.since(first.of(profile), now - first.at),
+                    reading.since(Profile.Reading.NONE, now - began)));
+        }
+        all.sort(Comparator.comparing((RootProfile profile) -> profile.recent().time()).reversed());
+        return List.copyOf(all);
+    }
+
+    /** What has come to {@code gate} within the window. */
+    Traffic recentAt(PermitGate gate) {
+        Traffic first = startOfWindow().of(gate);
+        return Traffic.of(gate.snapshot(), settings.now()).since(first);
+    }
+
+    /** What came to {@code gate} in its last spell of waiting or unserved callers; without one, all that is known. */
+    Traffic troubleAt(PermitGate gate) {
+        List<Traffic> series = new ArrayList<>(samples.stream().map(sample -> sample.of(gate)).toList());
+        series.add(Traffic.of(gate.snapshot(), settings.now()));
+        int first = series.size() - 1;
+        int last = first;
+        boolean found = false;
+        for (int end = series.size() - 1; end > 0; end--) {
+            if (series.get(end).showsTroubleSince(series.get(end - 1))) {
+                first = end - 1;
+                last = found ? last : end;
+                found = true;
+            } else if (found) {
+                break;
+            }
+        }
+        return series.get(last).since(series.get(found ? first : 0));
+    }
+
+    private record Sample(long at, Map<Profile, Profile.Reading> profiles, Map<PermitGate, Traffic> gates) {
+
+        Profile.Reading of(Profile profile) {
+            return profiles.getOrDefault(profile, Profile.Reading.NONE);
+        }
+
+        Traffic of(PermitGate gate) {
+            return gates.getOrDefault(gate, new Traffic(at, 0, 0, 0, 0, 0, 0));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.coppice.snapshot;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the time of one sort of root went. A root counts when it ends.
+ *
+ * @param kind the kind of a root scope, or {@code task} for a root task such as an {@code @Async} call
+ * @param name a route, a listener or a method; beyond the first 500 of a kind, {@code other}
+ * @param recent the roots that ended within the finding window
+ * @param total all that have ended
+ */
+public record RootProfile(String kind, String name, Figures recent, Figures total) {
+
+    /**
+     * Some roots that have ended. The times of {@code waits} and {@code rest} add up to {@code time}.
+     *
+     * @param rate how many ended in a second
+     * @param succeeded those that none of the following befell
+     * @param failed those whose body or a required task threw
+     * @param timedOut those that their own deadline, or an inner one, ended
+     * @param refused those that were shed, or that a gate's refusal ended
+     * @param cancelled those that were cancelled for any other reason
+     * @param p50 the median latency, within an eighth
+     * @param p99 the latency that all but one in a hundred stayed under, within an eighth
+     * @param time the sum of their latencies
+     * @param waits the parts of it that went to each gate and leaf, largest first
+     * @param rest the part in which nothing in the tree was at a gate or in a leaf
+     */
+    public record Figures(
+            double rate,
+            long succeeded,
+            long failed,
+            long timedOut,
+            long refused,
+            long cancelled,
+            Duration p50,
+            Duration p99,
+            Duration time,
+            List<Wait> waits,
+            Duration rest) {
+
+        /** How many have ended, in any way. */
+        public long ended() {
+            return succeeded + failed + timedOut + refused + cancelled;
+        }
+    }
+
+    /**
+     * The time at one gate, or in one sort of leaf. Waits of one tree that overlap share that time equally.
+     *
+     * @param kind {@code limit}, {@code pool}, {@code connection}, {@code cpu}, a leaf's kind such as {@code sql} or,
+     *     beyond a profile's first 16 waits, {@code other}
+     * @param subject the gate's name, or the leaf's subject
+     * @param time how much of the roots' time went to it
+     * @param deadlines how many of the roots that timed out were waiting for it then
+     */
+    public record Wait(String kind, @Nullable String subject, Duration time, long deadlines) {}
+}
