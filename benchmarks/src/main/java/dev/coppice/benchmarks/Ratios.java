@@ -23,8 +23,10 @@ public final class Ratios {
     public static void main(String[] args) throws Exception {
         Map<String, Map<String, Result<?>>> rows = new TreeMap<>();
         for (RunResult run : new Runner(new CommandLineOptions(args)).run()) {
-            rows.computeIfAbsent(run.getParams().getBenchmark(), _ -> new HashMap<>())
-                    .put(run.getParams().getParam("contender"), run.getPrimaryResult());
+            if (run.getParams().getParam("contender") instanceof String contender) {
+                rows.computeIfAbsent(run.getParams().getBenchmark(), _ -> new HashMap<>())
+                        .put(contender, run.getPrimaryResult());
+            }
         }
         System.out.println("\n| Workload | Best peer | Its time | Goal | On `coppice` | On `jdk` |");
         System.out.println("|---|---|---|---|---|---|");
