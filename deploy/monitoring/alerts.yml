@@ -13,6 +13,31 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has had the finding {{ $labels.type }} for five minutes."
+      - alert: CoppiceTimeouts
+        expr: >-
+          sum by (job, kind, name) (rate(coppice_profile_ended_total{outcome="timed_out"}[5m]))
+          / sum by (job, kind, name) (rate(coppice_profile_ended_total[5m])) > 0.05
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of {{ $labels.name }} in {{ $labels.job }} time out."
+      - alert: CoppiceRefusals
+        expr: >-
+          sum by (job, kind, name) (rate(coppice_profile_ended_total{outcome="refused"}[5m]))
+          / sum by (job, kind, name) (rate(coppice_profile_ended_total[5m])) > 0.05
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of {{ $labels.name }} in {{ $labels.job }} are shed or refused."
+      - alert: CoppiceTimeGoesToAGate
+        expr: >-
+          sum by (job, name, subject) (rate(coppice_profile_time_seconds_total{wait=~"limit|pool|connection|cpu"}[5m]))
+          / on (job, name) group_left
+          sum by (job, name) (rate(coppice_profile_duration_seconds_sum{kind=~"request|rpc"}[5m])) > 0.5
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.name }} in {{ $labels.job }} spends most of its time waiting for {{ $labels.subject }}."
       - alert: CoppiceSaturated
         expr: avg_over_time(coppice_saturation[5m]) > 1
         for: 5m
