@@ -1,6 +1,7 @@
 package dev.coppice;
 
 import static dev.coppice.Support.fail;
+import static dev.coppice.Support.waitForever;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static java.time.Duration.ofSeconds;
@@ -75,6 +76,20 @@ class ProfileTest extends Contract {
     }
 
     @Test
+    void aLeafInsideAnotherTakesItsTimeFromThat(ManualClock clock) {
+        Task<Void> request = serve("page", HOUR, _ -> Caller.current().call(new Call("wrapper"), () -> {
+            call("pool", ofSeconds(3));
+            Tasks.sleep(ofSeconds(1));
+            return true;
+        }));
+        clock.advance(ofSeconds(4));
+        request.join();
+
+        assertThat(figures("page").waits()).containsExactly(new RootProfile.Wait("http", "pool", ofSeconds(3), 0),
+                new RootProfile.Wait("http", "wrapper", ofSeconds(1), 0));
+    }
+
+    @Test
     void aRootTasksTimeInAPoolsQueueIsAWait(ManualClock clock) {
         runtime.root("first").spawnBlocking(() -> Tasks.sleep(ofSeconds(3)));
         Task<Integer> second = runtime.root("second").spawnBlocking(() -> 1);
@@ -129,7 +144,7 @@ class ProfileTest extends Contract {
 
         assertThat(finding(Finding.Type.TIMEOUTS)).satisfies(found -> {
             assertThat(found.subject()).isEqualTo("page");
-            assertThat(found.evidence()).isEqualTo("1 of the last 1 timed out. At the deadline, 1 waited for http "
+            assertThat(found.evidence()).isEqualTo("1 of the last 1 timed out, 1 waiting for http "
                     + "'stock'. They took 3 s on average: 2 s on http 'stock', 1 s on http 'price', 0 ms on the rest.");
             assertThat(found.remedy()).startsWith("Speed up http 'stock'.");
         });
@@ -138,16 +153,19 @@ class ProfileTest extends Contract {
     }
 
     @Test
-    void deadlinesThatPassInALineNameTheGate(ManualClock clock) {
+    void deadlinesThatPassInALineNameTheGateAndItIsSizedByWholeHolds(ManualClock clock) {
         runtime.spawnRoot("holder", () -> runtime.limit("one").run(() -> Tasks.sleep(ofSeconds(2))));
         clock.awaitIdle();
         Task<Void> request = serve("page", ofSeconds(1), _ -> runtime.limit("one").run(() -> {}));
-        clock.advance(ofSeconds(2));
+        Task<Void> cutShort = serve("late", ofMillis(2100), _ ->
+                runtime.limit("one").run(() -> Caller.current().call(new Call("innocent"), () -> waitForever())));
+        clock.advance(ofSeconds(3));
         request.join();
+        cutShort.join();
 
         Finding found = finding(Finding.Type.DEADLINES_AT_GATE);
         assertThat(found.subject()).isEqualTo("one");
-        assertThat(found.evidence()).startsWith("1 deadline lately passed in its line, of page.");
+        assertThat(found.evidence()).startsWith("Its line lately took the time of 2 that timed out, of late, page.");
         assertThat(found.remedy()).contains("that hold it for 2000 ms");
     }
 

@@ -50,12 +50,13 @@ class CoppiceAutoConfigurationTest {
     @Test
     void withEveryIntegrationOffOnlyTheRuntimeRemains() {
         String[] off = Stream.of("web", "shutdown", "jdbc", "async", "metrics", "scheduling", "context", "limited",
-                "resilience4j", "http-client", "actuator", "grpc", "kafka", "rabbit", "jms")
+                "resilience4j", "http-client", "actuator", "grpc", "kafka", "rabbit", "jms", "tracing")
                 .map(name -> "coppice." + name + ".enabled=off").toArray(String[]::new);
         runner().withPropertyValues(off).run(context -> {
             assertThat(context).hasSingleBean(TaskRuntime.class);
             assertThat(context.getBeanDefinitionNames()).filteredOn(name -> name.startsWith("coppice")).containsOnly(
-                    "coppiceSettings", "coppiceExecutor", "coppiceBlockingExecutor", "coppiceComputeExecutor");
+                    "coppiceSettings", "coppiceExecutor", "coppiceBlockingExecutor", "coppiceComputeExecutor",
+                    "coppiceCoverage");
         });
     }
 

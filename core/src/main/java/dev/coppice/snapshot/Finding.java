@@ -40,7 +40,7 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         SLOW_CONSUMER,
         /** A route, a listener or a job runs into deadlines. */
         TIMEOUTS,
-        /** Deadlines pass while their work still waits at a gate. */
+        /** Work runs out of time because it waits at a gate. */
         DEADLINES_AT_GATE,
         /** A gate turns work away because of overload. */
         SHEDDING,

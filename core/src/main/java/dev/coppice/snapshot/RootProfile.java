@@ -55,7 +55,8 @@ public record RootProfile(String kind, String name, Figures recent, Figures tota
      *     beyond a profile's first 16 waits, {@code other}
      * @param subject the gate's name, or the leaf's subject
      * @param time how much of the roots' time went to it
-     * @param deadlines how many of the roots that timed out were waiting for it then
+     * @param deadlines how many roots timed out on it: it took over half their time or, if no wait did, they were in
+     *     it at the deadline
      */
     public record Wait(String kind, @Nullable String subject, Duration time, long deadlines) {}
 }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -39,6 +40,7 @@ class RoutesIT {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void eachFindingAppearsAndThenClears(Finding.Type type) {
         eventually(() -> !has(type));
         String name = type.name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -73,7 +73,7 @@ final class ProfileMeters implements RuntimeListener {
                 .filter(each -> each.kind().equals(waitKind) && Objects.equals(each.subject(), subject)).findFirst();
         Meters<RootProfile> part = metersOf(kind, name).tagged("wait", waitKind).tagged("subject", tag);
         addTime(part, profile -> wait.apply(profile).map(RootProfile.Wait::time).orElse(null));
-        part.counter("deadlines", "Roots that timed out during this wait",
+        part.counter("deadlines", "Roots that timed out on this wait",
                 profile -> wait.apply(profile).map(RootProfile.Wait::deadlines).orElse(null));
     }
 }

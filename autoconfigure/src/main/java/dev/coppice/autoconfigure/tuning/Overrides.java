@@ -46,7 +46,7 @@ final class Overrides {
         wanted.forEach((setting, value) -> {
             Change earlier = changes.get(setting.name());
             made.add(new Change(target, setting, value, earlier == null ? before.get(setting.key()) : earlier.original,
-                    who, lifetime, lifetime == null ? null : earlier));
+                    who, lifetime, earlier));
             changes.put(setting.name(), made.getLast());
             log("'" + who + "' changed", setting, before.get(setting.key()), value,
                     lifetime == null ? "" : ", for " + Values.spell(lifetime));
@@ -108,7 +108,7 @@ final class Overrides {
         return changes.values().stream().map(change -> new Shown(
                 change.setting.name(), Values.spell(change.value),
                 change.original == null ? null : Values.spell(change.original), change.who, change.at,
-                change.lifetime == null ? null : change.at.plus(change.lifetime))).toList();
+                change.expiresAt)).toList();
     }
 
     /** Flat keys, so that it can be pasted at the end of any {@code application.yml}. */
@@ -142,21 +142,27 @@ final class Overrides {
         final @Nullable Object original;
         final String who;
         final Instant at = Instant.now();
-        final @Nullable Duration lifetime;
+        final @Nullable Instant expiresAt;
 
         /** The override that applies again when this one expires. */
         final @Nullable Change beneath;
         boolean expired;
 
         Change(Tunable target, Setting<?> setting, Object value, @Nullable Object original, String who,
-                @Nullable Duration lifetime, @Nullable Change beneath) {
+                @Nullable Duration lifetime, @Nullable Change earlier) {
             this.target = target;
             this.setting = setting;
             this.value = value;
             this.original = original;
             this.who = who;
-            this.beneath = beneath;
-            this.lifetime = lifetime;
+            this.expiresAt = lifetime == null ? null : at.plus(lifetime);
+            this.beneath = expiresAt == null || earlier == null ? null : earlier.outlasting(expiresAt);
+        }
+
+        /** So that an override which is renewed again and again makes no chain. */
+        private @Nullable Change outlasting(Instant end) {
+            return expiresAt == null || expiresAt.isAfter(end) ? this
+                    : beneath == null ? null : beneath.outlasting(end);
         }
 
         @Nullable Change survivor() {

@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Keys;
@@ -29,6 +30,7 @@ import org.openqa.selenium.interactions.Actions;
 import org.slf4j.MDC;
 
 /** What the console shows, and how it treats its reader. */
+@Tag("slow")
 class ConsoleTest {
 
     private static final String CONSOLE = "/actuator/runtime/console";

@@ -50,7 +50,7 @@ class FindingsTest {
 
             Finding timeouts = app.finding(Finding.Type.TIMEOUTS);
             assertThat(timeouts.subject()).isEqualTo("GET /page");
-            assertThat(timeouts.evidence()).contains("At the deadline, 1 waited for http '" + host + "'");
+            assertThat(timeouts.evidence()).contains("timed out, 1 waiting for http '" + host + "'");
             assertThat(app.json("/actuator/runtime").at("/profiles/0/recent/waits/0/subject").asString())
                     .isEqualTo(host);
             assertThat(app.get("/actuator/prometheus").body()).contains(

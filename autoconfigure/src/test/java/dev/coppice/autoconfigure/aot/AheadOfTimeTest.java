@@ -40,7 +40,7 @@ class AheadOfTimeTest {
         }
         assertThat(classes.resolve("META-INF/native-image/example/app/reachability-metadata.json")).content()
                 .containsPattern("\"proxy\": \\[\\s*\"java.sql.PreparedStatement\"")
-                .contains("console.html", "LimitProperties", "snapshot.WorkerSnapshot");
+                .contains("console\\/*", "LimitProperties", "snapshot.WorkerSnapshot");
     }
 
     private static String java(String... arguments) throws Exception {

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MetersTest {
-    private static final Pattern METRIC = Pattern.compile("coppice_[a-z_]+");
+    private static final Pattern METRIC = Pattern.compile("coppice_[a-z0-9_]+");
     private static App app;
     private static String scrape;
 
@@ -77,7 +77,7 @@ class MetersTest {
     @Tag("opens") // Some meters exist only on the coppice scheduler.
     void theReferenceListsEveryMeter() throws IOException {
         String reference = Files.readString(Path.of("../docs/meters.md"));
-        assertThat(Pattern.compile("`(coppice\\.[a-z.]+)` \\|").matcher(reference).results().map(row -> row.group(1)))
+        assertThat(Pattern.compile("`(coppice\\.[\\w.]+)` \\|").matcher(reference).results().map(row -> row.group(1)))
                 .hasSameElementsAs(app.bean(MeterRegistry.class).getMeters().stream()
                         .map(meter -> meter.getId().getName()).filter(name -> name.startsWith("coppice.")).toList());
     }

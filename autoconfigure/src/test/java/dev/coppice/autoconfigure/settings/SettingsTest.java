@@ -82,7 +82,7 @@ class SettingsTest {
     void emptyValuesAndKubernetesVariablesLeaveTheDefaults() throws IOException {
         assertThat(bind(variables(Map.of("COPPICE_SAMPLE_PORT", "tcp://10.0.0.1:80", "COPPICE_PORT", "80")),
                 yaml("coppice:\n  limits:\n  web:\n  scheduler:\n    workers:\n    max-spares:\n    type:\n")))
-                .isEqualTo(bind());
+                .usingRecursiveComparison().isEqualTo(bind());
     }
 
     @ParameterizedTest

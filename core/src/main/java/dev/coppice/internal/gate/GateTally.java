@@ -2,7 +2,10 @@ package dev.coppice.internal.gate;
 
 import dev.coppice.Priority;
 import dev.coppice.internal.report.Refusals;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Work;
 import dev.coppice.snapshot.GateSnapshot;
+import dev.coppice.spi.Permit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +23,7 @@ final class GateTally {
     final Refusals refusals = new Refusals();
     final WaitTimer waits = new WaitTimer();
     final RecentMean recentHold = new RecentMean();
+    final RecentMean wholeHold = new RecentMean();
     private final HoldTimer holds;
     private final RecentMean recentWait = new RecentMean();
     private final AtomicLongArray refused = new AtomicLongArray(PRIORITIES.size() * REASONS.size());
@@ -35,6 +39,15 @@ final class GateTally {
         waits.recordGranted(waited);
         recentWait.add(waited);
         movedAt = now;
+    }
+
+    /** For the thread that gives a permit back. */
+    void recordHold(long held, Permit.Outcome outcome) {
+        recentHold.add(held);
+        if (outcome == Permit.Outcome.SUCCEEDED
+                && !(ThreadState.currentWork() instanceof Work work && work.isCancelled())) {
+            wholeHold.add(held);
+        }
     }
 
     void recordRefusal(Priority priority, GateSnapshot.Reason reason, long now) {

@@ -274,7 +274,7 @@ public final class PermitGate extends Permits implements Bound {
         }
         holds.record(timed, now);
         if (outcome != Permit.Outcome.IGNORED) {
-            tally.recentHold.add(held);
+            tally.recordHold(held, outcome);
             standing.noteHold(held, permits);
             if (timed.use instanceof Route.Use use) {
                 use.hold.add(held);
@@ -381,6 +381,11 @@ public final class PermitGate extends Permits implements Bound {
     /** How long the callers that got a permit waited. */
     public Duration waitOfGranted() {
         return tally.waits.ofGranted();
+    }
+
+    /** The recent mean of the holds that no deadline or failure cut short, or zero. */
+    public long wholeHold() {
+        return tally.wholeHold.nanos();
     }
 
     public GateSnapshot snapshot() {

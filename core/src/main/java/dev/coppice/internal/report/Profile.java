@@ -39,12 +39,14 @@ public final class Profile {
     /** Takes in a root that has ended at {@code now}. Its time is null if it never waited. */
     public void add(Outcome outcome, long age, @Nullable TreeTime time, long now) {
         long left = age;
+        TreeTime.Part most = outcome == Outcome.TIMED_OUT && time != null ? time.longerThan(age / 2, now) : null;
         for (TreeTime.Part part = time == null ? null : time.first(); part != null; part = part.next) {
             Sums sums = waits.get(part.awaited) instanceof Sums known ? known : sumsFor(part.awaited);
             long nanos = Math.clamp(part.nanosAt(now), 0, left);
             left -= nanos;
             sums.time.add(nanos);
-            if (outcome == Outcome.TIMED_OUT && part.metDeadline) {
+            // In a long line, most get their permit just before their deadline. What they do next is not to blame.
+            if (outcome == Outcome.TIMED_OUT && (most == null ? part.metDeadline : part == most)) {
                 sums.deadlines.incrementAndGet();
             }
         }

@@ -65,6 +65,14 @@ public final class TreeTime {
         return parts;
     }
 
+    @Nullable Part longerThan(long nanos, long now) {
+        Part part = parts;
+        while (part != null && part.nanosAt(now) <= nanos) {
+            part = part.next;
+        }
+        return part;
+    }
+
     private void advance(long now) {
         if (now > changedAt) { // Its caller read the clock before it had the lock.
             earned += open == 0 ? 0 : (double) (now - changedAt) / open;
@@ -91,6 +99,13 @@ public final class TreeTime {
         public void end(long now) {
             synchronized (TreeTime.this) {
                 change(-1, now);
+            }
+        }
+
+        /** Begins another wait for the same thing. */
+        public void resume(long now) {
+            synchronized (TreeTime.this) {
+                change(1, now);
             }
         }
 

@@ -32,8 +32,16 @@ final class Endings {
         }
     }
 
-    /** Adds a root to its profile, with the failure that a handler has {@code answered} for it, if any. */
-    static void ofRoot(Node root, String kind, @Nullable Mark mark, @Nullable Throwable answered) {
+    /** It never throws, because the scope's result is settled. {@code answered} is a failure that a handler took. */
+    static void ofScope(Node root, String kind, @Nullable Mark mark, @Nullable Throwable answered) {
+        try {
+            ofRoot(root, kind, mark, answered);
+        } catch (Throwable failure) {
+            ErrorSurvival.report(failure);
+        }
+    }
+
+    private static void ofRoot(Node root, String kind, @Nullable Mark mark, @Nullable Throwable answered) {
         long now = root.forest.timers.now();
         Claimant claimant = root.claimant;
         root.forest.profiles.of(kind, root.name()).add(

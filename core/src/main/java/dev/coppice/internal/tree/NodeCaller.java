@@ -9,6 +9,7 @@ import dev.coppice.RootScope;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.timer.Timers;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
@@ -70,22 +71,27 @@ public record NodeCaller(Node node) implements Caller {
 
     @Override
     public @Nullable Leaf leaf() {
-        return node.activity() instanceof InLeaf(Leaf leaf) ? leaf : null;
+        return node.activity() instanceof InLeaf(Leaf leaf, _) ? leaf : null;
     }
 
     @Override
     public <T extends @Nullable Object, X extends Throwable> T call(Leaf leaf, Body<T, X> body) throws X {
         ThreadState thread = ownThread();
-        InLeaf inLeaf = new InLeaf(leaf);
-        TreeTime.Part part = thread.activity() != null
-                ? null : Claims.timeOf(node).begin(leaf.kind(), leaf.subject(), node.forest.timers.now());
-        Activity outer = thread.announce(inLeaf);
+        Timers clock = node.forest.timers;
+        long began = clock.now();
+        InLeaf inner = new InLeaf(leaf, Claims.timeOf(node).begin(leaf.kind(), leaf.subject(), began));
+        Activity outer = thread.announce(inner);
+        if (outer instanceof InLeaf wrapper) { // The innermost knows best what it waits for.
+            wrapper.part.end(began);
+        }
         try {
             return Hook.<T, X>around(leaf::cancel, body);
         } finally {
             thread.announce(outer);
-            if (part != null) {
-                part.end(node.forest.timers.now());
+            long ended = clock.now();
+            inner.part.end(ended);
+            if (outer instanceof InLeaf wrapper) {
+                wrapper.part.resume(ended);
             }
         }
     }
@@ -127,7 +133,7 @@ public record NodeCaller(Node node) implements Caller {
         node.forest.reported.add(finding);
     }
 
-    private record InLeaf(Leaf leaf) implements Activity {
+    private record InLeaf(Leaf leaf, TreeTime.Part part) implements Activity {
 
         @Override
         public String kind() {

@@ -194,6 +194,6 @@ public final class RootHandle implements RootScope {
         if (node.claimant instanceof Claimant claimant) {
             claimant.end();
         }
-        Endings.ofRoot(node, kind, mark, answered);
+        Endings.ofScope(node, kind, mark, answered);
     }
 }

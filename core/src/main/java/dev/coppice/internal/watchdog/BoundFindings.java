@@ -11,6 +11,7 @@ import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.RootProfile;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The findings about gates, channels and the bound on tasks. */
 final class BoundFindings {
@@ -59,10 +60,11 @@ final class BoundFindings {
         }
         if (count > 0) {
             findings.add(new Finding(Finding.Type.DEADLINES_AT_GATE, gate.name(),
-                    count + (count == 1 ? " deadline" : " deadlines") + " lately passed in its line, of "
+                    "Its line lately took the time of " + count + " that timed out, of "
                             + String.join(", ", victims.subList(0, Math.min(victims.size(), 3))) + ". "
                             + figures(gate),
-                    remedy(gate) + CAVEAT));
+                    (fixedBy(gate) instanceof String property
+                            ? "Raise " + property + ". " + sizing(gate, property) : gate.remedy()) + CAVEAT));
         }
     }
 
@@ -133,9 +135,15 @@ final class BoundFindings {
     }
 
     private String remedy(Bound bound) {
-        return bound instanceof PermitGate gate && !gate.adapts() && gate.label().property() instanceof String property
-                ? gate.remedy() + " "
-                        + sampler.history.troubleAt(gate).sizing(property, gate.capacity(), gate.snapshot().baseline())
-                : bound.remedy();
+        return bound instanceof PermitGate gate && fixedBy(gate) instanceof String property
+                ? gate.remedy() + " " + sizing(gate, property) : bound.remedy();
+    }
+
+    private static @Nullable String fixedBy(PermitGate gate) {
+        return gate.adapts() ? null : gate.label().property();
+    }
+
+    private String sizing(PermitGate gate, String property) {
+        return sampler.history.troubleAt(gate).sizing(property, gate.capacity(), gate.wholeHold());
     }
 }

@@ -73,23 +73,24 @@ final class History {
         return Traffic.of(gate.snapshot(), settings.now()).since(first);
     }
 
-    /** What came to {@code gate} in its last spell of waiting or unserved callers; without one, all that is known. */
+    /**
+     * What came to {@code gate} in the worst spell of waiting or unserved callers that reaches into the window. Without
+     * one, it is all that is known.
+     */
     Traffic troubleAt(PermitGate gate) {
         List<Traffic> series = new ArrayList<>(samples.stream().map(sample -> sample.of(gate)).toList());
         series.add(Traffic.of(gate.snapshot(), settings.now()));
-        int first = series.size() - 1;
-        int last = first;
-        boolean found = false;
-        for (int end = series.size() - 1; end > 0; end--) {
-            if (series.get(end).showsTroubleSince(series.get(end - 1))) {
-                first = end - 1;
-                last = found ? last : end;
-                found = true;
-            } else if (found) {
-                break;
+        List<Traffic> spells = new ArrayList<>();
+        Traffic start = series.getFirst();
+        for (int end = 1; end < series.size(); end++) {
+            if (!series.get(end).showsTroubleSince(series.get(end - 1))) {
+                start = series.get(end);
+            } else if (end >= series.size() - WatchSettings.SAMPLES - 1) {
+                spells.add(series.get(end).since(start));
             }
         }
-        return series.get(last).since(series.get(found ? first : 0));
+        return spells.stream().max(Comparator.comparingLong(Traffic::unserved).thenComparingLong(Traffic::time))
+                .orElseGet(() -> series.getLast().since(series.getFirst()));
     }
 
     private record Sample(long at, Map<Profile, Profile.Reading> profiles, Map<PermitGate, Traffic> gates) {

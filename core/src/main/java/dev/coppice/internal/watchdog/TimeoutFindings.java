@@ -27,13 +27,13 @@ final class TimeoutFindings {
         RootProfile.Figures recent = profile.recent();
         List<RootProfile.Wait> awaited = recent.waits().stream().filter(wait -> wait.deadlines() > 0)
                 .sorted(Comparator.comparingLong(RootProfile.Wait::deadlines).reversed()).limit(LISTED).toList();
-        String atTheDeadline = awaited.isEmpty() ? "none was at a gate or in a call that Coppice sees"
-                : awaited.stream().map(wait -> wait.deadlines() + " waited for " + describe(wait))
+        String causes = awaited.isEmpty() ? "none at a gate or in a call that Coppice sees"
+                : awaited.stream().map(wait -> wait.deadlines() + " waiting for " + describe(wait))
                         .collect(Collectors.joining(", "));
         String split = recent.waits().stream().limit(LISTED)
                 .map(wait -> mean(wait.time(), recent) + " on " + describe(wait) + ", ").collect(Collectors.joining());
         return new Finding(Finding.Type.TIMEOUTS, Log.printable(profile.name()),
-                recent.timedOut() + " of the last " + recent.ended() + " timed out. At the deadline, " + atTheDeadline
+                recent.timedOut() + " of the last " + recent.ended() + " timed out, " + causes
                         + ". They took " + mean(recent.time(), recent) + " on average: " + split
                         + mean(recent.rest(), recent) + " on the rest.",
                 awaited.isEmpty() || (2 * awaited.getFirst().deadlines() < recent.timedOut() && isMostlyRest(recent))

@@ -1,11 +1,9 @@
 package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.time.Duration;
 
 /**
  * What has come to a gate, ever or between two moments.
@@ -46,14 +44,14 @@ record Traffic(long time, long callers, int waiting, long unserved, long shed, l
     /**
      * Words what would serve this traffic, by Little's law, or says why that cannot be told.
      *
-     * @param usualHold stands in if no permit came back meanwhile; zero if none ever has
+     * @param wholeHold the least that a hold is taken to need. Behind a long line, deadlines cut most of them short.
      */
-    String sizing(String property, int capacity, Duration usualHold) {
-        if (holds == 0 && usualHold.isZero()) {
+    String sizing(String property, int capacity, long wholeHold) {
+        if (holds == 0 && wholeHold == 0) {
             return "None of its permits has come back yet, so first see what holds them.";
         }
         double rate = Math.max(0, callers) * 1e9 / time;
-        double hold = holds == 0 ? Nanos.of(usualHold) / 1e9 : held / holds;
+        double hold = Math.max(wholeHold / 1e9, held / Math.max(1, holds));
         long needed = Math.clamp((long) Math.ceil(rate * hold * HEADROOM), 1, PermitGate.MAX_PERMITS);
         String measured = "At " + round(rate) + " callers a second that hold it for " + round(hold * 1000) + " ms, ";
         return needed > capacity

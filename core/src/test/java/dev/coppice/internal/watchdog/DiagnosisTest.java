@@ -122,7 +122,9 @@ class DiagnosisTest extends Contract {
         assertThat(diagnosis.findings().getFirst().remedy()).contains("None of its permits has come back yet");
         clock.advance(ofMinutes(10));
         holder.join();
-        after(8);
+        after(3);
+        limit.run(() -> catchThrowable(() -> limit.run(() -> {}))); // A blip is not what the remedy is for.
+        after(5);
 
         // Seven callers in six minutes, for ten minutes each, and a quarter more.
         assertThat(diagnosis.findings().getFirst().remedy()).contains("set coppice.limits.one.permits to 15,");

@@ -36,7 +36,8 @@ class Deadlines {
     }
 
     void crowdALimit(Scope scope) {
-        arrive(scope, CROWD, Duration.ofMillis(1), request -> request.timeout(PATIENCE).run(_ -> useTheSlowLimit()));
+        Duration gap = HOLD.dividedBy(3);
+        arrive(scope, length.dividedBy(gap), gap, request -> request.timeout(PATIENCE).run(_ -> useTheSlowLimit()));
     }
 
     /** It lasts for at least six seconds, because a gate that has only just come into use is given time. */
