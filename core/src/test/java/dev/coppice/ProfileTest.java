@@ -223,7 +223,21 @@ class ProfileTest extends Contract {
         assertThat(figures("page").waits()).extracting(RootProfile.Wait::time).containsOnly(ofSeconds(1));
     }
 
+    @Test
+    void aLeafThatAsksNotToBeTimedIsPartOfTheRest(ManualClock clock) {
+        Task<Void> request = serve("page", HOUR, _ -> call("untimed", ofSeconds(1)));
+        clock.advance(ofSeconds(1));
+        request.join();
+
+        assertThat(figures("page").rest()).isEqualTo(ofSeconds(1));
+    }
+
     private record Call(String subject) implements Leaf {
+
+        @Override
+        public boolean isTimed() {
+            return !subject.equals("untimed");
+        }
 
         @Override
         public String kind() {

@@ -16,6 +16,11 @@ public interface Leaf {
         return null;
     }
 
+    /** Whether its time counts in its root's profile. Say no for a frequent call that seldom waits. */
+    default boolean isTimed() {
+        return true;
+    }
+
     /**
      * Stops the call. It runs at most once, on another thread, if the caller is cancelled before or during the call,
      * which may not have begun yet or may have just ended. The caller waits for it. A failure is logged.

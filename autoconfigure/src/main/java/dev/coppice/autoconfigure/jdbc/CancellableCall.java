@@ -42,13 +42,16 @@ final class CancellableCall implements Leaf {
     private final Caller caller;
     private final CallKind kind;
     private final @Nullable Statement statement;
+    private final boolean timed;
     private final CountDownLatch ended = new CountDownLatch(1);
     /** The guards that the call went on through. The transaction may be committed through any of them. */
     private final List<GuardedConnection> beneath = new ArrayList<>();
     private volatile long grace;
     private volatile boolean stopped;
 
-    CancellableCall(GuardedConnection connection, Caller caller, CallKind kind, @Nullable Statement statement) {
+    CancellableCall(
+            GuardedConnection connection, Caller caller, CallKind kind, @Nullable Statement statement, boolean timed) {
+        this.timed = timed;
         this.connection = connection;
         this.caller = caller;
         this.kind = kind;
@@ -58,6 +61,11 @@ final class CancellableCall implements Leaf {
     @Override
     public String kind() {
         return "sql";
+    }
+
+    @Override
+    public boolean isTimed() {
+        return timed;
     }
 
     /**

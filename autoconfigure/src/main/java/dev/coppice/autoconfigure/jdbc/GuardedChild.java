@@ -9,6 +9,7 @@ import java.sql.Clob;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.SQLXML;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,8 @@ final class GuardedChild extends Guarded<Object> {
     private final GuardedConnection connection;
     private final @Nullable GuardedChild statement;
     private final boolean value;
+    /** Whether it is a result that has all its rows, so that timing each would only cost. */
+    private final boolean fetched;
     /** The cancellation that had already happened when this was made or, for a statement, last executed. */
     private @Nullable Cancellation madeUnder;
     private boolean batched;
@@ -30,7 +33,16 @@ final class GuardedChild extends Guarded<Object> {
         this.connection = connection;
         this.statement = target instanceof Statement ? this : maker;
         this.value = isValue(target);
+        this.fetched = target instanceof ResultSet rows && hasNoFetchSize(rows);
         this.madeUnder = madeUnder;
+    }
+
+    private static boolean hasNoFetchSize(ResultSet rows) {
+        try {
+            return rows.getFetchSize() == 0;
+        } catch (SQLException | UnsupportedOperationException closedOrUnsupported) {
+            return false;
+        }
     }
 
     private static boolean isValue(Object result) {
@@ -73,7 +85,8 @@ final class GuardedChild extends Guarded<Object> {
             }
         }
         Statement own = statement == null ? null : (Statement) statement.target;
-        Object result = kind == null ? call.proceed() : connection.watch(caller, kind, own, madeUnder, () -> {
+        boolean timed = !fetched || kind != CallKind.READ;
+        Object result = kind == null ? call.proceed() : connection.watch(caller, kind, own, madeUnder, timed, () -> {
             batched &= kind != CallKind.BATCH;
             return call.proceed();
         });

@@ -57,6 +57,12 @@ final class GuardedConnection extends Guarded<Connection> {
     @Nullable Object watch(
             @Nullable Caller caller, CallKind kind, @Nullable Statement statement, @Nullable Cancellation madeUnder,
             Body<@Nullable Object, Throwable> call) throws Throwable {
+        return watch(caller, kind, statement, madeUnder, true, call);
+    }
+
+    @Nullable Object watch(
+            @Nullable Caller caller, CallKind kind, @Nullable Statement statement, @Nullable Cancellation madeUnder,
+            boolean timed, Body<@Nullable Object, Throwable> call) throws Throwable {
         if (kind.executes()) {
             noteWork(caller);
         }
@@ -64,7 +70,7 @@ final class GuardedConnection extends Guarded<Connection> {
         if (caller == null || (returned.get() && kind != CallKind.HOUSEKEEPING)) {
             return call.call();
         }
-        return new CancellableCall(this, caller, kind, statement).run(madeUnder, call);
+        return new CancellableCall(this, caller, kind, statement, timed).run(madeUnder, call);
     }
 
     private @Nullable Object housekeep(@Nullable Caller caller, Body<@Nullable Object, Throwable> call)

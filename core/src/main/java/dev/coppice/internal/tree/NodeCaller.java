@@ -9,7 +9,6 @@ import dev.coppice.RootScope;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.timer.Timers;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
@@ -77,22 +76,34 @@ public record NodeCaller(Node node) implements Caller {
     @Override
     public <T extends @Nullable Object, X extends Throwable> T call(Leaf leaf, Body<T, X> body) throws X {
         ThreadState thread = ownThread();
-        Timers clock = node.forest.timers;
-        long began = clock.now();
-        InLeaf inner = new InLeaf(leaf, Claims.timeOf(node).begin(leaf.kind(), leaf.subject(), began));
-        Activity outer = thread.announce(inner);
-        if (outer instanceof InLeaf wrapper) { // The innermost knows best what it waits for.
-            wrapper.part.end(began);
-        }
+        Activity outer = thread.activity();
+        TreeTime.Part part = leaf.isTimed() ? begin(leaf, outer) : null;
+        thread.announce(new InLeaf(leaf, part));
         try {
             return Hook.<T, X>around(leaf::cancel, body);
         } finally {
             thread.announce(outer);
-            long ended = clock.now();
-            inner.part.end(ended);
-            if (outer instanceof InLeaf wrapper) {
-                wrapper.part.resume(ended);
+            if (part != null) {
+                end(part, outer);
             }
+        }
+    }
+
+    /** A leaf around this one pauses meanwhile, because the innermost knows best what it waits for. */
+    private TreeTime.Part begin(Leaf leaf, @Nullable Activity outer) {
+        long now = node.forest.timers.now();
+        TreeTime.Part part = Claims.timeOf(node).begin(leaf.kind(), leaf.subject(), now);
+        if (outer instanceof InLeaf(_, TreeTime.Part around) && around != null) {
+            around.end(now);
+        }
+        return part;
+    }
+
+    private void end(TreeTime.Part part, @Nullable Activity outer) {
+        long now = node.forest.timers.now();
+        part.end(now);
+        if (outer instanceof InLeaf(_, TreeTime.Part around) && around != null) {
+            around.resume(now);
         }
     }
 
@@ -133,7 +144,7 @@ public record NodeCaller(Node node) implements Caller {
         node.forest.reported.add(finding);
     }
 
-    private record InLeaf(Leaf leaf, TreeTime.Part part) implements Activity {
+    private record InLeaf(Leaf leaf, TreeTime.@Nullable Part part) implements Activity {
 
         @Override
         public String kind() {
