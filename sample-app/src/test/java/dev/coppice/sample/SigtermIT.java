@@ -8,11 +8,13 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
+@Tag("slow")
 class SigtermIT {
     /** The crowd that is to be drained must not be shed first. */
     private static final String[] PATIENT = {"coppice.shutdown.timeout=1h", "sample.deadline=1m",

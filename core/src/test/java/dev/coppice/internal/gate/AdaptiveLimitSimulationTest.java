@@ -13,6 +13,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Drives real gates, which are told nothing, against a downstream with so many servers and a hidden queue. */
 @ParameterizedClass
 @MethodSource("dev.coppice.internal.gate.Simulation#seeds")
+@Tag("slow")
 class AdaptiveLimitSimulationTest {
     private final Simulation world;
     private final Downstream downstream = new Downstream();
