@@ -65,6 +65,34 @@ stop() {
   wait "$1" || true
 }
 
+# A port that nothing listens on, below those that the system hands out by itself.
+free_port() {
+  local port
+  while port=$((20000 + RANDOM % 10000)) && (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do :; done
+  echo "$port"
+}
+
+# Starts a PostgreSQL with 10,000 products, and sets POSTGRES to its JDBC URL.
+start_postgres() {
+  local PATH=$PATH data=$SCRATCH/postgres port as=() folder
+  for folder in /usr/lib/postgresql/*/bin; do PATH+=:$folder; done
+  need initdb postgres psql
+  port=$(free_port)
+  mkdir "$data"
+  if ((EUID == 0)); then # It refuses to run as root.
+    chmod o+x "$SCRATCH"
+    chown nobody "$data"
+    as=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+  fi
+  (cd "$data" && "${as[@]}" initdb -D . -U bench -A trust --no-sync >/dev/null)
+  (cd "$data" && exec "${as[@]}" postgres -D . -F -h 127.0.0.1 -p "$port" -k .) >"$SCRATCH/postgres.log" 2>&1 &
+  await $! "$SCRATCH/postgres.log" 'ready to accept'
+  psql -q -h 127.0.0.1 -p "$port" -U bench postgres -c "
+    create table product (id int primary key, name text, stock bigint);
+    insert into product select id, 'Product ' || id, id * 7 from generate_series(0, 9999) id;" -c 'vacuum analyze'
+  POSTGRES="jdbc:postgresql://127.0.0.1:$port/postgres?user=bench"
+}
+
 median() {
   sort -g | awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
 }

@@ -107,6 +107,30 @@
       </dependencies>
     </profile>
     <profile>
+      <id>service</id>
+      <properties>
+        <maven.compiler.enablePreview>true</maven.compiler.enablePreview>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-jdbc</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.postgresql</groupId>
+          <artifactId>postgresql</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-restclient</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.httpcomponents.client5</groupId>
+          <artifactId>httpclient5</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>peers</id>
       <dependencies>
         <dependency>

@@ -1,0 +1,111 @@
+package dev.coppice.benchmarks.overload;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Lets services that are not overloaded take turns on each route. For each, it prints the requests a second under wrk,
+ * the microseconds of CPU that one takes then, and the p99 in milliseconds at a fixed rate.
+ */
+public final class Turns {
+
+    private static final int ROUNDS = 6;
+    private static final int SECONDS = 2;
+    private static final int WARM_UP_SECONDS = 10;
+    private static final Pattern TOTAL =
+            Pattern.compile("(\\d+) requests in .*Requests/sec: +([\\d.]+)", Pattern.DOTALL);
+
+    private Turns() {}
+
+    /** Takes routes such as {@code /hello@1000}, with their fixed rate, and services as {@code name:pid:port}. */
+    public static void main(String[] arguments) throws Exception {
+        List<String[]> routes = Stream.of(arguments).filter(each -> each.contains("@")).map(each -> each.split("@"))
+                .toList();
+        List<Contender> contenders =
+                Stream.of(arguments).filter(each -> each.contains(":")).map(Contender::of).toList();
+        for (Contender contender : contenders) {
+            // The JIT is done once a whole pass has gained little on the one before.
+            double before = 0;
+            for (double now = warmUp(contender, routes); now > 1.1 * before; now = warmUp(contender, routes)) {
+                before = now;
+            }
+        }
+        for (String[] route : routes) {
+            compare(contenders, route[0], Double.parseDouble(route[1]));
+        }
+    }
+
+    private static double warmUp(Contender contender, List<String[]> routes) throws Exception {
+        double logs = 0;
+        for (String[] route : routes) {
+            logs += Math.log(contender.flood(route[0], WARM_UP_SECONDS).rate);
+        }
+        return Math.exp(logs / routes.size());
+    }
+
+    private static void compare(List<Contender> contenders, String path, double rate) throws Exception {
+        List<Contender> order = new ArrayList<>(contenders);
+        Map<Contender, List<double[]>> figures = new LinkedHashMap<>();
+        for (int round = 0; round < ROUNDS; round++, Collections.rotate(order, 1)) {
+            for (Contender contender : order) {
+                Flood flood = contender.flood(path, SECONDS);
+                figures.computeIfAbsent(contender, _ -> new ArrayList<>())
+                        .add(new double[] {flood.rate, flood.cpuMicros, contender.p99(path, rate)});
+            }
+        }
+        figures.forEach((contender, rounds) -> System.out.printf(Locale.ROOT, "%s\t%s\t%.1f\t%.2f\t%.3f%n",
+                contender.name, path, median(rounds, 0), median(rounds, 1), median(rounds, 2)));
+    }
+
+    private static double median(List<double[]> rounds, int figure) {
+        double[] sorted = rounds.stream().mapToDouble(round -> round[figure]).sorted().toArray();
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+
+    private record Flood(double rate, double cpuMicros) {}
+
+    private record Contender(String name, ProcessHandle process, int port) {
+
+        static Contender of(String argument) {
+            String[] parts = argument.split(":", 3);
+            return new Contender(
+                    parts[0], ProcessHandle.of(Long.parseLong(parts[1])).orElseThrow(), Integer.parseInt(parts[2]));
+        }
+
+        Flood flood(String path, int seconds) throws IOException, InterruptedException {
+            long before = cpuNanos();
+            Process wrk = new ProcessBuilder("wrk", "-t1", "-c64", "-d" + seconds + "s",
+                    "http://127.0.0.1:" + port + path).redirectErrorStream(true).start();
+            String report = wrk.inputReader().readAllAsString();
+            Matcher total = TOTAL.matcher(report);
+            if (wrk.waitFor() != 0 || report.contains("Non-2xx") || !total.find()) {
+                throw new IllegalStateException(name + " failed on " + path + ":\n" + report);
+            }
+            return new Flood(
+                    Double.parseDouble(total.group(2)), (cpuNanos() - before) / 1e3 / Long.parseLong(total.group(1)));
+        }
+
+        private long cpuNanos() {
+            return process.info().totalCpuDuration().orElseThrow().toNanos();
+        }
+
+        double p99(String path, double rate) {
+            Traffic traffic = new Traffic(path, rate).patient();
+            try (Client client = new Client(port)) {
+                Traffic.send(client, 0.25, SECONDS, traffic);
+            }
+            if (traffic.unserved() > 0) {
+                throw new IllegalStateException(name + " left " + traffic.unserved() + " unserved on " + path + ".");
+            }
+            return traffic.p99();
+        }
+    }
+}
