@@ -86,7 +86,7 @@ final class CancellableCall implements Leaf {
             return caller.<@Nullable Object, Throwable>call(this, () -> {
                 try {
                     if (kind.executes()) {
-                        driver.beforeExecuting(before == null ? nanosLeft() : grace);
+                        driver.beforeExecuting(before == null ? CancellableCall::nanosLeft : () -> grace);
                     }
                     return call.call();
                 } finally {

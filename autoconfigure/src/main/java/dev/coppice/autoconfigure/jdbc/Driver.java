@@ -2,8 +2,10 @@ package dev.coppice.autoconfigure.jdbc;
 
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
@@ -13,6 +15,10 @@ class Driver {
     static final String POSTGRES_CLASS = "org.postgresql.core.BaseConnection";
     static final String MARIADB_CLASS = "org.mariadb.jdbc.Connection";
     static final String H2_CLASS = "org.h2.engine.SessionLocal";
+
+    /** In place of a result's batch size: it is not known, or there is nothing more to fetch. */
+    static final int NO_BATCH = 0;
+    static final int ONE_BATCH = -1;
 
     private static final boolean POSTGRES = isPresent(POSTGRES_CLASS);
     private static final boolean MARIADB = isPresent(MARIADB_CLASS);
@@ -40,7 +46,7 @@ class Driver {
     }
 
     /** Prepares for a statement that will be cancelled in {@code nanos} at the latest. On the caller's thread. */
-    void beforeExecuting(long nanos) throws SQLException {}
+    void beforeExecuting(LongSupplier nanos) throws SQLException {}
 
     /** Tidies up after any call, once no cancel can come. On the caller's thread. */
     void afterCall(@Nullable Statement statement, CallKind kind, boolean cancelled) throws SQLException {}
@@ -63,6 +69,16 @@ class Driver {
 
     /** Ends a call for which even the abort hangs. */
     void disconnect() throws IOException {}
+
+    /** Whether a result's current row is in memory, as is a whole result that has no fetch size. */
+    boolean readsWholeRows() {
+        return false;
+    }
+
+    /** How many rows such a result gets at a time, if it has a fetch size and for as long as that stays. */
+    int batchOf(ResultSet rows) {
+        return NO_BATCH;
+    }
 
     /** Whether a value needs no proxy, or must keep its class, as Oracle's must because applications cast them. */
     boolean goesUnguarded(Object value) {

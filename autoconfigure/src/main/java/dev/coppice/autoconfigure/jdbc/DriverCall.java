@@ -31,14 +31,10 @@ final class DriverCall {
             Connection.class, CallableStatement.class, PreparedStatement.class, Statement.class, ResultSet.class,
             DatabaseMetaData.class, NClob.class, Clob.class, Blob.class, SQLXML.class, Array.class);
 
-    /** The driver's and the pool's own interfaces stay, so that casts keep working. A native image must list them. */
     private static final ClassValue<Class<?>[]> INTERFACES = new ClassValue<>() {
         @Override
         protected Class<?>[] computeValue(Class<?> type) {
-            Stream<Class<?>> kept = NativeDetector.inNativeImage()
-                    ? JDBC_TYPES.stream().filter(each -> each.isAssignableFrom(type)).limit(1)
-                    : ClassUtils.getAllInterfacesForClassAsSet(type).stream().filter(DriverCall::canImplement);
-            return kept.toArray(Class<?>[]::new);
+            return interfacesOf(type);
         }
     };
 
@@ -50,6 +46,14 @@ final class DriverCall {
         this.target = target;
         this.method = method;
         this.arguments = arguments;
+    }
+
+    /** The driver's and the pool's own interfaces stay, so that casts keep working. A native image must list them. */
+    static Class<?>[] interfacesOf(Class<?> type) {
+        Stream<Class<?>> kept = NativeDetector.inNativeImage()
+                ? JDBC_TYPES.stream().filter(each -> each.isAssignableFrom(type)).limit(1)
+                : ClassUtils.getAllInterfacesForClassAsSet(type).stream().filter(DriverCall::canImplement);
+        return kept.toArray(Class<?>[]::new);
     }
 
     private static boolean canImplement(Class<?> type) {

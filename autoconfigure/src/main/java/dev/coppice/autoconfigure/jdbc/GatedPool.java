@@ -11,7 +11,8 @@ import dev.coppice.spi.Permit;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
-import java.util.IdentityHashMap;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,8 @@ final class GatedPool {
 
     final String name;
     private final HikariDataSource pool;
-    private final IdentityHashMap<Object, ConnectionGate.Turn> lent = new IdentityHashMap<>();
+    /** It is short, and searching it costs less than giving each new handle an identity hash. */
+    private final List<Loan> lent = new ArrayList<>();
     private volatile @Nullable ConnectionGate gate;
 
     private GatedPool(HikariDataSource pool, String name) {
@@ -58,7 +60,7 @@ final class GatedPool {
             Object connection = borrowing.ask(waited < NEGLIGIBLE_MILLIS ? call::proceed : () -> askLate(call, waited));
             turn.lent();
             synchronized (lent) {
-                lent.put(connection, turn);
+                lent.add(new Loan(connection, turn));
             }
             return connection;
         } catch (Throwable failure) {
@@ -95,15 +97,15 @@ final class GatedPool {
 
     /** Hikari closes a broken connection by itself, and its borrower may then see no need to. */
     private void takeBackClosed() throws SQLException {
-        Object[] all;
+        Loan[] all;
         synchronized (lent) {
             if (lent.size() < pool.getMaximumPoolSize()) {
                 return;
             }
-            all = lent.keySet().toArray();
+            all = lent.toArray(Loan[]::new);
         }
-        for (Object each : all) {
-            if (each instanceof ProxyConnection connection && connection.isClosed()) {
+        for (Loan each : all) {
+            if (each.connection instanceof ProxyConnection connection && connection.isClosed()) {
                 release(connection, Permit.Outcome.IGNORED); // It may have been dead for hours.
             }
         }
@@ -115,14 +117,23 @@ final class GatedPool {
     }
 
     private void release(@Nullable Object connection, Permit.Outcome outcome) {
-        ConnectionGate.Turn turn;
-        synchronized (lent) {
-            turn = lent.remove(connection);
-        }
-        if (turn != null) {
-            turn.release(outcome);
+        if (remove(connection) instanceof Loan loan) {
+            loan.turn.release(outcome);
         }
     }
+
+    private @Nullable Loan remove(@Nullable Object connection) {
+        synchronized (lent) {
+            for (int i = 0; i < lent.size(); i++) {
+                if (lent.get(i).connection == connection) {
+                    return lent.remove(i);
+                }
+            }
+            return null;
+        }
+    }
+
+    private record Loan(@Nullable Object connection, ConnectionGate.Turn turn) {}
 
     /** What goes around the call of the pool itself. */
     interface Borrowing {

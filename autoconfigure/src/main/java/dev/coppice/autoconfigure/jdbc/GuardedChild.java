@@ -52,7 +52,7 @@ final class GuardedChild extends Guarded<Object> {
     /** Guards the result of a call, if using it can reach the database. */
     static @Nullable Object guard(
             @Nullable Object result, DriverCall call, GuardedConnection connection, @Nullable GuardedChild statement,
-            @Nullable Cancellation madeUnder) {
+            @Nullable Cancellation madeUnder) throws Throwable {
         if (result == null || result instanceof String || result instanceof Number || result instanceof Boolean
                 || call.name().equals("unwrap")) {
             return result;
@@ -66,11 +66,18 @@ final class GuardedChild extends Guarded<Object> {
         Object guarded = result;
         if (result instanceof Statement || result instanceof ResultSet || result instanceof DatabaseMetaData
                 || (isValue(result) && !connection.driver().goesUnguarded(result))) {
-            guarded = new GuardedChild(result, connection, statement, madeUnder).proxy();
+            guarded = new GuardedChild(result, connection, statement, madeUnder).front();
         } else if (result instanceof Closeable stream) {
             guarded = GuardedStreams.of(stream, connection, madeUnder);
         }
         return call.resultType().isInstance(guarded) ? guarded : result;
+    }
+
+    /** What the application gets. */
+    private Object front() throws Throwable {
+        return target instanceof ResultSet rows && connection.driver().readsWholeRows()
+                ? QuickRowsClass.instance(rows, this, fetched ? Driver.ONE_BATCH : connection.driver().batchOf(rows))
+                : proxy();
     }
 
     @Override

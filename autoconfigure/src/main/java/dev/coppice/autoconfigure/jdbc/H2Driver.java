@@ -7,6 +7,7 @@ import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.h2.engine.SessionLocal;
 import org.h2.jdbc.JdbcConnection;
 import org.h2.jdbc.JdbcPreparedStatement;
@@ -40,8 +41,8 @@ final class H2Driver extends Driver {
     }
 
     @Override
-    void beforeExecuting(long nanos) {
-        shortenLockTimeout(TimeUnit.NANOSECONDS.toMillis(nanos) + SLACK_MILLIS);
+    void beforeExecuting(LongSupplier nanos) {
+        shortenLockTimeout(TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong()) + SLACK_MILLIS);
     }
 
     private synchronized void shortenLockTimeout(long millis) {

@@ -38,6 +38,11 @@ final class MariaDbDriver extends Driver {
         return kind == CallKind.BATCH ? FOR_A_BATCH : Long.MAX_VALUE;
     }
 
+    @Override
+    boolean readsWholeRows() {
+        return true;
+    }
+
     /** They are in memory. */
     @Override
     boolean goesUnguarded(Object value) {

@@ -15,10 +15,13 @@ import java.util.WeakHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
 
 /** Finds the tasks that wait, or lately waited, for a connection while an ancestor holds one. */
 final class NestedWaits {
 
+    private static final boolean SPRING_ORM = ClassUtils.isPresent(
+            "org.springframework.orm.jpa.EntityManagerHolder", NestedWaits.class.getClassLoader());
     private static final int LISTED = 10;
 
     /** A wait that has ended was trouble if it took this long: with a connection, or without one. */
@@ -36,7 +39,7 @@ final class NestedWaits {
     }
 
     static void countBorrowed(Thread borrower) {
-        stripeOf(borrower).merge(borrower, new Loans(1, Guarded.SPRING_JDBC && OpenInView.keepsTheConnection()),
+        stripeOf(borrower).merge(borrower, new Loans(1, SPRING_ORM && OpenInView.keepsTheConnection()),
                 (held, added) -> new Loans(held.count + 1, held.inView || added.inView));
     }
 

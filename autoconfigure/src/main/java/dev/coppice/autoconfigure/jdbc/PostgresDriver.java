@@ -2,10 +2,13 @@ package dev.coppice.autoconfigure.jdbc;
 
 import java.sql.Array;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLXML;
 import java.sql.Statement;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.PGStatement;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 import org.springframework.core.NativeDetector;
@@ -31,7 +34,7 @@ final class PostgresDriver extends Driver {
      * transaction, but {@code autosave} gives it a savepoint, which bars SET TRANSACTION.
      */
     @Override
-    void beforeExecuting(long nanos) throws SQLException {
+    void beforeExecuting(LongSupplier nanos) throws SQLException {
         if (!connection.getAutoCommit() && postgres.getTransactionState() == TransactionState.IDLE
                 && !postgres.hintReadOnly()) {
             postgres.execSQLUpdate("BEGIN");
@@ -42,6 +45,21 @@ final class PostgresDriver extends Driver {
     @Override
     void cancel(@Nullable Statement statement, CallKind kind) throws SQLException {
         postgres.cancelQuery();
+    }
+
+    @Override
+    boolean readsWholeRows() {
+        return true;
+    }
+
+    @Override
+    int batchOf(ResultSet rows) {
+        try {
+            return rows.getStatement() instanceof Statement maker
+                    && !maker.unwrap(PGStatement.class).getAdaptiveFetch() ? rows.getFetchSize() : NO_BATCH;
+        } catch (SQLException wrappedByAnother) {
+            return NO_BATCH;
+        }
     }
 
     /** These are in memory. */

@@ -18,6 +18,7 @@ import java.sql.Statement;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
@@ -69,14 +70,19 @@ class PostgresPathsTest extends ServerContract {
         }, FOR_EVER);
     }
 
-    @Test
-    void aCursorsLaterFetchIsCancelled() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"1, 1, 1", "3, 3, 3", "3, 3, 9", "4, 2, 6"})
+    void aCursorsLaterFetchIsCancelled(int fetchSize, int later, int quickRows) throws IOException {
         withPool(() -> cancelWhileRunning(true, () -> {
             try (Connection connection = source.getConnection(); Statement cursor = connection.createStatement()) {
                 connection.setAutoCommit(false);
-                cursor.setFetchSize(1);
-                ResultSet rows = cursor.executeQuery("select pg_sleep(g * 3600) from generate_series(0, 1) g");
-                assertThat(rows.next() && rows.next()).isTrue();
+                cursor.setFetchSize(fetchSize);
+                ResultSet rows = cursor.executeQuery(
+                        "select pg_sleep(greatest(0, g - " + quickRows + ") * 3600) from generate_series(1, 20) g");
+                rows.setFetchSize(later);
+                for (int row = 0; row <= quickRows; row++) {
+                    assertThat(rows.next()).isTrue();
+                }
             }
         }), FOR_EVER);
     }

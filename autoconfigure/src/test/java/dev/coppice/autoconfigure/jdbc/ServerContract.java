@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.jdbc;
 
 import static dev.coppice.autoconfigure.Support.eventually;
+import static dev.coppice.autoconfigure.Support.inATask;
 import static dev.coppice.autoconfigure.Support.runner;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -15,7 +16,11 @@ import dev.coppice.TaskBuilder;
 import dev.coppice.TaskRuntime;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
@@ -123,6 +128,35 @@ abstract class ServerContract {
             cancelWhileRunning(virtual, () -> jdbc.execute("select " + sleep()));
             assertThat(before.isValid(0)).isTrue();
         }, FOR_EVER);
+    }
+
+    @Test
+    void rowsReadAsTheDriversDoAndLeadBackToTheGuard() throws IOException {
+        withPool(() -> runtime.runScope("read", _ -> {
+            try (Connection connection = source.getConnection(); Statement query = connection.createStatement()) {
+                ResultSet rows = query.executeQuery("select 7 as n, 'seven' as word, null as nothing");
+                assertThat(rows).isInstanceOf(QuickRows.class).isEqualTo(rows).hasSameHashCodeAs(rows);
+                assertThat(rows.getStatement()).isSameAs(query);
+                assertThat(rows.next()).isTrue();
+                assertThat(List.of(rows.getLong(1), rows.getDouble("n"), rows.getObject("word"), rows.getString(2),
+                        rows.getInt(3), rows.wasNull())).isEqualTo(List.of(7L, 7.0, "seven", "seven", 0, true));
+                assertThatThrownBy(() -> rows.getInt("absent")).isInstanceOf(SQLException.class);
+                assertThat(rows.next()).isFalse();
+                rows.close();
+                assertThat(rows.isClosed()).isTrue();
+            }
+        }));
+    }
+
+    @Test
+    void aCancelledCallerCannotGoOnReadingRowsThatAreInMemory() throws IOException {
+        withPool(() -> assertThat(inATask(runtime, cancel -> {
+            try (Connection connection = source.getConnection(); Statement query = connection.createStatement()) {
+                ResultSet rows = query.executeQuery("select 1");
+                cancel.run();
+                rows.next();
+            }
+        })).isInstanceOf(SQLException.class).hasMessageContaining("refused"), "coppice.jdbc.grace=0");
     }
 
     @Test
