@@ -48,11 +48,6 @@
       <artifactId>postgresql</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <dependency>
-      <groupId>com.h2database</groupId>
-      <artifactId>h2</artifactId>
-      <scope>runtime</scope>
-    </dependency>
     <!-- For the service, which is only checked here. benchmarks/service builds it as a user would. -->
     <dependency>
       <groupId>org.springframework</groupId>

@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 
-/** Both ends of 100 loopback connections are tasks. Times are for one round trip of a byte. */
+/** Both ends of the loopback connections are tasks. Times are for one round trip of a byte. */
 public class Echo extends Workload {
     private static final int CONNECTIONS = 100;
     private static final int TRIPS = 20;
@@ -42,13 +42,24 @@ public class Echo extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(CONNECTIONS * TRIPS)
-    @Row(name = "Socket echo, 100 connections", goal = 1)
-    public long echo() throws Exception {
-        return subject.fanOut(ends.size(), end -> {
+    @Row(name = "Socket echo, one connection", goal = 2, onJdk = 0.95)
+    public long one() throws Exception {
+        return echo(1, CONNECTIONS * TRIPS);
+    }
+
+    @Benchmark
+    @OperationsPerInvocation(CONNECTIONS * TRIPS)
+    @Row(name = "Socket echo, 100 connections", goal = 1, onJdk = 0.95)
+    public long many() throws Exception {
+        return echo(CONNECTIONS, TRIPS);
+    }
+
+    private long echo(int connections, int trips) throws Exception {
+        return subject.fanOut(2 * connections, end -> {
             InputStream in = ends.get(end).getInputStream();
             OutputStream out = ends.get(end).getOutputStream();
             long sum = 0;
-            for (int trip = 0; trip < TRIPS; trip++) {
+            for (int trip = 0; trip < trips; trip++) {
                 if (end % 2 == 0) {
                     out.write(trip);
                     sum += in.read();

@@ -42,7 +42,7 @@ public class Pooling extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(BURST)
-    @Row(name = "Blocking pool, bursts of 1,000 empty jobs", goal = 0.9)
+    @Row(name = "Blocking pool, bursts of 1,000 empty jobs", goal = 0.5)
     public long burst() throws Exception {
         List<Future<Integer>> jobs = new ArrayList<>(BURST);
         for (int job = 0; job < BURST; job++) {

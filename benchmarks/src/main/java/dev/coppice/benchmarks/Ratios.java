@@ -2,6 +2,7 @@ package dev.coppice.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -9,28 +10,35 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.options.CommandLineOptions;
+import org.openjdk.jmh.util.ListStatistics;
 
-/** Runs the JMH suite, with any of JMH's options, and prints the best peer's time over ours. */
+/**
+ * Runs the JMH suite, with any of JMH's options, and prints the best peer's time over ours. Most noise is between JVMs
+ * and over time. So the suite is run in several passes, in each of which a row's contenders follow one another.
+ */
 public final class Ratios {
+
     private static final List<String> OURS = List.of("coppice", "jdk");
+    private static final int PASSES = Integer.parseInt(System.getenv().getOrDefault("FORKS", "8"));
 
     private Ratios() {}
 
     public static void main(String[] args) throws Exception {
-        Map<String, Map<String, Result<?>>> rows = new TreeMap<>();
-        for (RunResult run : new Runner(new CommandLineOptions(args)).run()) {
-            if (run.getParams().getParam("contender") instanceof String contender) {
-                rows.computeIfAbsent(run.getParams().getBenchmark(), _ -> new HashMap<>())
-                        .put(contender, run.getPrimaryResult());
+        Map<String, Map<String, List<Double>>> rows = new TreeMap<>();
+        for (int pass = 0; pass < PASSES; pass++) {
+            for (RunResult run : new Runner(new CommandLineOptions(args)).run()) {
+                if (run.getParams().getParam("contender") instanceof String contender) {
+                    rows.computeIfAbsent(run.getParams().getBenchmark(), _ -> new HashMap<>())
+                            .computeIfAbsent(contender, _ -> new ArrayList<>()).add(run.getPrimaryResult().getScore());
+                }
             }
         }
-        System.out.println("\n| Workload | Best peer | Its time | Goal | On `coppice` | On `jdk` |");
-        System.out.println("|---|---|---|---|---|---|");
-        for (Map.Entry<String, Map<String, Result<?>>> row : rows.entrySet()) {
+        System.out.println("\n| Workload | Best peer | Its time | On `coppice` | Goal | On `jdk` | Goal |");
+        System.out.println("|---|---|---|---|---|---|---|");
+        for (Map.Entry<String, Map<String, List<Double>>> row : rows.entrySet()) {
             print(rowOf(row.getKey()), row.getValue());
         }
     }
@@ -41,21 +49,29 @@ public final class Ratios {
                 .getAnnotation(Row.class));
     }
 
-    private static void print(Row row, Map<String, Result<?>> results) {
-        results.entrySet().stream().filter(each -> !OURS.contains(each.getKey()))
-                .min(Comparator.comparingDouble(each -> each.getValue().getScore()))
-                .ifPresent(peer -> System.out.printf(Locale.ROOT, "| %s | %s | %,.2f µs | %s | %s | %s |%n",
-                        row.name(), peer.getKey(), peer.getValue().getScore(), row.goal() == 0 ? "" : row.goal(),
-                        ratio(peer.getValue(), results.get("coppice")), ratio(peer.getValue(), results.get("jdk"))));
+    private static void print(Row row, Map<String, List<Double>> times) {
+        times.entrySet().stream().filter(each -> !OURS.contains(each.getKey()))
+                .min(Comparator.comparingDouble(each -> geometricMean(each.getValue())))
+                .ifPresent(peer -> System.out.printf(Locale.ROOT, "| %s | %s | %,.2f µs | %s | %s | %s | %s |%n",
+                        row.name(), peer.getKey(), geometricMean(peer.getValue()),
+                        ratio(peer.getValue(), times.get("coppice")), row.goal(),
+                        ratio(peer.getValue(), times.get("jdk")), row.onJdk() == 0 ? "" : row.onJdk()));
     }
 
-    /** The relative errors of the two times, which are JMH's 99.9% intervals, add in quadrature. */
-    private static String ratio(Result<?> peer, @Nullable Result<?> ours) {
+    private static double geometricMean(List<Double> values) {
+        return Math.exp(values.stream().mapToDouble(Math::log).average().orElseThrow());
+    }
+
+    /** The geometric mean of the passes' ratios, with half the width of its 95% interval. */
+    private static String ratio(List<Double> peer, @Nullable List<Double> ours) {
         if (ours == null) {
             return "";
         }
-        double ratio = peer.getScore() / ours.getScore();
-        double error = Math.hypot(peer.getScoreError() / peer.getScore(), ours.getScoreError() / ours.getScore());
-        return String.format(Locale.ROOT, "%.2f ± %.2f", ratio, ratio * error);
+        ListStatistics logs = new ListStatistics();
+        for (int pass = 0; pass < PASSES; pass++) {
+            logs.addValue(Math.log(peer.get(pass) / ours.get(pass)));
+        }
+        double ratio = Math.exp(logs.getMean());
+        return String.format(Locale.ROOT, "%.2f ± %.2f", ratio, ratio * Math.sinh(logs.getMeanErrorAt(0.95)));
     }
 }

@@ -11,6 +11,9 @@ import java.lang.annotation.Target;
 @interface Row {
     String name();
 
-    /** The peer's time over ours that we aim for; zero for a row that only informs. */
-    double goal() default 0;
+    /** The peer's time over ours that we aim for on {@code coppice}. */
+    double goal();
+
+    /** The same on {@code jdk}; zero where there is none. */
+    double onJdk() default 0;
 }

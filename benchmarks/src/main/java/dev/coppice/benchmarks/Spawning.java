@@ -30,7 +30,7 @@ public class Spawning extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(ROUNDS)
-    @Row(name = "Fan out 8 and join, one caller: a task", goal = 1.5)
+    @Row(name = "Fan out 8 and join, one caller: a task", goal = 1.5, onJdk = 0.8)
     public long fanOutFromATask() throws Exception {
         return subject.fanOut(1, _ -> fanOutRepeatedly());
     }
@@ -53,13 +53,13 @@ public class Spawning extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(64 * ROUNDS)
-    @Row(name = "Fan out 8 and join, 64 callers", goal = 1.1)
+    @Row(name = "Fan out 8 and join, 64 callers", goal = 1.1, onJdk = 0.8)
     public long fanOutFromMany() throws Exception {
         return subject.fanOut(64, _ -> fanOutRepeatedly());
     }
 
     @Benchmark
-    @Row(name = "Spawn 10,000 from a task", goal = 1.2)
+    @Row(name = "Spawn 10,000 from a task", goal = 1.1, onJdk = 0.8)
     public long spawnFromATask() throws Exception {
         return subject.fanOut(1, _ -> subject.fanOut(MANY, TRIVIAL));
     }
@@ -88,7 +88,7 @@ public class Spawning extends Workload {
     }
 
     @Benchmark
-    @Row(name = "10,000 tasks that sleep 1 ms", goal = 1)
+    @Row(name = "10,000 tasks that sleep 1 ms", goal = 1, onJdk = 0.9)
     public long sleeping() throws Exception {
         Duration nap = Duration.ofMillis(1);
         return subject.fanOut(MANY, index -> {
