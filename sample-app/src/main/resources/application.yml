@@ -21,7 +21,7 @@ management:
 
 coppice:
   scheduler:
-    type: auto
+    type: coppice
     stall-threshold: 100ms
   blocking:
     max-threads: 32

@@ -2,10 +2,12 @@ package dev.coppice.autoconfigure;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.RuntimeSettings;
+import dev.coppice.internal.scheduler.Reach;
 import dev.coppice.internal.scheduler.Scheduler;
 import dev.coppice.internal.scheduler.SchedulerUnavailableException;
 import dev.coppice.internal.util.Log;
@@ -27,7 +29,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /** Builds the runtime that the properties describe. */
-final class RuntimeFactory {
+public final class RuntimeFactory {
 
     private static final org.apache.commons.logging.Log LOGGER = LogFactory.getLog("dev.coppice");
 
@@ -57,10 +59,25 @@ final class RuntimeFactory {
         customizers.forEach(customizer -> customizer.customize(builder));
         Engine engine = build(builder);
         decoratorsByLimit.forEach(engine.extensions()::decorate);
-        Scheduler scheduler = engine.forest().scheduler;
-        LOGGER.info("Coppice runs on the " + scheduler.type().name().toLowerCase(Locale.ROOT) + " scheduler, because "
-                + scheduler.reason() + ".");
+        LOGGER.info(describe(engine.forest().scheduler));
         return engine;
+    }
+
+    private static String describe(Scheduler scheduler) {
+        return "Coppice runs on the " + scheduler.type().name().toLowerCase(Locale.ROOT) + " scheduler, because "
+                + scheduler.reason() + ". " + switch (scheduler.reach()) {
+                    case TASKS -> "A service that fans out is fastest with requests, tasks and sockets all on the "
+                            + "workers: coppice.scheduler.type=coppice and spring.threads.virtual.enabled=true.";
+                    case REQUESTS -> "It takes requests on virtual threads, but the JDK's socket pollers have threads "
+                            + "of their own.";
+                    case EVERYTHING -> "It takes requests on virtual threads and the JDK's socket pollers too, which "
+                            + "is fastest for a service that fans out.";
+                };
+    }
+
+    /** Whether its scheduler is meant to carry the whole service. */
+    public static boolean takesRequests(TaskRuntime runtime) {
+        return runtime instanceof Engine engine && engine.forest().scheduler.reach() != Reach.TASKS;
     }
 
     private static Engine build(EngineBuilder builder) {
@@ -74,6 +91,9 @@ final class RuntimeFactory {
     private static EngineBuilder describe(Settings settings) {
         EngineBuilder builder = new EngineBuilder();
         Setting.ofTheRuntime().forEach(setting -> copy(setting, settings, builder));
+        if (!settings.find(IntegrationSettings.RUN_ON_WORKERS).orElse(true)) {
+            builder.tasksOnly();
+        }
         settings.limits().forEach((name, limit) -> {
             int maxWaiters =
                     Objects.requireNonNullElse(limit.maxWaiters(), settings.get(RuntimeSettings.LIMIT_MAX_WAITERS));

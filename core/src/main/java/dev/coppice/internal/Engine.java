@@ -41,6 +41,7 @@ import dev.coppice.internal.watchdog.WatchSettings;
 import dev.coppice.internal.watchdog.Watchdog;
 import dev.coppice.snapshot.ChannelSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
+import dev.coppice.snapshot.RootProfile;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.snapshot.Summary;
 import dev.coppice.spi.Extensions;
@@ -76,8 +77,8 @@ public final class Engine implements TaskRuntime {
 
     Engine(EngineBuilder settings) {
         int maxSpares = settings.get(RuntimeSettings.MAX_SPARES);
-        Scheduler scheduler = Scheduler.create(
-                settings.get(RuntimeSettings.SCHEDULER), settings.get(RuntimeSettings.WORKERS), maxSpares);
+        Scheduler scheduler = Scheduler.create(settings.get(RuntimeSettings.SCHEDULER),
+                settings.get(RuntimeSettings.WORKERS), maxSpares, !settings.tasksOnly && settings.timers == null);
         Timers timers = settings.timers != null ? settings.timers : new WheelTimers(Thread::start);
         blocking = new ThreadPool(settings.blockingPool(), timers, Thread::start);
         compute = new ThreadPool(settings.computePool(), timers, Thread::start);
@@ -197,23 +198,32 @@ public final class Engine implements TaskRuntime {
     }
 
     Summary summary() {
+        return summary(watchdog.profiles());
+    }
+
+    private Summary summary(List<RootProfile> profiles) {
         return new Summary(shutdown.state(), schedulerView.saturation(),
-                Stream.of(diagnosis.findings(), extensions.findings(), supervisor.findings())
+                Stream.of(diagnosis.findings(profiles), extensions.findings(), supervisor.findings())
                         .flatMap(Collection::stream).toList());
     }
 
     @Override
     public RuntimeSnapshot snapshot() {
+        return snapshot(true);
+    }
+
+    RuntimeSnapshot snapshot(boolean namingTasks) {
         Map<String, LimitSnapshot> limitsByName = new TreeMap<>();
         limits.all().forEach(limit -> limitsByName.put(limit.name(), limit.snapshot()));
         Map<String, ChannelSnapshot> channelsByName = new TreeMap<>();
         channels.forEach((name, channel) -> channelsByName.put(name, channel.snapshot()));
-        Summary summary = summary();
+        List<RootProfile> profiles = watchdog.profiles();
+        Summary summary = summary(profiles);
         return new RuntimeSnapshot(
                 summary.state(),
                 summary.findings(),
                 summary.saturation(),
-                schedulerView.snapshot(),
+                schedulerView.snapshot(namingTasks),
                 forest.counts(),
                 blocking.snapshot(),
                 compute.snapshot(),
@@ -222,7 +232,7 @@ public final class Engine implements TaskRuntime {
                 watchdog.recentStalls(),
                 gates().stream().map(PermitGate::snapshot).toList(),
                 forest.rootCounters.snapshot(),
-                watchdog.profiles());
+                profiles);
     }
 
     @Override

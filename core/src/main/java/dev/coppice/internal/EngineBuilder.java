@@ -33,6 +33,7 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     private Predicate<Throwable> overloadSignal = _ -> false;
     @Nullable ContextPropagator propagator;
     @Nullable Timers timers;
+    boolean tasksOnly;
     LongSupplier findingsClock = System::nanoTime;
     Supplier<@Nullable String> traceId = () -> null;
 
@@ -149,6 +150,12 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     @Override
     public EngineBuilder contextPropagator(ContextPropagator next) {
         propagator = propagator == null ? requireNonNull(next, "propagator") : propagator.andThen(next);
+        return this;
+    }
+
+    /** Keeps the socket pollers off the workers, for a service whose requests run elsewhere. */
+    public EngineBuilder tasksOnly() {
+        tasksOnly = true;
         return this;
     }
 

@@ -14,6 +14,7 @@ import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.watchdog.TaskDumper;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.GateSnapshot;
+import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.snapshot.Summary;
 import dev.coppice.snapshot.TaskDump;
 import dev.coppice.spi.Caller;
@@ -175,6 +176,11 @@ final class EngineExtensions implements Extensions {
     @Override
     public Summary summary() {
         return engine.summary();
+    }
+
+    @Override
+    public RuntimeSnapshot figures() {
+        return engine.snapshot(false);
     }
 
     @Override

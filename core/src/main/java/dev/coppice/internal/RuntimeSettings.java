@@ -30,7 +30,8 @@ public final class RuntimeSettings {
 
     static final Setting<SchedulerType> SCHEDULER = declare(Setting.of(
             "coppice.scheduler.type", SchedulerType.class, SchedulerType.AUTO,
-            "The scheduler. With auto it is coppice where java.lang is open, and otherwise jdk."));
+            "The scheduler. With auto it is coppice where java.lang is open, and otherwise jdk. Set to coppice, it "
+                    + "also carries the JDK's socket pollers, and requests on virtual threads."));
     static final Setting<Integer> WORKERS = declare(number(
             "coppice.scheduler.workers", null, 1, 1024,
             "Workers of the coppice scheduler. By default one for each processor, and at least 2."));

@@ -5,6 +5,7 @@ import dev.coppice.SchedulerType;
 import dev.coppice.TaskRuntime;
 import dev.coppice.internal.Engine;
 import dev.coppice.snapshot.Finding;
+import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.snapshot.Summary;
 import dev.coppice.snapshot.TaskDump;
 import java.time.Duration;
@@ -87,6 +88,9 @@ public interface Extensions {
 
     /** The part of a snapshot that is cheap enough for a health probe. */
     Summary summary();
+
+    /** A snapshot for meters. It shows no worker's task or stall, because asking for those stops the JVM. */
+    RuntimeSnapshot figures();
 
     /** Dumps up to {@code limit} nodes whose name or path contains {@code filter} in any case, and all beneath. */
     TaskDump dumpTasks(String filter, int limit);

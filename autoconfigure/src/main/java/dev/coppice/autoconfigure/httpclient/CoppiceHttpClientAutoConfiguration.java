@@ -15,10 +15,12 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnThreading;
 import org.springframework.boot.http.client.ClientHttpRequestFactoryBuilder;
 import org.springframework.boot.http.client.HttpComponentsClientHttpRequestFactoryBuilder;
 import org.springframework.boot.http.client.autoconfigure.ClientHttpRequestFactoryBuilderCustomizer;
 import org.springframework.boot.restclient.autoconfigure.RestClientBuilderConfigurer;
+import org.springframework.boot.thread.Threading;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.http.client.ClientHttpRequestFactory;
@@ -30,6 +32,12 @@ import org.springframework.web.client.support.RestClientHttpServiceGroupConfigur
 @ConditionalOnClass(ClientHttpRequestFactoryBuilder.class)
 @ConditionalOnIntegration("http-client")
 public final class CoppiceHttpClientAutoConfiguration {
+
+    @Bean
+    @ConditionalOnThreading(Threading.VIRTUAL)
+    ClientThreads coppiceClientThreads(ObjectProvider<TaskRuntime> runtimes) {
+        return new ClientThreads(runtimes);
+    }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass({ExecChainHandler.class, HttpComponentsClientHttpRequestFactoryBuilder.class})

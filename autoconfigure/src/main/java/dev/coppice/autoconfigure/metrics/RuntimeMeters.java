@@ -22,7 +22,6 @@ final class RuntimeMeters implements MeterBinder {
 
     private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final TaskRuntime runtime;
     private final Extensions extensions;
     private final int maxNames;
     private final Supplier<RuntimeSnapshot> snapshots = this::snapshot;
@@ -30,14 +29,13 @@ final class RuntimeMeters implements MeterBinder {
     private long takenAt;
 
     RuntimeMeters(TaskRuntime runtime, int maxNames) {
-        this.runtime = runtime;
         this.extensions = Extensions.of(runtime);
         this.maxNames = maxNames;
     }
 
     private synchronized RuntimeSnapshot snapshot() {
         if (latest == null || System.nanoTime() - takenAt > FRESH_NANOS) {
-            latest = runtime.snapshot();
+            latest = extensions.figures();
             takenAt = System.nanoTime();
         }
         return latest;

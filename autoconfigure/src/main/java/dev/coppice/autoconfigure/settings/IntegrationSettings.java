@@ -36,8 +36,9 @@ public final class IntegrationSettings {
             "coppice.web.retry-after", ofSeconds(1), ofSeconds(1), HOUR,
             "What a 503 puts in Retry-After. With shedding or an adaptive limit, it is one to three times that."));
     public static final Setting<Boolean> RUN_ON_WORKERS = declare(Setting.of(
-            "coppice.web.run-on-workers", Boolean.class, false,
-            "Whether Tomcat's requests run on the runtime's workers."));
+            "coppice.web.run-on-workers", Boolean.class, null,
+            "Whether requests run on the runtime's workers. By default they do if the scheduler's type is set to "
+                    + "coppice and the server uses Boot's virtual threads. On Jetty it always needs those."));
     public static final Setting<Boolean> CANCEL_ON_DISCONNECT = declare(Setting.of(
             "coppice.web.cancel-on-disconnect", Boolean.class, false,
             "Whether a GET or HEAD is cancelled when its client has gone."));

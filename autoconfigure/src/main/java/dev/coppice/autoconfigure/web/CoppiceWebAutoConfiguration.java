@@ -9,8 +9,6 @@ import dev.coppice.spi.Extensions;
 import dev.coppice.spring.RequestClassifier;
 import jakarta.servlet.DispatcherType;
 import java.util.List;
-import java.util.concurrent.ThreadFactory;
-import org.apache.coyote.ProtocolHandler;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -19,8 +17,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.restclient.RestClientCustomizer;
-import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
-import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -42,7 +38,7 @@ public final class CoppiceWebAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    @Import(ServerQueueConfiguration.class)
+    @Import({RequestThreadsConfiguration.class, ServerQueueConfiguration.class})
     static class Servlets {
 
         /** Just inside Boot's observation filter, so that a 503 or 504 is measured and has a trace. */
@@ -101,27 +97,6 @@ public final class CoppiceWebAutoConfiguration {
                     @Override
                     public void addReturnValueHandlers(List<HandlerMethodReturnValueHandler> handlers) {
                         handlers.add(new EmitterSpotter());
-                    }
-                };
-            }
-        }
-
-        @Configuration(proxyBeanMethods = false)
-        @ConditionalOnClass({ConfigurableTomcatWebServerFactory.class, ProtocolHandler.class})
-        static class Tomcat {
-
-            /** Being unordered, it comes after Boot's customizer, whose executor it replaces. */
-            @Bean
-            WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> coppiceTomcatWorkersCustomizer(
-                    TaskRuntime runtime, Settings settings) {
-                ThreadFactory workers = Extensions.of(runtime).threadFactory();
-                return factory -> {
-                    if (settings.get(IntegrationSettings.RUN_ON_WORKERS)) {
-                        factory.addProtocolHandlerCustomizers(handler -> handler.setExecutor(request -> {
-                            Thread thread = workers.newThread(request);
-                            thread.setName("tomcat-handler");
-                            thread.start();
-                        }));
                     }
                 };
             }

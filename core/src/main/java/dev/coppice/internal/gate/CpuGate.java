@@ -1,7 +1,7 @@
 package dev.coppice.internal.gate;
 
 import dev.coppice.OverloadedException;
-import dev.coppice.internal.scheduler.JdkCarriers;
+import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Nanos;
@@ -60,7 +60,7 @@ public final class CpuGate {
         ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, Nanos.FOREVER);
         waiter.await(Waiter.Mode.WAIT_IF_ROOM);
         if (waiter.permit() != null && thread.javaThread().isVirtual()) {
-            JdkCarriers.letOthersGoFirst(); // Or the holders would hand the carriers on among themselves for good.
+            Carriers.letOthersGoFirst(); // Or the holders would hand the carriers on among themselves for good.
         }
         claimant.processor = waiter.permit();
         if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {

@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,6 @@ public final class JdkCarriers implements Carriers {
 
     /** The JDK's default limit on its carriers, which each spare lifts by one. */
     private static final int MAX_BLOCKED = 256;
-    private static final long LONG_ENOUGH_TO_MOVE_ON = TimeUnit.MICROSECONDS.toNanos(100);
     private static final ThreadFactory THREADS = JdkInternals.threadsOnJdkScheduler();
     private static final AtomicReference<@Nullable Home> HOME = new AtomicReference<>();
 
@@ -106,17 +104,6 @@ public final class JdkCarriers implements Carriers {
         return pool().hasQueuedSubmissions();
     }
 
-    /**
-     * Keeps the calling virtual thread off its carrier until the other queued work has begun, or a few tries have
-     * passed. A carrier stays with one queue until that is empty, so a thread that merely yields can starve the others.
-     */
-    public static void letOthersGoFirst() {
-        ForkJoinPool pool = pool();
-        for (int tries = 0; tries < 8 && (pool.hasQueuedSubmissions() || pool.getQueuedTaskCount() > 0); tries++) {
-            LockSupport.parkNanos(LONG_ENOUGH_TO_MOVE_ON);
-        }
-    }
-
     @Override
     public boolean hasWaitingWork() {
         return hasOutsideWork() || pool().getQueuedTaskCount() > 0;
@@ -125,6 +112,11 @@ public final class JdkCarriers implements Carriers {
     @Override
     public long steals() {
         return pool().getStealCount();
+    }
+
+    @Override
+    public Backlog backlog() {
+        return new Backlog(injectDepth(), steals());
     }
 
     @Override

@@ -14,6 +14,7 @@ final class JdkInternals {
 
     static final String FLAG = "--add-opens java.base/java.lang=ALL-UNNAMED";
 
+    private static final String POLLER = "sun.nio.ch.Poller";
     private static final @Nullable Access ACCESS;
     private static final @Nullable String OBSTACLE;
 
@@ -44,9 +45,7 @@ final class JdkInternals {
         Executor jdkScheduler = (Executor) lookup.findStatic(
                 Class.forName("java.lang.VirtualThread"), "defaultScheduler", MethodType.methodType(Executor.class))
                 .invoke();
-        // The JDK's socket pollers are virtual threads, which inherit the scheduler of whoever first needs them.
-        // Start them now, before any scheduler of ours exists, or closing one would hang every socket in the JVM.
-        Class.forName("sun.nio.ch.Poller");
+        Class.forName(POLLER, false, null);
         return new Access(newBuilder, carrier, jdkScheduler);
     }
 
@@ -66,6 +65,15 @@ final class JdkInternals {
     /** Makes virtual threads on the JDK's scheduler, even for a caller that runs on another. */
     static ThreadFactory threadsOnJdkScheduler() {
         return ACCESS == null ? Thread.ofVirtual().factory() : threadsOn(ACCESS.jdkScheduler);
+    }
+
+    /** Starts the JDK's socket pollers on the caller's scheduler, unless they have started. */
+    static void startPollers() {
+        try {
+            Class.forName(POLLER);
+        } catch (ClassNotFoundException foundByTheProbe) {
+            throw new IllegalStateException(foundByTheProbe);
+        }
     }
 
     static Executor jdkScheduler() {

@@ -24,6 +24,11 @@ final class JdkScheduler implements Scheduler {
     }
 
     @Override
+    public Reach reach() {
+        return Reach.TASKS;
+    }
+
+    @Override
     public Thread newThread(Runnable body) {
         return JdkCarriers.newThread(body);
     }

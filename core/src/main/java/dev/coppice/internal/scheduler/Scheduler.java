@@ -6,15 +6,21 @@ import java.util.function.BooleanSupplier;
 /** Carries a runtime's virtual threads. */
 public interface Scheduler extends AutoCloseable {
 
-    /** Builds the scheduler that {@code type} asks for, or the best one available for {@code AUTO}. */
-    static Scheduler create(SchedulerType type, int workers, int maxSpares) {
+    /**
+     * Builds the scheduler that {@code type} asks for, or the best one available for {@code AUTO}.
+     *
+     * @param mayReachOut whether it may carry more than tasks, which it does only if it was asked for by name
+     */
+    static Scheduler create(SchedulerType type, int workers, int maxSpares, boolean mayReachOut) {
         String obstacle = JdkInternals.obstacle();
         if (type == SchedulerType.JDK) {
             return new JdkScheduler("coppice.scheduler.type is jdk");
         }
         if (obstacle == null) {
             String reason = type == SchedulerType.AUTO ? "java.lang is open" : "coppice.scheduler.type is coppice";
-            return new StealingScheduler(workers, maxSpares, reason);
+            // A lone worker has no spare, so one stall would stop every socket in the JVM.
+            return new StealingScheduler(
+                    workers, maxSpares, reason, mayReachOut && type == SchedulerType.COPPICE && workers > 1);
         }
         if (type == SchedulerType.AUTO) {
             return new JdkScheduler(obstacle + "; for the coppice scheduler, add " + JdkInternals.FLAG);
@@ -28,6 +34,8 @@ public interface Scheduler extends AutoCloseable {
     /** Why this type was chosen. */
     String reason();
 
+    Reach reach();
+
     /** Makes an unstarted virtual thread. */
     Thread newThread(Runnable body);
 
@@ -40,6 +48,11 @@ public interface Scheduler extends AutoCloseable {
     }
 
     Carriers carriers();
+
+    /** Those that a server's virtual threads run on. */
+    default Carriers carriersOfRequests() {
+        return reach() == Reach.TASKS ? new JdkCarriers() : carriers();
+    }
 
     /** Stops the workers. Virtual threads that are still alive go on, on the JDK's scheduler. */
     @Override

@@ -36,13 +36,14 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
 
     private final int parallelism;
     private final String reason;
+    private final Reach reach;
     private final ThreadFactory threads = JdkInternals.threadsOn(this);
     private final AtomicReferenceArray<@Nullable Worker> seats;
     private final AtomicReference<Worker[]> workers = new AtomicReference<>(new Worker[0]);
     private final AtomicLong stealsOfFormerWorkers = new AtomicLong();
     private volatile boolean closed;
 
-    StealingScheduler(int parallelism, int maxSpares, String reason) {
+    StealingScheduler(int parallelism, int maxSpares, String reason, boolean reachesOut) {
         this.parallelism = parallelism;
         this.reason = reason;
         // With one worker, tasks may rely on never running in parallel.
@@ -50,6 +51,12 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
         this.idle = new Idle(seats.length(), seat -> LockSupport.unpark(seats.get(seat)));
         for (int seat = 0; seat < parallelism; seat++) {
             hire(seat, "coppice-worker-" + seat);
+        }
+        if (reachesOut) {
+            reach = Pollers.host(this) ? Reach.EVERYTHING : Reach.REQUESTS;
+        } else {
+            JdkInternals.startPollers(); // Or the first task to wait for a socket would bring them here for good.
+            reach = Reach.TASKS;
         }
     }
 
@@ -99,7 +106,7 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     public boolean awaitBriefly(BooleanSupplier done) {
         if (JdkInternals.currentCarrier() instanceof Worker worker) {
             // A parent that parked would be woken by each child in turn. Behind them all, it runs once.
-            if (worker.scheduler == this && worker.hasQueuedWork()) {
+            if (worker.scheduler == this && worker.hasBriefWorkQueued()) {
                 Thread.yield();
             }
             return done.getAsBoolean();
@@ -169,6 +176,11 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     }
 
     @Override
+    public Reach reach() {
+        return reach;
+    }
+
+    @Override
     public Thread newThread(Runnable body) {
         return threads.newThread(body);
     }
@@ -214,6 +226,12 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     }
 
     @Override
+    public Backlog backlog() {
+        return new Backlog(inject.depth() + stats().stream().mapToLong(CarrierStats::localDepth).sum(),
+                Stream.of(workers()).mapToLong(worker -> worker.stats.runs()).sum());
+    }
+
+    @Override
     public int parallelism() {
         return parallelism;
     }
@@ -250,6 +268,7 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
 
     @Override
     public void close() {
+        Pollers.leave(this);
         closed = true;
         Stream.of(workers()).forEach(Worker::retire);
         handOver();

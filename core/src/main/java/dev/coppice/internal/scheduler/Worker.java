@@ -22,6 +22,7 @@ final class Worker extends Thread {
     private static final int LIFO_STREAK = 3;
     private static final int INJECT_BATCH = 32;
     private static final long LOOKOUT_NANOS = 1_000_000;
+    private static final long PATIENCE_NANOS = 1_000_000;
     private static final long BRISK_RUNS = LOOKOUT_NANOS / WorkerStats.WAKE_NANOS;
     private static final long MAX_SPIN_NANOS = 50_000;
 
@@ -41,6 +42,8 @@ final class Worker extends Thread {
     private final long[] runsLastSeen;
     private long lastLook = System.nanoTime();
     private long spinNanos = MAX_SPIN_NANOS;
+    private long lastTurnOutside = lastLook;
+    private boolean ranDry;
     private int lifoStreak;
     private int untilInject;
 
@@ -55,9 +58,12 @@ final class Worker extends Thread {
         this.runsLastSeen = new long[scheduler.capacity()];
     }
 
-    /** Takes a task that the running task has just started or woken. */
+    /**
+     * Takes a task that the running task has just started or woken. Among long runs it waits its turn: those of one
+     * stage then follow each other, and find their code in the cache, which saves more than warm data would.
+     */
     void runNext(Runnable run) {
-        Runnable displaced = slot.swap(run);
+        Runnable displaced = stats.hasLongRuns() && (hasWork() || !inject.isEmpty()) ? run : slot.swap(run);
         if (displaced != null) {
             push(displaced);
             scheduler.callForHelp();
@@ -113,8 +119,7 @@ final class Worker extends Thread {
             stats.endBatch(now);
             untilInject = stats.injectInterval();
             rescueStranded(now);
-            Runnable outside = inject.poll();
-            if (outside != null) {
+            if (isOutsideWorkDue(now) && takeInjected() instanceof Runnable outside) {
                 return outside;
             }
         }
@@ -131,7 +136,18 @@ final class Worker extends Thread {
         }
         lifoStreak = 0;
         Runnable queued = ring.poll();
+        ranDry |= queued == null;
         return queued != null ? queued : takeInjected();
+    }
+
+    /** Among long runs, outside work goes ahead only of a ring that has not been empty for a while. */
+    private boolean isOutsideWorkDue(long now) {
+        boolean due = !stats.hasLongRuns() || (!ranDry && now - lastTurnOutside >= PATIENCE_NANOS);
+        if (due || ranDry) {
+            lastTurnOutside = now;
+        }
+        ranDry = false;
+        return due;
     }
 
     /** Takes one task to run and this worker's share of the rest, which spares the shared queue many visits. */
@@ -281,8 +297,9 @@ final class Worker extends Thread {
         return !stats.isShortWork(ring.size());
     }
 
-    boolean hasQueuedWork() {
-        return !ring.isEmpty();
+    /** For the worker: whether a run at the back of its ring would come soon, but not first. */
+    boolean hasBriefWorkQueued() {
+        return !ring.isEmpty() && !stats.hasLongRuns();
     }
 
     boolean hasWork() {

@@ -9,6 +9,8 @@ final class WorkerStats {
 
     /** How long outside work should wait, at most, for a busy worker to look at it. */
     private static final long INJECT_TARGET_NANOS = 200_000;
+    /** A run of this length leaves little of the one before it in the cache. */
+    private static final long LONG_RUN_NANOS = 5_000;
     private static final int FIRST_INTERVAL = 61;
     private static final int MIN_INTERVAL = 2;
     private static final int MAX_INTERVAL = 127;
@@ -77,6 +79,11 @@ final class WorkerStats {
     /** Whether that many runs should take this worker less time than it takes to wake another. */
     boolean isShortWork(long count) {
         return count == 0 || (count * meanRunNanos.getOpaque() < WAKE_NANOS && runs() != longRun);
+    }
+
+    /** For the worker: whether its runs do real work, rather than pass a message on. */
+    boolean hasLongRuns() {
+        return meanRunNanos.getPlain() > LONG_RUN_NANOS;
     }
 
     long runs() {

@@ -87,7 +87,7 @@ final class CpuWatch {
         costs.add(elapsed, routes, elapsed * Math.min(1, (double) processors / Math.max(1, running)));
         long unstarted = carriers.stream().mapToLong(Carriers::injectDepth).sum();
         return cpu.adjust(System.nanoTime(), running, Math.max(ready.size(), running + unstarted),
-                blockedHolders.size(), mounted >= carriers.getLast().parallelism());
+                blockedHolders.size(), mounted >= forest.scheduler.carriersOfRequests().parallelism());
     }
 
     /** The threads of trees that are running, or ready to. On the way, it collects the gate's holders. */

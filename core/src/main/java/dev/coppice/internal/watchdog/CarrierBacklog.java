@@ -5,7 +5,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices a queue that stands before the JDK's carriers, where requests wait that no gate has seen yet. It is for a
+ * Notices a queue that stands before the carriers, where requests wait that no gate has seen yet. It is for a
  * runtime that sheds nothing, and so has no gate for the CPU. The watchdog writes; anybody may read.
  */
 final class CarrierBacklog {

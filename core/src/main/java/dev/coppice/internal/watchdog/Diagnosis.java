@@ -48,11 +48,11 @@ public final class Diagnosis {
         this.lastPause = lastPause;
     }
 
-    public List<Finding> findings() {
+    public List<Finding> findings(List<RootProfile> profiles) {
         List<Finding> findings = new ArrayList<>();
         stalls(findings);
         pause(findings);
-        List<RootProfile> timingOut = sampler.history.profiles().stream().filter(TimeoutFindings::applyTo).toList();
+        List<RootProfile> timingOut = profiles.stream().filter(TimeoutFindings::applyTo).toList();
         timingOut.stream().limit(PER_TYPE).map(TimeoutFindings::of).forEach(findings::add);
         new BoundFindings(forest, settings, sampler).addTo(findings, bounds.get(), timingOut);
         trees(findings);

@@ -4,7 +4,6 @@ import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.scheduler.CarrierStats;
 import dev.coppice.internal.scheduler.Carriers;
-import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.tree.Forest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +20,6 @@ final class Sampler {
 
     final CarrierBacklog backlog = new CarrierBacklog();
     final History history;
-    private final Carriers jdkCarriers = new JdkCarriers();
     private final Forest forest;
     private final WatchSettings settings;
     private final Supplier<List<Bound>> bounds;
@@ -49,7 +47,8 @@ final class Sampler {
             return;
         }
         sampleWorkers(now - sampledAt);
-        backlog.sample(now, now - sampledAt, jdkCarriers.injectDepth(), jdkCarriers.steals());
+        Carriers.Backlog requests = forest.scheduler.carriersOfRequests().backlog();
+        backlog.sample(now, now - sampledAt, requests.queued(), requests.taken());
         List<Bound> all = bounds.get();
         sampleBounds(all);
         sampleRefusals(all, now);

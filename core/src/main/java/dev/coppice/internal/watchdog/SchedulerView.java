@@ -26,12 +26,15 @@ public final class SchedulerView {
         this.watchdog = watchdog;
     }
 
-    public SchedulerSnapshot snapshot() {
+    /** To name the tasks that the workers run, the JVM has to stop at a safepoint. */
+    public SchedulerSnapshot snapshot(boolean namingTasks) {
         Carriers carriers = forest.scheduler.carriers();
         List<CarrierStats> stats = carriers.stats();
         Map<Thread, Long> mounted = new HashMap<>();
-        MountedThread.on(stats.stream().filter(CarrierStats::isRunning).map(CarrierStats::thread).toList())
-                .forEach((carrier, thread) -> mounted.put(carrier, thread.id()));
+        if (namingTasks) {
+            MountedThread.on(stats.stream().filter(CarrierStats::isRunning).map(CarrierStats::thread).toList())
+                    .forEach((carrier, thread) -> mounted.put(carrier, thread.id()));
+        }
         Map<Long, Node> nodes = forest.nodesOn(Set.copyOf(mounted.values()));
         List<WorkerSnapshot> workers = stats.stream()
                 .map(carrier -> describe(carrier, mounted.getOrDefault(carrier.thread(), NO_THREAD), nodes))

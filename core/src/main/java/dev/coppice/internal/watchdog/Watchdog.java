@@ -57,7 +57,7 @@ public final class Watchdog implements AutoCloseable {
         this.diagnosis = new Diagnosis(forest, settings, bounds, sampler, stalls, () -> lastPause);
         watches.add(new StallWatch(forest, forest.scheduler.carriers(), settings, stalls, loading));
         if (forest.scheduler.type() != SchedulerType.JDK) {
-            // Requests and the socket pollers run there, whatever carries the tasks.
+            // Other virtual threads run there, and so may requests and the socket pollers.
             watches.add(new StallWatch(forest, new JdkCarriers(), settings, stalls, loading));
         }
         this.thread = Thread.ofPlatform().daemon().name("coppice-watchdog").inheritInheritableThreadLocals(false)

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class StealingSchedulerTest {
@@ -18,7 +19,7 @@ class StealingSchedulerTest {
 
     @Test
     void lastWokenRunsFirstButOnlyThreeTimesInARow() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
             scheduler.newThread(() -> {
                 scheduler.newThread(() -> order.add("older")).start();
                 chain(scheduler, 1);
@@ -38,8 +39,32 @@ class StealingSchedulerTest {
     }
 
     @Test
+    void amongLongRunsWhatIsWokenWaitsItsTurnAndOutsideWorkStillGetsOne() {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+            Runnable work = () -> {
+                long start = System.nanoTime();
+                spinUntil(() -> System.nanoTime() - start > 100_000);
+                Thread.yield();
+            };
+            scheduler.newThread(() -> {
+                while (!((Worker) JdkInternals.currentCarrier()).stats.hasLongRuns()) {
+                    work.run();
+                }
+                Stream.of("a", "b", "c", "d").forEach(name -> scheduler.newThread(() -> order.add(name)).start());
+                while (!order.contains("outside")) {
+                    work.run();
+                }
+            }).start();
+            eventually(() -> order.size() == 4);
+            scheduler.submit(() -> order.add("outside"));
+            eventually(() -> order.size() == 5);
+        }
+        assertThat(order).containsExactly("a", "b", "c", "d", "outside");
+    }
+
+    @Test
     void fullRingSpillsIntoTheInjectQueueAndLosesNothing() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
             scheduler.newThread(() -> IntStream.range(0, 1000)
                     .forEach(i -> scheduler.newThread(() -> order.add("task " + i)).start())).start();
             eventually(() -> Set.copyOf(order).size() == 1000);
@@ -49,7 +74,7 @@ class StealingSchedulerTest {
 
     @Test
     void workThatWasWronglyTakenForShortStillStartsElsewhere() {
-        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test", false)) {
             for (int round = 0; round < 50; round++) {
                 CountDownLatch holding = new CountDownLatch(1);
                 CountDownLatch others = new CountDownLatch(3);
@@ -69,7 +94,7 @@ class StealingSchedulerTest {
 
     @Test
     void workerInALongRunIsNotCountedOnForShortWork() {
-        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test", false)) {
             CountDownLatch release = new CountDownLatch(1);
             CompletableFuture<Worker> held = new CompletableFuture<>();
             scheduler.newThread(() -> {
@@ -89,7 +114,7 @@ class StealingSchedulerTest {
 
     @Test
     void idleWorkerStealsAndAllParkAfterwards() {
-        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test", false)) {
             scheduler.newThread(() -> {
                 IntStream.range(0, 100).forEach(_ -> scheduler.newThread(() -> order.add("task")).start());
                 spinUntil(() -> order.size() == 100);

@@ -44,12 +44,16 @@ class DiagnosisTest extends Contract {
         diagnosis = new Diagnosis(forest, settings, engine::bounds, sampler, new Stalls(forest.background), () -> null);
     }
 
+    private List<Finding> diagnose() {
+        return diagnosis.findings(sampler.history.profiles());
+    }
+
     private Stream<Finding.Type> after(int samples) {
         for (int sample = 0; sample < samples; sample++) {
             skipped += settings.samplePeriod();
             sampler.sampleIfDue();
         }
-        return diagnosis.findings().stream().map(Finding::type);
+        return diagnose().stream().map(Finding::type);
     }
 
     @Test
@@ -119,7 +123,7 @@ class DiagnosisTest extends Contract {
             Tasks.sleep(ofMinutes(10));
         }));
         clock.awaitIdle();
-        assertThat(diagnosis.findings().getFirst().remedy()).contains("None of its permits has come back yet");
+        assertThat(diagnose().getFirst().remedy()).contains("None of its permits has come back yet");
         clock.advance(ofMinutes(10));
         holder.join();
         after(3);
@@ -127,7 +131,7 @@ class DiagnosisTest extends Contract {
         after(5);
 
         // Seven callers in six minutes, for ten minutes each, and a quarter more.
-        assertThat(diagnosis.findings().getFirst().remedy()).contains("set coppice.limits.one.permits to 15,");
+        assertThat(diagnose().getFirst().remedy()).contains("set coppice.limits.one.permits to 15,");
     }
 
     @Test
@@ -146,7 +150,7 @@ class DiagnosisTest extends Contract {
             tasks.forEach(Task::cancel);
             after(2);
             try {
-                eventually(() -> diagnosis.findings().toString().matches("(?s).*in CompletableFuture.join\\(\\), at "
+                eventually(() -> diagnose().toString().matches("(?s).*in CompletableFuture.join\\(\\), at "
                         + "\\S*DiagnosisTest.java:\\d+.*Call get\\(\\).*synchronized code, at "
                         + "\\S*DiagnosisTest.java:\\d+.*lockInterruptibly.*"));
             } finally {

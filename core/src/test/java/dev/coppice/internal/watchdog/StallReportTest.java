@@ -57,7 +57,7 @@ class StallReportTest extends Contract {
             forest.scheduler.carriers().stats()
                     .forEach(carrier -> patient.stalls.begin(carrier.thread(), earlier, null, 0));
             SchedulerView view = new SchedulerView(forest, patient);
-            eventually(() -> view.snapshot().workers().stream().anyMatch(worker ->
+            eventually(() -> view.snapshot(true).workers().stream().anyMatch(worker ->
                     "innocent".equals(worker.currentTask()) && worker.state() == WorkerSnapshot.State.RUNNING));
         } finally {
             release.complete(null);
