@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class PoolThreads {
 
+    private static final long SPIN_NANOS = 20_000;
+
     private final PoolSettings settings;
     private final IntSupplier most;
     private final Consumer<Thread> starter;
@@ -84,6 +86,8 @@ final class PoolThreads {
 
     private final class Runner extends Thread {
         volatile @Nullable Runnable handed;
+        /** Whether its last job came so soon that parking for it was a waste. */
+        private boolean inBurst;
 
         Runner(Runnable first, String name) {
             super(null, null, name, 0, false);
@@ -142,11 +146,15 @@ final class PoolThreads {
 
         private boolean awaitWork(WaitQueue.Place<Runner> place) {
             long since = System.nanoTime();
+            while (inBurst && handed == null && System.nanoTime() - since < SPIN_NANOS) {
+                Thread.yield();
+            }
             for (long left = settings.keepAlive(); handed == null && left > 0 && !closed; ) {
                 LockSupport.parkNanos(this, left);
                 Thread.interrupted();
                 left = settings.keepAlive() - (System.nanoTime() - since);
             }
+            inBurst = System.nanoTime() - since < 2 * SPIN_NANOS;
             return handed != null || !retire(place);
         }
 
