@@ -2,9 +2,11 @@ package dev.coppice.internal.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.internal.util.Bodies;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +48,10 @@ final class JdkInternals {
                 Class.forName("java.lang.VirtualThread"), "defaultScheduler", MethodType.methodType(Executor.class))
                 .invoke();
         Class.forName(POLLER, false, null);
-        return new Access(newBuilder, carrier, jdkScheduler);
+        Class<?> map = Class.forName("java.lang.ThreadLocal$ThreadLocalMap");
+        return new Access(newBuilder, carrier, jdkScheduler, lookup.findVarHandle(Thread.class, "threadLocals", map),
+                lookup.findVarHandle(Thread.class, "inheritableThreadLocals", map),
+                lookup.findStatic(ThreadLocal.class, "createInheritedMap", MethodType.methodType(map, map)));
     }
 
     /** Why a custom scheduler cannot be had, or null if it can. */
@@ -91,5 +96,23 @@ final class JdkInternals {
         }
     }
 
-    private record Access(MethodHandle newBuilder, MethodHandle carrier, Executor jdkScheduler) {}
+    /** The thread-locals that a thread would inherit if the caller made it now. */
+    static @Nullable Object inheritance() {
+        Object own = requireNonNull(ACCESS).inheritables.get(Thread.currentThread());
+        try {
+            return own == null ? null : ACCESS.inherit.invoke(own);
+        } catch (Throwable fromChildValue) {
+            throw Bodies.<RuntimeException>rethrow(fromChildValue);
+        }
+    }
+
+    /** Leaves the caller with no thread-locals but an {@link #inheritance}. */
+    static void replaceThreadLocals(@Nullable Object inheritance) {
+        requireNonNull(ACCESS).locals.set(Thread.currentThread(), (Object) null);
+        ACCESS.inheritables.set(Thread.currentThread(), inheritance);
+    }
+
+    private record Access(
+            MethodHandle newBuilder, MethodHandle carrier, Executor jdkScheduler, VarHandle locals,
+            VarHandle inheritables, MethodHandle inherit) {}
 }

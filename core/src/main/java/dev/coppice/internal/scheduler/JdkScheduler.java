@@ -2,6 +2,7 @@ package dev.coppice.internal.scheduler;
 
 import dev.coppice.SchedulerType;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** The JDK's own carrier pool, which all of the JVM shares. */
 final class JdkScheduler implements Scheduler {
@@ -42,6 +43,15 @@ final class JdkScheduler implements Scheduler {
         if (carriers.hasOutsideWork()) {
             LockSupport.parkNanos(1);
         }
+    }
+
+    /** A parent that parked would be woken by each child in turn, ahead of the next. A yield puts it behind all. */
+    @Override
+    public boolean awaitBriefly(BooleanSupplier done, boolean unstarted) {
+        if (unstarted && Thread.currentThread().isVirtual()) {
+            Thread.yield();
+        }
+        return done.getAsBoolean();
     }
 
     @Override

@@ -39,13 +39,26 @@ public interface Scheduler extends AutoCloseable {
     /** Makes an unstarted virtual thread. */
     Thread newThread(Runnable body);
 
+    default void start(String name, Runnable body) {
+        Thread thread = newThread(body);
+        thread.setName(name);
+        thread.start();
+    }
+
+    /** The same for a scope's task, which may get the thread of one that has ended. */
+    default void startChild(String name, Runnable body) {
+        start(name, body);
+    }
+
     /** Called now and then by a virtual thread that keeps coming back, so that work from outside gets its turn. */
     void admitOutsideWork();
 
-    /** Gives tasks a few microseconds to end, if that is likely to cost less than parking; says whether they did. */
-    default boolean awaitBriefly(BooleanSupplier done) {
-        return false;
-    }
+    /**
+     * Gives tasks a few microseconds to end, if that is likely to cost less than parking; says whether they did.
+     *
+     * @param unstarted whether the caller waits for one task, which has not begun
+     */
+    boolean awaitBriefly(BooleanSupplier done, boolean unstarted);
 
     Carriers carriers();
 

@@ -103,7 +103,7 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     }
 
     @Override
-    public boolean awaitBriefly(BooleanSupplier done) {
+    public boolean awaitBriefly(BooleanSupplier done, boolean unstarted) {
         if (JdkInternals.currentCarrier() instanceof Worker worker) {
             // A parent that parked would be woken by each child in turn. Behind them all, it runs once.
             if (worker.scheduler == this && worker.hasBriefWorkQueued()) {
@@ -183,6 +183,15 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     @Override
     public Thread newThread(Runnable body) {
         return threads.newThread(body);
+    }
+
+    @Override
+    public void startChild(String name, Runnable body) {
+        if (reach == Reach.TASKS) {
+            start(name, body);
+        } else {
+            execute(new Unstarted(this, name, body));
+        }
     }
 
     @Override

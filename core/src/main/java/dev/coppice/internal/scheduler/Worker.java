@@ -43,6 +43,9 @@ final class Worker extends Thread {
     private long lastLook = System.nanoTime();
     private long spinNanos = MAX_SPIN_NANOS;
     private long lastTurnOutside = lastLook;
+    /** A run that has left the queues, and follows at once. */
+    private @Nullable Runnable inHand;
+    private boolean starting;
     private boolean ranDry;
     private int lifoStreak;
     private int untilInject;
@@ -72,11 +75,38 @@ final class Worker extends Thread {
 
     /** Takes back a task that has yielded. Alone, it is about to run again, and no help is needed. */
     void runLater(Runnable run) {
+        if (starting) {
+            inHand = run;
+            return;
+        }
         boolean alone = !hasWork();
         push(run);
         if (!alone) {
             scheduler.callForHelp();
         }
+    }
+
+    /** Makes a thread's first run the rest of the current one. */
+    void startAtOnce(Thread thread) {
+        starting = true;
+        try {
+            thread.start();
+        } finally {
+            starting = false;
+        }
+    }
+
+    /** For a mounted thread whose task has ended: the next run, if that is a task. If not, the thread must end. */
+    @Nullable Unstarted takeUnstarted() {
+        Runnable run = retired ? null : next();
+        if (run != null) {
+            stats.countRun();
+        }
+        if (run instanceof Unstarted task) {
+            return task;
+        }
+        inHand = run;
+        return null;
     }
 
     private void push(Runnable run) {
@@ -90,7 +120,7 @@ final class Worker extends Thread {
     @Override
     public void run() {
         stats.becomeBusy(System.nanoTime());
-        while (!retired) {
+        while (!retired || inHand != null) {
             try {
                 runOne();
             } catch (Throwable failure) {
@@ -103,7 +133,13 @@ final class Worker extends Thread {
     }
 
     private void runOne() {
-        Runnable run = next();
+        Runnable run = inHand;
+        if (run != null) {
+            inHand = null;
+            run.run();
+            return;
+        }
+        run = next();
         if (run == null) {
             run = search();
         }

@@ -86,9 +86,11 @@ public final class Forest {
     }
 
     private void startVirtualThread(TaskNode<?> task, ThreadState spawner) {
-        Thread thread = scheduler.newThread(task);
-        thread.setName(Log.printable(task.name()));
-        thread.start();
+        if (task.parent == null) {
+            scheduler.start(Log.printable(task.name()), task);
+        } else {
+            scheduler.startChild(Log.printable(task.name()), task);
+        }
     }
 
     /** Tells the listeners of a gate that was made after the runtime. */

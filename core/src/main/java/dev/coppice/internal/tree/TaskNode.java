@@ -330,7 +330,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     private @Nullable Throwable awaitOutcome() {
         ThreadState joiner = ThreadState.current();
         joiner.spend();
-        boolean ended = isDone() || (seat == null && forest.scheduler.awaitBriefly(this::isDone));
+        boolean ended = isDone() || (seat == null && forest.scheduler.awaitBriefly(this::isDone, phase == NEW));
         if (!ended && done.await(joiner, Nanos.FOREVER, "child", name()) != Wait.End.READY && failure == null) {
             throw joiner.cancellation();
         }
