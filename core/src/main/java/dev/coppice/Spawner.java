@@ -15,12 +15,12 @@ public interface Spawner {
     /** Describes a task that needs options, or the compute pool. */
     TaskBuilder task(String name);
 
-    /** Runs {@code body} on a new virtual thread. */
+    /** Runs {@code body} on a virtual thread. */
     default <T extends @Nullable Object> Task<T> spawn(String name, Callable<T> body) {
         return task(name).spawn(body);
     }
 
-    /** Runs {@code body}, which returns nothing, on a new virtual thread. */
+    /** Runs {@code body}, which returns nothing, on a virtual thread. */
     default Task<@Nullable Void> spawn(String name, Action<? extends Exception> body) {
         return task(name).spawn(body);
     }

@@ -25,10 +25,10 @@ public interface TaskBuilder {
      */
     TaskBuilder abandonOnCancel();
 
-    /** Runs {@code body} on a new virtual thread. */
+    /** Runs {@code body} on a virtual thread. */
     <T extends @Nullable Object> Task<T> spawn(Callable<T> body);
 
-    /** Runs {@code body}, which returns nothing, on a new virtual thread. */
+    /** Runs {@code body}, which returns nothing, on a virtual thread. */
     default Task<@Nullable Void> spawn(Action<? extends Exception> body) {
         return spawn(returningNull(body));
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public interface TaskSet<T extends @Nullable Object> extends AutoCloseable {
 
     /**
-     * Adds a task on a new virtual thread. If it is refused, it is added as a task that has failed.
+     * Adds a task on a virtual thread. If it is refused, it is added as a task that has failed.
      *
      * @throws IllegalStateException if the set is closed
      */

@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A short way past the guard, for a result whose rows the driver holds in memory. Reading those can neither wait nor be
  * harmed by an interrupt, and through a reflective proxy it takes twice as long. {@link QuickRowsClass} writes the
- * other methods, which call the {@link #driver} or the {@link #guard}.
+ * other methods, which call the {@link #driver} or the {@link #guard}. It is public so that reflection can call these.
  */
-abstract class QuickRows implements ResultSet {
+public abstract class QuickRows implements ResultSet {
 
     private static final Set<Class<?>> PLAIN_VALUES = Set.of(
             boolean.class, byte.class, short.class, int.class, long.class, float.class, double.class, String.class,
@@ -52,16 +52,7 @@ abstract class QuickRows implements ResultSet {
     @Override
     public final boolean next() throws SQLException {
         boolean inMemory = batch == Driver.ONE_BATCH || (batch != Driver.NO_BATCH && rows.getRow() % batch != 0);
-        return (inMemory && !isCancelled() ? rows : guard()).next();
-    }
-
-    @Override
-    public final void close() throws SQLException {
-        (batch == Driver.ONE_BATCH && !isCancelled() ? rows : guard()).close();
-    }
-
-    private static boolean isCancelled() {
-        return Guarded.cancellationOf(Caller.current()) != null;
+        return (inMemory && Guarded.cancellationOf(Caller.current()) == null ? rows : guard()).next();
     }
 
     @Override

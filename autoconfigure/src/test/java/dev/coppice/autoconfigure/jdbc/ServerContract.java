@@ -141,6 +141,7 @@ abstract class ServerContract {
                 assertThat(List.of(rows.getLong(1), rows.getDouble("n"), rows.getObject("word"), rows.getString(2),
                         rows.getInt(3), rows.wasNull())).isEqualTo(List.of(7L, 7.0, "seven", "seven", 0, true));
                 assertThatThrownBy(() -> rows.getInt("absent")).isInstanceOf(SQLException.class);
+                assertThat(rows.getClass().getMethod("next").getDeclaringClass()).isPublic();
                 assertThat(rows.next()).isFalse();
                 rows.close();
                 assertThat(rows.isClosed()).isTrue();

@@ -5,23 +5,35 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** The lock-free queue that all workers share: work from outside, and the overflow of their rings. */
+/**
+ * The lock-free queue that all workers share: work from outside, and the overflow of their rings. The socket pollers
+ * have a lane of their own, since every socket in the JVM waits while they do.
+ */
 final class InjectQueue {
 
     private final Queue<Runnable> queue = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> pollers = new ConcurrentLinkedQueue<>();
     private final LongAdder depth = new LongAdder();
 
-    /** With a full heap it keeps trying, as the JDK's scheduler does: a run that is dropped is a thread lost. */
     void add(Runnable run) {
-        while (!tryAdd(run)) {
+        add(queue, run);
+    }
+
+    void addPoller(Runnable run) {
+        add(pollers, run);
+    }
+
+    /** With a full heap it keeps trying, as the JDK's scheduler does: a run that is dropped is a thread lost. */
+    private void add(Queue<Runnable> lane, Runnable run) {
+        while (!tryAdd(lane, run)) {
             Thread.onSpinWait();
         }
         count(1);
     }
 
-    private boolean tryAdd(Runnable run) {
+    private static boolean tryAdd(Queue<Runnable> lane, Runnable run) {
         try {
-            return queue.add(run);
+            return lane.add(run);
         } catch (OutOfMemoryError _) {
             return false;
         }
@@ -39,7 +51,15 @@ final class InjectQueue {
     }
 
     @Nullable Runnable poll() {
-        Runnable run = queue.poll();
+        return take(queue);
+    }
+
+    @Nullable Runnable pollPoller() {
+        return take(pollers);
+    }
+
+    private @Nullable Runnable take(Queue<Runnable> lane) {
+        Runnable run = lane.poll();
         if (run != null) {
             count(-1);
         }
@@ -47,7 +67,11 @@ final class InjectQueue {
     }
 
     boolean isEmpty() {
-        return queue.isEmpty();
+        return queue.isEmpty() && pollers.isEmpty();
+    }
+
+    boolean hasPollers() {
+        return !pollers.isEmpty();
     }
 
     /** An estimate, while others add and poll. */

@@ -48,7 +48,7 @@ final class Pollers implements Executor {
             carried = true;
         }
         if (hosts.peek() instanceof StealingScheduler host) {
-            host.execute(run);
+            host.executePoller(run);
         } else {
             JdkInternals.jdkScheduler().execute(run);
         }

@@ -18,7 +18,7 @@ public interface Scheduler extends AutoCloseable {
         }
         if (obstacle == null) {
             String reason = type == SchedulerType.AUTO ? "java.lang is open" : "coppice.scheduler.type is coppice";
-            // A lone worker has no spare, so one stall would stop every socket in the JVM.
+            // A lone worker has no spare, so one stall would stop every request.
             return new StealingScheduler(
                     workers, maxSpares, reason, mayReachOut && type == SchedulerType.COPPICE && workers > 1);
         }
@@ -59,6 +59,9 @@ public interface Scheduler extends AutoCloseable {
      * @param unstarted whether the caller waits for one task, which has not begun
      */
     boolean awaitBriefly(BooleanSupplier done, boolean unstarted);
+
+    /** For the watchdog: lets the JDK run the socket pollers that have been waiting since the last call. */
+    default void rescuePollers() {}
 
     Carriers carriers();
 

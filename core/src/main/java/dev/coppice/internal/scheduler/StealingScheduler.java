@@ -34,6 +34,8 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     /** Whether a sleeping worker is watching for stranded tasks. */
     final AtomicBoolean lookout = new AtomicBoolean();
 
+    /** Whether a poller has been taken since the watchdog found one waiting. */
+    volatile boolean pollersMoved = true;
     private final int parallelism;
     private final String reason;
     private final Reach reach;
@@ -74,6 +76,35 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
         }
         if (closed) {
             handOver();
+        }
+    }
+
+    /** As {@link #execute}, for a socket poller. */
+    void executePoller(Runnable run) {
+        inject.addPoller(run);
+        callForHelp();
+        if (closed) {
+            handOver();
+        }
+    }
+
+    /** The run that holds a worker may itself be waiting for a socket, so spares alone could leave them stuck. */
+    @Override
+    public void rescuePollers() {
+        if (!pollersMoved) {
+            handOverPollers();
+        }
+        pollersMoved = !inject.hasPollers();
+    }
+
+    private void handOverPollers() {
+        for (Runnable run = inject.pollPoller(); run != null; run = inject.pollPoller()) {
+            try {
+                JdkInternals.jdkScheduler().execute(run);
+            } catch (OutOfMemoryError noCarrier) {
+                inject.addPoller(run); // If it was queued after all, one of its two runs does nothing.
+                throw noCarrier;
+            }
         }
     }
 
@@ -148,9 +179,10 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     }
 
     private void handOver() {
+        handOverPollers();
         Executor jdk = JdkInternals.jdkScheduler();
         for (Worker worker : workers()) {
-            worker.drainTo(jdk::execute);
+            worker.drainTo(inject::add); // Submitting can park a virtual thread, which must then hold no ring.
         }
         for (Runnable run = inject.poll(); run != null; run = inject.poll()) {
             jdk.execute(run);

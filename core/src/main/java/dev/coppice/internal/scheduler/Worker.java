@@ -47,6 +47,7 @@ final class Worker extends Thread {
     private @Nullable Runnable inHand;
     private boolean starting;
     private boolean ranDry;
+    private boolean pollersFirst;
     private int lifoStreak;
     private int untilInject;
 
@@ -155,7 +156,7 @@ final class Worker extends Thread {
             stats.endBatch(now);
             untilInject = stats.injectInterval();
             rescueStranded(now);
-            if (isOutsideWorkDue(now) && takeInjected() instanceof Runnable outside) {
+            if ((isOutsideWorkDue(now) ? takeOutside() : takePoller()) instanceof Runnable outside) {
                 return outside;
             }
         }
@@ -173,7 +174,7 @@ final class Worker extends Thread {
         lifoStreak = 0;
         Runnable queued = ring.poll();
         ranDry |= queued == null;
-        return queued != null ? queued : takeInjected();
+        return queued != null ? queued : takeOutside();
     }
 
     /** Among long runs, outside work goes ahead only of a ring that has not been empty for a while. */
@@ -184,6 +185,21 @@ final class Worker extends Thread {
         }
         ranDry = false;
         return due;
+    }
+
+    /** The two lanes take turns to go first, so that neither starves. */
+    private @Nullable Runnable takeOutside() {
+        pollersFirst = !pollersFirst;
+        Runnable run = pollersFirst ? takePoller() : takeInjected();
+        return run != null ? run : pollersFirst ? takeInjected() : takePoller();
+    }
+
+    private @Nullable Runnable takePoller() {
+        Runnable run = inject.pollPoller();
+        if (run != null) {
+            scheduler.pollersMoved = true;
+        }
+        return run;
     }
 
     /** Takes one task to run and this worker's share of the rest, which spares the shared queue many visits. */
@@ -228,7 +244,7 @@ final class Worker extends Thread {
         rescueStranded(now);
         Runnable found = ring.poll();
         if (found == null) {
-            found = takeInjected();
+            found = takeOutside();
         }
         Worker[] workers = scheduler.workers();
         int first = ThreadLocalRandom.current().nextInt(workers.length);

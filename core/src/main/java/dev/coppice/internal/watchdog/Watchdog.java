@@ -99,6 +99,7 @@ public final class Watchdog implements AutoCloseable {
 
     private void look() {
         forest.startPostponed();
+        forest.scheduler.rescuePollers();
         loading.look(watched);
         busy = false;
         for (StallWatch watch : watches) {

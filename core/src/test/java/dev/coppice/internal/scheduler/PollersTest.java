@@ -27,7 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PollersTest {
 
     @ParameterizedTest
-    @ValueSource(strings = {"hosted", "auto", "oneWorker", "ownClock", "tasksOnly", "alreadyStarted", "stalled"})
+    @ValueSource(strings = {
+        "hosted", "auto", "oneWorker", "ownClock", "tasksOnly", "alreadyStarted", "beyondSpares", "stalled"})
     void socketsWork(String scenario) throws IOException {
         assertThat(Support.inNewJvm(PollersTest.class, scenario, "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-Djdk.virtualThreadScheduler.parallelism=1", "-Djdk.pollerMode=2")).endsWith("passed");
@@ -44,9 +45,10 @@ class PollersTest {
                 accept(JdkCarriers::newThread);
                 stayOffTheWorkersOf(explicit(), Reach.REQUESTS);
             }
+            case "beyondSpares" -> whileHeld(threadsOf(explicit().build()), 2, () -> accept(JdkCarriers::newThread));
             default -> {
                 Engine host = explicit().maxSpares(3).stallThreshold(ofMillis(10)).build();
-                whileHeld(threadsOf(host), 4, () -> accept(JdkCarriers::newThread));
+                whileHeld(threadsOf(host), 4, () -> accept(threadsOf(host)));
             }
         }
         System.out.print("passed");
@@ -80,7 +82,8 @@ class PollersTest {
         Engine runtime = builder.build();
         assertThat(runtime.forest().scheduler.reach()).isEqualTo(expected);
         accept(threadsOf(runtime));
-        whileHeld(threadsOf(runtime), runtime.extensions().workers(), () -> accept(JdkCarriers::newThread));
+        runtime.close();
+        accept(JdkCarriers::newThread);
     }
 
     private static void whileHeld(ThreadFactory threads, int carriers, Action<Exception> test) throws Exception {

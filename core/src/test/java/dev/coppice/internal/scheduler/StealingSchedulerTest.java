@@ -4,6 +4,7 @@ import static dev.coppice.Support.eventually;
 import static dev.coppice.Support.spinUntil;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -60,6 +61,30 @@ class StealingSchedulerTest {
             eventually(() -> order.size() == 5);
         }
         assertThat(order).containsExactly("a", "b", "c", "d", "outside");
+    }
+
+    @Test
+    void aPollerGoesAheadOfAFullRingAndCannotStarveOutsideWork() {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+            Runnable poller = new Runnable() {
+                @Override
+                public void run() {
+                    if (!order.contains("poller")) {
+                        order.add("poller");
+                        scheduler.inject.add(() -> order.add("outside"));
+                    }
+                    if (!order.contains("outside")) {
+                        scheduler.executePoller(this);
+                    }
+                }
+            };
+            scheduler.submit(() -> {
+                IntStream.range(0, 250).forEach(_ -> scheduler.execute(() -> order.add("ring")));
+                scheduler.executePoller(poller);
+            });
+            eventually(() -> order.size() == 252);
+        }
+        assertThat(List.copyOf(order).indexOf("poller")).isLessThan(128);
     }
 
     @Test
