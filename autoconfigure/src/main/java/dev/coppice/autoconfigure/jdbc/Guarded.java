@@ -66,19 +66,13 @@ abstract class Guarded<T> implements InvocationHandler {
     }
 
     @Override
-    public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments)
+    public final @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments)
             throws Throwable {
         if (arguments != null) {
             unwrapAll(arguments);
         }
         DriverCall call = new DriverCall(target, method, arguments);
-        Caller caller = call.isOfObject() ? null : Caller.current();
-        if (caller == null) {
-            return call.isOfObject() ? call.proceed() : handle(call, null);
-        }
-        try (Caller.Deferral _ = caller.deferInterrupts()) {
-            return handle(call, caller);
-        }
+        return call.isOfObject() ? call.proceed() : uninterrupted(caller -> handle(call, caller));
     }
 
     /** Makes the call for {@code caller}, which is null outside the trees. */
