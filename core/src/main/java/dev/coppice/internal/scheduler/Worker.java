@@ -202,14 +202,17 @@ final class Worker extends Thread {
         return run;
     }
 
-    /** Takes one task to run and this worker's share of the rest, which spares the shared queue many visits. */
+    /**
+     * Takes one task to run and, among short runs, this worker's share of the rest, which spares the shared queue many
+     * visits. Requests that were taken ahead would overtake one that a pool has woken, and take its connection.
+     */
     private @Nullable Runnable takeInjected() {
         Runnable first = inject.poll();
         if (first == null || inject.isEmpty()) {
             return first;
         }
         long share = Math.min(inject.depth() / scheduler.parallelism(), Math.min(INJECT_BATCH, ring.room()));
-        for (Runnable more; share > 0 && (more = inject.poll()) != null; share--) {
+        for (Runnable more; share > 0 && !stats.hasLongRuns() && (more = inject.poll()) != null; share--) {
             ring.offer(more);
         }
         scheduler.callForHelp();

@@ -261,7 +261,7 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     }
 
     /** Notes that the thread has been off its carrier. */
-    void endTurn() {
+    public void endTurn() {
         spent = 0;
         Work current = work;
         if (++turns % BUDGET == 0 && current != null && thread.isVirtual()) {

@@ -330,7 +330,11 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     private @Nullable Throwable awaitOutcome() {
         ThreadState joiner = ThreadState.current();
         joiner.spend();
-        boolean ended = isDone() || (seat == null && forest.scheduler.awaitBriefly(this::isDone, phase == NEW));
+        boolean ended = isDone();
+        if (!ended && seat == null && forest.scheduler.awaitBriefly(this::isDone, phase == NEW)) {
+            joiner.endTurn();
+            ended = true;
+        }
         if (!ended && done.await(joiner, Nanos.FOREVER, "child", name()) != Wait.End.READY && failure == null) {
             throw joiner.cancellation();
         }

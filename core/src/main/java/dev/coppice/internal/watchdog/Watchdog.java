@@ -99,12 +99,12 @@ public final class Watchdog implements AutoCloseable {
 
     private void look() {
         forest.startPostponed();
-        forest.scheduler.rescuePollers();
         loading.look(watched);
         busy = false;
         for (StallWatch watch : watches) {
             busy |= watch.check(watched);
         }
+        forest.scheduler.rescuePollers();
         sampler.sampleIfDue();
         forest.unjoined.logOlderThan(UNJOINED_GRACE);
         forest.chaser.chaseIfDue();

@@ -42,18 +42,12 @@ class StealingSchedulerTest {
     @Test
     void amongLongRunsWhatIsWokenWaitsItsTurnAndOutsideWorkStillGetsOne() {
         try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
-            Runnable work = () -> {
-                long start = System.nanoTime();
-                spinUntil(() -> System.nanoTime() - start > 100_000);
-                Thread.yield();
-            };
             scheduler.newThread(() -> {
-                while (!((Worker) JdkInternals.currentCarrier()).stats.hasLongRuns()) {
-                    work.run();
-                }
+                runUntilRunsAreLong();
                 Stream.of("a", "b", "c", "d").forEach(name -> scheduler.newThread(() -> order.add(name)).start());
                 while (!order.contains("outside")) {
-                    work.run();
+                    runLong();
+                    Thread.yield();
                 }
             }).start();
             eventually(() -> order.size() == 4);
@@ -61,6 +55,56 @@ class StealingSchedulerTest {
             eventually(() -> order.size() == 5);
         }
         assertThat(order).containsExactly("a", "b", "c", "d", "outside");
+    }
+
+    @Test
+    void amongLongRunsWhatIsWokenGoesBeforeOutsideWorkThatWaits() {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+            scheduler.newThread(() -> {
+                runUntilRunsAreLong();
+                scheduler.inject.add(() -> {
+                    runLong();
+                    scheduler.newThread(() -> order.add("woken")).start();
+                });
+                IntStream.range(0, 20).forEach(_ -> scheduler.inject.add(() -> {
+                    runLong();
+                    order.add("outside");
+                }));
+            }).start();
+            eventually(() -> order.size() == 21);
+        }
+        assertThat(order).endsWith("outside");
+    }
+
+    private static void runUntilRunsAreLong() {
+        while (!((Worker) JdkInternals.currentCarrier()).stats.hasLongRuns()) {
+            runLong();
+            Thread.yield();
+        }
+        runLong();
+    }
+
+    private static void runLong() {
+        long start = System.nanoTime();
+        spinUntil(() -> System.nanoTime() - start > 100_000);
+    }
+
+    @Test
+    void theBacklogCountsWhatWaitsInEveryQueueAndWhatWasTaken() {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+            CountDownLatch looked = new CountDownLatch(1);
+            scheduler.newThread(() -> {
+                IntStream.range(0, 3).forEach(_ -> scheduler.newThread(() -> {}).start());
+                order.add("holding");
+                spinUntil(() -> looked.getCount() == 0);
+            }).start();
+            eventually(() -> !order.isEmpty());
+            IntStream.range(0, 4).forEach(_ -> scheduler.newThread(() -> {}).start());
+            Carriers.Backlog held = scheduler.backlog();
+            looked.countDown();
+            assertThat(held).isEqualTo(new Carriers.Backlog(7, 1));
+            eventually(() -> scheduler.backlog().equals(new Carriers.Backlog(0, 8)));
+        }
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.spi.Caller;
 import java.lang.ref.WeakReference;
 import java.util.List;
@@ -62,6 +63,18 @@ class ThreadReuseTest {
                 threads.add(Thread.currentThread());
                 task.accept(i);
             });
+        }))).join();
+    }
+
+    @Test
+    void aParentThatWaitedBehindItsChildrenIsKnownToHaveLeftItsWorker() {
+        start(SchedulerType.COPPICE);
+        runtime.spawnRoot("parent", () -> runtime.runScope("tasks", scope -> IntStream.range(0, TASKS).forEach(_ -> {
+            Task<Integer> first = scope.spawn("first", () -> 1);
+            scope.spawn("second", () -> 2);
+            int before = ThreadState.current().turns();
+            first.join();
+            assertThat(ThreadState.current().turns()).isGreaterThan(before);
         }))).join();
     }
 
