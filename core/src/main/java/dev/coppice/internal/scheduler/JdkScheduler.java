@@ -47,9 +47,9 @@ final class JdkScheduler implements Scheduler {
 
     /** A parent that parked would be woken by each child in turn, ahead of the next. A yield puts it behind all. */
     @Override
-    public boolean awaitBriefly(BooleanSupplier done, boolean unstarted) {
+    public boolean awaitBriefly(BooleanSupplier done, boolean unstarted, Runnable giveWay) {
         if (unstarted && Thread.currentThread().isVirtual()) {
-            Thread.yield();
+            giveWay.run();
         }
         return done.getAsBoolean();
     }

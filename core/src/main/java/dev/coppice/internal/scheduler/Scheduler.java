@@ -57,8 +57,9 @@ public interface Scheduler extends AutoCloseable {
      * Gives tasks a few microseconds to end, if that is likely to cost less than parking; says whether they did.
      *
      * @param unstarted whether the caller waits for one task, which has not begun
+     * @param giveWay how the caller yields
      */
-    boolean awaitBriefly(BooleanSupplier done, boolean unstarted);
+    boolean awaitBriefly(BooleanSupplier done, boolean unstarted, Runnable giveWay);
 
     /** For the watchdog: lets the JDK run the socket pollers that have been waiting since the last call. */
     default void rescuePollers() {}

@@ -134,11 +134,11 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     }
 
     @Override
-    public boolean awaitBriefly(BooleanSupplier done, boolean unstarted) {
+    public boolean awaitBriefly(BooleanSupplier done, boolean unstarted, Runnable giveWay) {
         if (JdkInternals.currentCarrier() instanceof Worker worker) {
             // A parent that parked would be woken by each child in turn. Behind them all, it runs once.
             if (worker.scheduler == this && worker.hasBriefWorkQueued()) {
-                Thread.yield();
+                giveWay.run();
             }
             return done.getAsBoolean();
         }

@@ -156,7 +156,7 @@ final class Worker extends Thread {
             stats.endBatch(now);
             untilInject = stats.injectInterval();
             rescueStranded(now);
-            if ((isOutsideWorkDue(now) ? takeOutside() : takePoller()) instanceof Runnable outside) {
+            if ((isOutsideWorkDue(now) ? takeOutside(INJECT_BATCH) : takePoller()) instanceof Runnable outside) {
                 return outside;
             }
         }
@@ -174,7 +174,7 @@ final class Worker extends Thread {
         lifoStreak = 0;
         Runnable queued = ring.poll();
         ranDry |= queued == null;
-        return queued != null ? queued : takeOutside();
+        return queued != null ? queued : refill();
     }
 
     /** Among long runs, outside work goes ahead only of a ring that has not been empty for a while. */
@@ -187,11 +187,19 @@ final class Worker extends Thread {
         return due;
     }
 
+    /**
+     * For an empty ring. Among long runs it takes one at a time: requests that were taken ahead would overtake one that
+     * a pool has woken, and take its connection.
+     */
+    private @Nullable Runnable refill() {
+        return takeOutside(stats.hasLongRuns() ? 0 : INJECT_BATCH);
+    }
+
     /** The two lanes take turns to go first, so that neither starves. */
-    private @Nullable Runnable takeOutside() {
+    private @Nullable Runnable takeOutside(int ahead) {
         pollersFirst = !pollersFirst;
-        Runnable run = pollersFirst ? takePoller() : takeInjected();
-        return run != null ? run : pollersFirst ? takeInjected() : takePoller();
+        Runnable run = pollersFirst ? takePoller() : takeInjected(ahead);
+        return run != null ? run : pollersFirst ? takeInjected(ahead) : takePoller();
     }
 
     private @Nullable Runnable takePoller() {
@@ -202,17 +210,14 @@ final class Worker extends Thread {
         return run;
     }
 
-    /**
-     * Takes one task to run and, among short runs, this worker's share of the rest, which spares the shared queue many
-     * visits. Requests that were taken ahead would overtake one that a pool has woken, and take its connection.
-     */
-    private @Nullable Runnable takeInjected() {
+    /** Takes one task to run and this worker's share of the rest, which spares the shared queue many visits. */
+    private @Nullable Runnable takeInjected(int ahead) {
         Runnable first = inject.poll();
         if (first == null || inject.isEmpty()) {
             return first;
         }
-        long share = Math.min(inject.depth() / scheduler.parallelism(), Math.min(INJECT_BATCH, ring.room()));
-        for (Runnable more; share > 0 && !stats.hasLongRuns() && (more = inject.poll()) != null; share--) {
+        long share = Math.min(inject.depth() / scheduler.parallelism(), Math.min(ahead, ring.room()));
+        for (Runnable more; share > 0 && (more = inject.poll()) != null; share--) {
             ring.offer(more);
         }
         scheduler.callForHelp();
@@ -247,7 +252,7 @@ final class Worker extends Thread {
         rescueStranded(now);
         Runnable found = ring.poll();
         if (found == null) {
-            found = takeOutside();
+            found = refill();
         }
         Worker[] workers = scheduler.workers();
         int first = ThreadLocalRandom.current().nextInt(workers.length);

@@ -253,7 +253,8 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         checkpoint();
     }
 
-    private void giveWay() {
+    /** Yields, whether or not the caller is cancelled. */
+    public void giveWay() {
         if (thread.isVirtual()) {
             Thread.yield();
         }
@@ -261,7 +262,7 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     }
 
     /** Notes that the thread has been off its carrier. */
-    public void endTurn() {
+    void endTurn() {
         spent = 0;
         Work current = work;
         if (++turns % BUDGET == 0 && current != null && thread.isVirtual()) {

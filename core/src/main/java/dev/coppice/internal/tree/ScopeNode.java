@@ -130,9 +130,7 @@ public final class ScopeNode extends Node implements Scope {
     /** Waits for the children, unlinks the scope, and returns what it has to throw. */
     private @Nullable Throwable leave(ThreadState own, @Nullable Throwable thrown, boolean interruptOwed) {
         while (!children.tryClose()) {
-            if (forest.scheduler.awaitBriefly(() -> children.size() == 0, false)) {
-                own.endTurn();
-            } else {
+            if (!forest.scheduler.awaitBriefly(() -> children.size() == 0, false, own::giveWay)) {
                 awaitChildren(own);
             }
         }

@@ -330,11 +330,8 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     private @Nullable Throwable awaitOutcome() {
         ThreadState joiner = ThreadState.current();
         joiner.spend();
-        boolean ended = isDone();
-        if (!ended && seat == null && forest.scheduler.awaitBriefly(this::isDone, phase == NEW)) {
-            joiner.endTurn();
-            ended = true;
-        }
+        boolean ended = isDone()
+                || (seat == null && forest.scheduler.awaitBriefly(this::isDone, phase == NEW, joiner::giveWay));
         if (!ended && done.await(joiner, Nanos.FOREVER, "child", name()) != Wait.End.READY && failure == null) {
             throw joiner.cancellation();
         }

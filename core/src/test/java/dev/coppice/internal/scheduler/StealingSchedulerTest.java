@@ -60,8 +60,11 @@ class StealingSchedulerTest {
     @Test
     void amongLongRunsWhatIsWokenGoesBeforeOutsideWorkThatWaits() {
         try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+            Thread warmUp = scheduler.newThread(StealingSchedulerTest::runUntilRunsAreLong);
+            warmUp.start();
+            eventually(() -> !warmUp.isAlive() && scheduler.idle.isAsleep(0));
             scheduler.newThread(() -> {
-                runUntilRunsAreLong();
+                runLong();
                 scheduler.inject.add(() -> {
                     runLong();
                     scheduler.newThread(() -> order.add("woken")).start();
@@ -73,7 +76,28 @@ class StealingSchedulerTest {
             }).start();
             eventually(() -> order.size() == 21);
         }
-        assertThat(order).endsWith("outside");
+        assertThat(order).startsWith("woken");
+    }
+
+    @Test
+    void aRingThatIsNeverEmptyAdmitsOutsideWorkInBatches() {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+            CompletableFuture<Integer> yields = new CompletableFuture<>();
+            scheduler.newThread(() -> {
+                runUntilRunsAreLong();
+                IntStream.range(0, 1000).forEach(_ -> scheduler.inject.add(() -> {
+                    runLong();
+                    order.add("outside");
+                }));
+                int count = 0;
+                for (; order.size() < 1000; count++) {
+                    runLong();
+                    Thread.yield();
+                }
+                yields.complete(count);
+            }).start();
+            assertThat(yields.join()).isLessThan(1000);
+        }
     }
 
     private static void runUntilRunsAreLong() {
