@@ -66,13 +66,13 @@ public final class RuntimeFactory {
     private static String describe(Scheduler scheduler) {
         return "Coppice runs on the " + scheduler.type().name().toLowerCase(Locale.ROOT) + " scheduler, because "
                 + scheduler.reason() + ". " + switch (scheduler.reach()) {
-                    case TASKS -> "A service that fans out is fastest with requests, tasks and sockets all on the "
-                            + "workers: coppice.scheduler.type=coppice and spring.threads.virtual.enabled=true.";
-                    case REQUESTS -> "It takes requests on virtual threads, but the JDK's socket pollers have threads "
-                            + "of their own.";
-                    case EVERYTHING -> "It takes requests on virtual threads and the JDK's socket pollers too, which "
-                            + "is fastest for a service that fans out.";
-                };
+                    case TASKS -> "";
+                    case REQUESTS -> "It also carries requests that are on virtual threads, but the JDK's socket "
+                            + "pollers have threads of their own. ";
+                    case EVERYTHING -> "It also carries requests that are on virtual threads, and the JDK's socket "
+                            + "pollers. ";
+                } + "A service that fans out is fastest with coppice.scheduler.type=coppice and "
+                + "spring.threads.virtual.enabled=true, and any other with coppice.scheduler.type=jdk.";
     }
 
     /** Whether its scheduler is meant to carry the whole service. */
