@@ -31,6 +31,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <redisson.version>4.8.0</redisson.version>
     <resilience4j.version>2.4.0</resilience4j.version>
     <archunit.version>1.5.1</archunit.version>
     <!-- Only the sample runs, so that "-pl sample-app -am spring-boot:run" needs no prior install. -->

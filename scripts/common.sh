@@ -93,6 +93,14 @@ start_postgres() {
   POSTGRES="jdbc:postgresql://127.0.0.1:$port/postgres?user=bench"
 }
 
+# Starts a Redis, and sets REDIS to its port.
+start_redis() {
+  need redis-server
+  REDIS=$(free_port)
+  redis-server --bind 127.0.0.1 --port "$REDIS" --save "" --dir "$SCRATCH" >"$SCRATCH/redis.log" 2>&1 &
+  await $! "$SCRATCH/redis.log" 'Ready to accept'
+}
+
 median() {
   sort -g | awk '{ value[NR] = $1 } END { print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2 }'
 }

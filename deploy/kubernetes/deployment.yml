@@ -1,9 +1,11 @@
-# The sample on PostgreSQL. It expects a Secret named coppice-sample-db with the keys url, username and password.
+# Three replicas of the sample, on PostgreSQL and Redis. It expects a Secret named coppice-sample-db with the keys url,
+# username and password, and that of redis.yml.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: coppice-sample
 spec:
+  replicas: 3
   selector:
     matchLabels: {app: coppice-sample}
   strategy:
@@ -31,7 +33,10 @@ spec:
             - {name: COPPICE_SHUTDOWN_TIMEOUT, value: 25s}
             - {name: SAMPLE_INCIDENTS, value: "false"}
             - {name: MANAGEMENT_ENDPOINT_RUNTIMETUNING_ACCESS, value: none}
-            - {name: SPRING_PROFILES_ACTIVE, value: postgres}
+            - {name: SPRING_PROFILES_ACTIVE, value: "postgres,fleet"}
+            - {name: SPRING_DATA_REDIS_HOST, value: coppice-sample-redis}
+            - name: SPRING_DATA_REDIS_PASSWORD
+              valueFrom: {secretKeyRef: {name: coppice-sample-redis, key: password}}
             - name: SPRING_DATASOURCE_URL
               valueFrom: {secretKeyRef: {name: coppice-sample-db, key: url}}
             - name: SPRING_DATASOURCE_USERNAME

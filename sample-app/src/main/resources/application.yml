@@ -12,12 +12,15 @@ spring:
   sql.init.mode: always
   # This broker opens no port, and forgets its messages when the process ends.
   artemis.mode: embedded
+  data.redis.repositories.enabled: false
 
 logging.level.org.apache.activemq: warn
 
 management:
   endpoints.web.exposure.include: health, runtime, runtimetuning, metrics, prometheus
   endpoint.runtimetuning.access: unrestricted
+  # Only the profile fleet uses Redis, and it serves on without.
+  health.redis.enabled: false
 
 coppice:
   scheduler:

@@ -46,7 +46,7 @@ public interface Limit {
         this.<@Nullable Void, X>call(Bodies.of(body));
     }
 
-    /** How many calls may run at once. */
+    /** How many calls may run at once. With a share of a fleet's permits, that can be none. */
     int permits();
 
     /** How many permits are taken. After a shrink, that can be more than {@link #permits} for a while. */
@@ -56,8 +56,8 @@ public interface Limit {
     int waiting();
 
     /**
-     * Changes the number of permits, or an adaptive limit's ceiling, and returns at once. Shrinking takes effect as
-     * permits come back.
+     * Changes the number of permits, or the ceiling of an adaptive or shared limit, and returns at once. Shrinking
+     * takes effect as permits come back.
      *
      * @throws IllegalArgumentException unless {@code permits} is between 1 and 1,000,000
      */

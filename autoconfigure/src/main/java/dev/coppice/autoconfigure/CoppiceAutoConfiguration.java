@@ -8,7 +8,9 @@ import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
 import dev.coppice.spring.TaskRuntimeCustomizer;
 import java.util.concurrent.ExecutorService;
+import org.springframework.aot.AotDetector;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
@@ -35,9 +37,15 @@ public final class CoppiceAutoConfiguration {
             Settings settings,
             ObjectProvider<ContextPropagator> propagators,
             ObjectProvider<TaskRuntimeCustomizer> customizers,
-            ObjectProvider<LimitDecorators> decorators) {
-        return RuntimeFactory.create(
-                settings, propagators.orderedStream().toList(), customizers.orderedStream().toList(), decorators);
+            ObjectProvider<LimitDecorators> decorators,
+            ConfigurableListableBeanFactory beans,
+            Environment environment) {
+        boolean joinsAFleet = beans.containsBeanDefinition("coppiceFleet");
+        if (!joinsAFleet && AotDetector.useGeneratedArtifacts()) {
+            Conflicts.checkBuiltWithoutAFleet(settings, environment);
+        }
+        return RuntimeFactory.create(settings, propagators.orderedStream().toList(),
+                customizers.orderedStream().toList(), decorators, joinsAFleet);
     }
 
     @Bean

@@ -7,6 +7,7 @@ import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.RuntimeSettings;
+import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.scheduler.Reach;
 import dev.coppice.internal.scheduler.Scheduler;
 import dev.coppice.internal.scheduler.SchedulerUnavailableException;
@@ -39,7 +40,8 @@ public final class RuntimeFactory {
             Settings settings,
             List<ContextPropagator> propagators,
             List<TaskRuntimeCustomizer> customizers,
-            ObjectProvider<LimitDecorators> decorators) {
+            ObjectProvider<LimitDecorators> decorators,
+            boolean joinsAFleet) {
         Log.use((level, message, cause) -> {
             if (level == System.Logger.Level.INFO) {
                 LOGGER.info(message, cause);
@@ -59,6 +61,7 @@ public final class RuntimeFactory {
         customizers.forEach(customizer -> customizer.customize(builder));
         Engine engine = build(builder);
         decoratorsByLimit.forEach(engine.extensions()::decorate);
+        settings.fleetPermits().forEach((name, total) -> engine.extensions().share(name).set(joinsAFleet ? 1 : total));
         LOGGER.info(describe(engine.forest().scheduler));
         return engine;
     }
@@ -94,6 +97,7 @@ public final class RuntimeFactory {
         if (!settings.find(IntegrationSettings.RUN_ON_WORKERS).orElse(true)) {
             builder.tasksOnly();
         }
+        Map<String, Integer> totals = settings.fleetPermits();
         settings.limits().forEach((name, limit) -> {
             int maxWaiters =
                     Objects.requireNonNullElse(limit.maxWaiters(), settings.get(RuntimeSettings.LIMIT_MAX_WAITERS));
@@ -104,6 +108,8 @@ public final class RuntimeFactory {
                 builder.adaptiveLimit(name, ceiling, maxWaiters, maxWait);
             } else if (limit.permits() != null) {
                 builder.limit(name, limit.permits(), maxWaiters, maxWait);
+            } else if (totals.containsKey(name)) {
+                builder.limit(name, PermitGate.MAX_PERMITS, maxWaiters, maxWait);
             } else {
                 throw new InvalidSettingException("The limit '" + name + "' has no permits.",
                         "Set coppice.limits." + name + ".permits, or coppice.limits." + name + ".adaptive=true.");

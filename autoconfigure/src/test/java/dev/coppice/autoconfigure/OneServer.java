@@ -9,7 +9,7 @@ import org.springframework.core.env.Environment;
 
 /**
  * Tomcat and Jetty are both on the class path. A test gets Tomcat, unless it sets {@code test.server=jetty}. It gets
- * Boot's clients of brokers, gRPC and tracing only if {@code test.with} names them.
+ * Boot's clients of brokers, gRPC, Redis and tracing only if {@code test.with} names them.
  */
 public class OneServer implements AutoConfigurationImportFilter, EnvironmentAware {
     private List<String> unwanted;
@@ -19,7 +19,8 @@ public class OneServer implements AutoConfigurationImportFilter, EnvironmentAwar
         String with = environment.getProperty("test.with", "");
         unwanted = Stream.concat(
                         Stream.of("jetty".equals(environment.getProperty("test.server")) ? "tomcat" : "jetty"),
-                        Stream.of("amqp", "rabbitmq", "artemis", "jms", "grpc", "micrometer.tracing", "zipkin")
+                        Stream.of("amqp", "rabbitmq", "artemis", "jms", "grpc", "data.redis", "micrometer.tracing",
+                                        "zipkin")
                                 .filter(name -> !with.contains(name)))
                 .map(name -> "org.springframework.boot." + name + ".").toList();
     }

@@ -52,10 +52,12 @@ class PublicNamesTest {
     private volatile boolean done;
 
     @Test
-    void theProductHasExactlyTheListedNames() throws IOException {
+    void theProductHasExactlyTheListedNames() throws Exception {
         List<String> listed = Files.readAllLines(Path.of("../config/public-names.txt")).stream()
                 .filter(line -> !line.isEmpty() && !line.startsWith("#")).toList();
-        try (App app = App.start(List.of(Application.class), "coppice.limits.one.permits=1",
+        try (Server redis = Server.redis(); App app = App.start(List.of(Application.class),
+                "coppice.limits.one.permits=1", "coppice.limits.shared.fleet-permits=2", "test.with=data.redis",
+                "spring.application.name=shop", "spring.data.redis.url=redis://127.0.0.1:" + redis.port(),
                 "coppice.web.max-in-flight=10", "coppice.diagnostics.finding-window=2s", "spring.jmx.enabled=true",
                 "management.endpoint.runtimetuning.access=unrestricted",
                 "management.endpoints.jmx.exposure.include=runtime", "management.endpoint.health.show-details=always",

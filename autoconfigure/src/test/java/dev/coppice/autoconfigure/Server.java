@@ -13,10 +13,16 @@ import org.springframework.util.FileSystemUtils;
 public record Server(Process process, Path folder, int port) implements AutoCloseable {
 
     public static Server redis() throws Exception {
+        return redis("redis-server", Support.freePort(), "");
+    }
+
+    /** Redis or Valkey, with more lines for its configuration. If those are a sentinel's, it is one. */
+    public static Server redis(String program, int port, String configuration) throws Exception {
         Path folder = Files.createTempDirectory("coppice-redis");
-        int port = Support.freePort();
-        return start(new ProcessBuilder(program("redis-server"), "--bind", "127.0.0.1", "--port", "" + port,
-                "--save", ""), folder, port, "Ready to accept connections");
+        Files.writeString(folder.resolve("conf"), "bind 127.0.0.1\nport " + port + "\nsave \"\"\n" + configuration);
+        return configuration.startsWith("sentinel")
+                ? start(new ProcessBuilder(program(program), "conf", "--sentinel"), folder, port, "+monitor")
+                : start(new ProcessBuilder(program(program), "conf"), folder, port, "Ready to accept connections");
     }
 
     public static Server mariaDb() throws Exception {

@@ -39,17 +39,18 @@ public class Limiting extends Workload {
     @OperationsPerInvocation(100 * CALLS)
     @Row(name = "`Limit`, one caller", goal = 0.9)
     public long alone() throws Exception {
-        return call(1, 100 * CALLS, () -> {});
+        return call(subject, limited, 1, 100 * CALLS, () -> {});
     }
 
     @Benchmark
     @OperationsPerInvocation(64 * CALLS)
     @Row(name = "`Limit`, 64 callers that yield inside it", goal = 0.9)
     public long contended() throws Exception {
-        return call(64, CALLS, subject::yieldNow);
+        return call(subject, limited, 64, CALLS, subject::yieldNow);
     }
 
-    private long call(int callers, int calls, Runnable body) throws Exception {
+    static long call(Contender subject, Consumer<Runnable> limited, int callers, int calls, Runnable body)
+            throws Exception {
         return subject.fanOut(callers, caller -> {
             for (int call = 0; call < calls; call++) {
                 limited.accept(body);

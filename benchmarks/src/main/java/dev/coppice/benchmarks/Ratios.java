@@ -51,8 +51,9 @@ public final class Ratios {
 
     private static void print(Row row, Map<String, List<Double>> times) {
         times.entrySet().stream().filter(each -> !OURS.contains(each.getKey()))
-                .min(Comparator.comparingDouble(each -> geometricMean(each.getValue())))
-                .ifPresent(peer -> System.out.printf(Locale.ROOT, "| %s | %s | %,.2f µs | %s | %s | %s | %s |%n",
+                .sorted(Comparator.comparingDouble(each -> geometricMean(each.getValue())))
+                .limit(row.eachPeer() ? times.size() : 1)
+                .forEach(peer -> System.out.printf(Locale.ROOT, "| %s | %s | %,.2f µs | %s | %s | %s | %s |%n",
                         row.name(), peer.getKey(), geometricMean(peer.getValue()),
                         ratio(peer.getValue(), times.get("coppice")), row.goal(),
                         ratio(peer.getValue(), times.get("jdk")), row.onJdk() == 0 ? "" : row.onJdk()));

@@ -16,4 +16,7 @@ import java.lang.annotation.Target;
 
     /** The same on {@code jdk}; zero where there is none. */
     double onJdk() default 0;
+
+    /** Whether each peer gets a line, and not only the best. */
+    boolean eachPeer() default false;
 }

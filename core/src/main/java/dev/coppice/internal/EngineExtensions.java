@@ -22,6 +22,7 @@ import dev.coppice.spi.ConnectionGate;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.Gate;
 import dev.coppice.spi.LimitDecorator;
+import dev.coppice.spi.LimitShare;
 import dev.coppice.spi.RuntimeListener;
 import dev.coppice.spi.ShutdownSequence;
 import dev.coppice.spi.TaskWrapper;
@@ -128,6 +129,11 @@ final class EngineExtensions implements Extensions {
     @Override
     public void decorate(String limit, LimitDecorator decorator) {
         engine.limit(limit).decorateWith(decorator);
+    }
+
+    @Override
+    public LimitShare share(String limit) {
+        return engine.limit(limit).share();
     }
 
     @Override

@@ -71,8 +71,8 @@ public final class RuntimeSettings {
 
     static final Setting<Integer> LIMIT_PERMITS = declare(number(
             "coppice.limits.*.permits", null, 1, PermitGate.MAX_PERMITS,
-            "Calls that may run at once. Required, unless the limit is adaptive: then it is a ceiling, by default "
-                    + "1,000."));
+            "Calls that may run at once in this instance. Required, unless the limit is adaptive or has fleet-permits: "
+                    + "then it is a ceiling, by default 1,000 for an adaptive one."));
     static final Setting<Boolean> LIMIT_ADAPTIVE = declare(Setting.of(
             "coppice.limits.*.adaptive", Boolean.class, false,
             "Whether the limit finds its permits from latency, and sheds the callers that would only queue."));

@@ -51,6 +51,8 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         /** A {@code fixedDelay} job is overdue, because another job has the scheduler's thread. */
         STARVED_SCHEDULE,
         /** A shield has written in a transaction that ends outside it, and that a cancellation would roll back. */
-        SHIELD_IN_TRANSACTION
+        SHIELD_IN_TRANSACTION,
+        /** This replica cannot renew its shares of the fleet's limits. */
+        FLEET_UNREACHABLE
     }
 }

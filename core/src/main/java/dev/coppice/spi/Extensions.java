@@ -62,6 +62,9 @@ public interface Extensions {
     /** Wraps each call of the named limit, in place of an earlier decorator. Call it before the limit is in use. */
     void decorate(String limit, LimitDecorator decorator);
 
+    /** Puts the named limit under a share, of one permit at first. Later calls answer the same share. */
+    LimitShare share(String limit);
+
     /** Wraps the tasks that start from now on, inside the wrappers that were added earlier. */
     void wrapTasks(TaskWrapper wrapper);
 

@@ -39,7 +39,7 @@ class RoutesIT {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "FLEET_UNREACHABLE")
     @Tag("slow")
     void eachFindingAppearsAndThenClears(Finding.Type type) {
         eventually(() -> !has(type));

@@ -62,6 +62,9 @@ final class Survey {
         if (hasBean("org.springframework.web.reactive.function.client.WebClient$Builder")) {
             items.add(Coverage.Item.uncovered("WebClient", "its calls do not run on the caller's thread"));
         }
+        if (SettingsBinder.sharesALimit(context.getEnvironment())) {
+            add("limits across replicas", "fleet", unlessDefined("coppiceFleet"));
+        }
         return items;
     }
 

@@ -9,6 +9,15 @@ public final class Conflicts {
 
     private Conflicts() {}
 
+    /** Ahead-of-time processing has settled for good whether the replicas share their limits. */
+    public static void checkBuiltWithoutAFleet(Settings settings, Environment environment) {
+        if (!settings.fleetPermits().isEmpty() && SettingsBinder.isOn(environment, "coppice.fleet.enabled", true)) {
+            throw new InvalidSettingException("The limits " + settings.fleetPermits().keySet() + " have fleet-permits, "
+                    + "but none had when the application was processed ahead of time.",
+                    "Give a limit fleet-permits in the build too, or set coppice.fleet.enabled=false.");
+        }
+    }
+
     public static void check(Settings settings, Environment environment) {
         if (!settings.get(IntegrationSettings.SHEDDING)) {
             return;

@@ -104,6 +104,10 @@ public final class IntegrationSettings {
             "Whether Boot's applicationTaskExecutor runs on the runtime. By default, if virtual threads are enabled. "
                     + "An executor of your own is left alone."));
 
+    public static final Setting<Integer> FLEET_PERMITS = declare(number(
+            "coppice.limits.*.fleet-permits", null, 1, 1_000_000,
+            "Calls that may run at once in all replicas with the same spring.application.name. It needs Redis."));
+
     static {
         integration("web", "Whether requests are root scopes.");
         integration("grpc", "Whether gRPC calls are root scopes on the server, and follow their tree on a client.");
@@ -119,6 +123,7 @@ public final class IntegrationSettings {
         integration("resilience4j", "Whether limits use Resilience4j, your breakers and retries know of cancellation, "
                 + "and the endpoint shows their state.");
         integration("http-client", "Whether the HTTP clients that Boot builds honour cancellation and limits.");
+        integration("fleet", "Whether replicas share their fleet-permits. If not, each has them all, without Redis.");
         integration("actuator", "Whether to add the endpoint and the health indicator.");
         integration("metrics", "Whether to register the meters.");
         for (String kind : List.of("retry", "circuit-breaker", "rate-limiter")) {

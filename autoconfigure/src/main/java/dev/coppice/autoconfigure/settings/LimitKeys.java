@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
@@ -68,7 +70,27 @@ final class LimitKeys {
         entries.add(entry);
     }
 
+    /** {@code X_FLEET_PERMITS} can also be the permits of {@code x-fleet}, and is, unless only {@code x} is named. */
+    private void settleFleetPermits() {
+        Set<String> named = entries.stream().filter(entry -> !entry.mayBeFleetPermits()).map(Entry::limit)
+                .collect(Collectors.toSet());
+        entries.replaceAll(entry -> {
+            if (!entry.mayBeFleetPermits() || named.contains(entry.limit())) {
+                return entry;
+            }
+            Entry shared = new Entry(entry.source, entry.name, entry.words.subList(0, entry.words.size() - 1),
+                    IntegrationSettings.FLEET_PERMITS.key(), entry.value);
+            if (named.contains(shared.limit())) {
+                return shared;
+            }
+            LogFactory.getLog("dev.coppice").warn(entry.name + " gives permits to a limit named " + entry.limit()
+                    + ". For the fleet-permits of " + shared.limit() + ", write FLEETPERMITS as one word.");
+            return entry;
+        });
+    }
+
     ConfigurationPropertySource asSource() {
+        settleFleetPermits();
         Map<String, String> spellings = new HashMap<>();
         // The last source wins the spelling: that is the file, which can write it in full.
         entries.stream().filter(entry -> !entry.isDoubtful())
@@ -92,6 +114,10 @@ final class LimitKeys {
 
         String limit() {
             return KnownKeys.canonical(String.join("", words));
+        }
+
+        boolean mayBeFleetPermits() {
+            return setting.equals("permits") && words.size() > 1 && words.getLast().equalsIgnoreCase("fleet");
         }
 
         /** Whether it may set a limit that is named elsewhere, but not make one. */

@@ -13,7 +13,8 @@ public record LimitProperties(
         @Nullable String circuitBreaker,
         @Nullable String rateLimiter,
         @Nullable String hosts,
-        @Nullable String clientGroups) {
+        @Nullable String clientGroups,
+        @Nullable Integer fleetPermits) {
 
     /** Whether the limit finds its own permits. */
     public boolean adapts() {

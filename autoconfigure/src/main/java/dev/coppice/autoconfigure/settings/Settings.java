@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * What was given under {@code coppice}. A range is checked when its value is read, so an integration that is not in
@@ -26,6 +27,17 @@ public record Settings(
     public <T extends Comparable<T>> Optional<T> find(Setting<T> setting) {
         return Optional.ofNullable(setting.type().cast(given.getOrDefault(setting.name(), setting.byDefault())))
                 .map(setting::check);
+    }
+
+    /** The total of each limit that the replicas share. */
+    public Map<String, Integer> fleetPermits() {
+        Map<String, Integer> totals = new TreeMap<>();
+        limits.forEach((name, limit) -> {
+            if (limit.fleetPermits() instanceof Integer total) {
+                totals.put(name, IntegrationSettings.FLEET_PERMITS.forEntry(name).check(total));
+            }
+        });
+        return totals;
     }
 
     /** The timeout that was given for one listener. */

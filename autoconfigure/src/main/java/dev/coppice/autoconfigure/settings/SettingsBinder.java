@@ -24,7 +24,6 @@ public final class SettingsBinder {
 
     static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("coppice");
 
-
     private SettingsBinder() {}
 
     public static Settings bind(Environment environment) {
@@ -66,6 +65,17 @@ public final class SettingsBinder {
     public static boolean isTunable(Environment environment) {
         String access = environment.getProperty("management.endpoint.runtimetuning.access", "").strip();
         return !access.isEmpty() && !access.equalsIgnoreCase("none");
+    }
+
+    /** Whether a limit has {@code fleet-permits}, for a condition. It binds nothing unless such a key is there. */
+    public static boolean sharesALimit(Environment environment) {
+        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+            if (source instanceof IterableConfigurationPropertySource listed && listed.stream().anyMatch(
+                    name -> ROOT.isAncestorOf(name) && KnownKeys.canonical(name.toString()).endsWith("fleetpermits"))) {
+                return !bind(environment).fleetPermits().isEmpty();
+            }
+        }
+        return false;
     }
 
     /** Reads one switch, for a condition. */

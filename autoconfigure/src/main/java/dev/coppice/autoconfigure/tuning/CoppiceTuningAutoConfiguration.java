@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.tuning;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.FleetTotals;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
 import dev.coppice.spi.EndpointSection;
@@ -46,8 +47,10 @@ public final class CoppiceTuningAutoConfiguration {
     static class Endpoints {
 
         @Bean
-        TuningEndpoint runtimeTuningEndpoint(TaskRuntime runtime, EndpointAccessResolver access) {
-            return new TuningEndpoint(Extensions.of(runtime), access.accessFor(ID, Access.NONE) == Access.UNRESTRICTED);
+        TuningEndpoint runtimeTuningEndpoint(
+                TaskRuntime runtime, ObjectProvider<FleetTotals> fleet, EndpointAccessResolver access) {
+            return new TuningEndpoint(Extensions.of(runtime), fleet.getIfAvailable(),
+                    access.accessFor(ID, Access.NONE) == Access.UNRESTRICTED);
         }
 
         @Bean

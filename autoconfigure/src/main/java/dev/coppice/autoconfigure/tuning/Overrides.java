@@ -112,8 +112,9 @@ final class Overrides {
     }
 
     /** Flat keys, so that it can be pasted at the end of any {@code application.yml}. */
-    synchronized String yaml() {
+    synchronized String yaml(List<Shown> others) {
         Map<String, Object> lines = new TreeMap<>();
+        others.forEach(other -> lines.put(other.property(), other.value()));
         changes.forEach((property, change) -> {
             lines.put(property, change.value);
             if (change.setting.key().equals("adaptive") && change.value.equals(false)) { // It may have had no permits.

@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.tuning;
 
+import dev.coppice.autoconfigure.FleetTotals;
 import dev.coppice.autoconfigure.actuate.JsonView;
 import dev.coppice.autoconfigure.settings.KnownKeys;
 import dev.coppice.autoconfigure.settings.Values;
@@ -35,22 +36,28 @@ public final class TuningEndpoint {
 
     private final Extensions runtime;
     private final Overrides overrides;
+    private final SharedOverrides shared;
     private final boolean writable;
 
-    TuningEndpoint(Extensions runtime, boolean writable) {
+    TuningEndpoint(Extensions runtime, @Nullable FleetTotals fleet, boolean writable) {
         this.runtime = runtime;
         this.overrides = new Overrides(runtime);
+        this.shared = new SharedOverrides(fleet);
         this.writable = writable;
     }
 
     List<Overrides.Shown> overrides() {
-        return overrides.list();
+        return Stream.concat(overrides.list().stream(), shared.list().stream()).toList();
+    }
+
+    private List<Tunable> targets() {
+        return runtime.tunables().stream().map(shared::extend).toList();
     }
 
     @ReadOperation
     public Map<String, Object> settings() {
-        List<Target> targets = runtime.tunables().stream().map(Target::of).toList();
-        return JsonView.fieldsOf(new State(writable, targets, overrides.list(), overrides.yaml()));
+        List<Target> targets = targets().stream().map(Target::of).toList();
+        return JsonView.fieldsOf(new State(writable, targets, overrides(), overrides.yaml(shared.list())));
     }
 
     /** The settings come through {@link Arguments}. Naming one parameter makes Actuator insist on JSON. */
@@ -58,7 +65,7 @@ public final class TuningEndpoint {
     public WebEndpointResponse<Object> change(
             @Selector(match = Selector.Match.ALL_REMAINING) String[] path, @Nullable String expiresIn,
             SecurityContext security) {
-        return runtime.tunables().stream().filter(target -> spells(path, target.prefix())).findFirst()
+        return targets().stream().filter(target -> spells(path, target.prefix())).findFirst()
                 .map(target -> attempt(() -> change(target, nameOf(security)))).orElseGet(() -> unknown(path));
     }
 
@@ -68,7 +75,10 @@ public final class TuningEndpoint {
         if (wanted.isEmpty()) {
             throw new InvalidSettingException("The request names no setting.", choices(target));
         }
-        overrides.apply(target, wanted, lifetime, who);
+        Map<Setting<?>, Object> own = new LinkedHashMap<>(wanted);
+        own.keySet().removeIf(SharedOverrides::covers);
+        overrides.apply(target, own, lifetime, who); // First, because it may refuse.
+        shared.apply(target, wanted, lifetime, who);
     }
 
     /** Reverts one setting or all beneath a path or, at {@code trees/{id}}, cancels a tree. */
@@ -82,11 +92,14 @@ public final class TuningEndpoint {
             Overrides.log("'" + nameOf(security) + "' cancelled " + tree + ".");
             return new WebEndpointResponse<>(Map.of("cancelled", tree));
         }
-        for (Tunable target : runtime.tunables()) {
+        for (Tunable target : targets()) {
             List<Setting<?>> named = target.settings().stream()
                     .filter(setting -> spells(path, target.prefix()) || spells(path, setting.name())).toList();
             if (!named.isEmpty()) {
-                return attempt(() -> overrides.revert(target, named, nameOf(security)));
+                return attempt(() -> {
+                    overrides.revert(target, named, nameOf(security));
+                    shared.revert(target, named, nameOf(security));
+                });
             }
         }
         return unknown(path);
@@ -133,7 +146,7 @@ public final class TuningEndpoint {
 
     private WebEndpointResponse<Object> unknown(String[] path) {
         return error(WebEndpointResponse.STATUS_NOT_FOUND, "There is nothing to change at '" + String.join("/", path)
-                + "'. There is at " + runtime.tunables().stream().map(each -> Target.of(each).path()).toList() + ".");
+                + "'. There is at " + targets().stream().map(each -> Target.of(each).path()).toList() + ".");
     }
 
     static WebEndpointResponse<Object> error(int status, String message) {

@@ -11,6 +11,7 @@ import dev.coppice.Limit;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
+import dev.coppice.autoconfigure.Server;
 import dev.coppice.snapshot.StallSnapshot;
 import dev.coppice.spi.Extensions;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
@@ -65,6 +66,19 @@ class ConsoleTest {
     }
 
     @Test
+    void showsEachReplicasShareAndItsNameAsText() throws Exception {
+        try (Server redis = Server.redis(); App shared = App.start(Object.class, "test.with=data.redis",
+                "spring.data.redis.host=127.0.0.1", "spring.data.redis.port=" + redis.port(), "HOSTNAME=" + MARKUP,
+                "spring.application.name=shop", "coppice.limits.stock.fleet-permits=30")) {
+            BROWSER.open(shared.uri(CONSOLE));
+
+            eventually(() -> BROWSER.text("shares").matches("(?s).*\\(this one\\)\\s+30\\s+0\\s+0\\s+30.*"));
+            assertThat(BROWSER.text("shares")).contains("stock", "30 permits in all", MARKUP);
+            assertThat(BROWSER.read("document.images.length")).isEqualTo("0");
+        }
+    }
+
+    @Test
     void showsFindingsAndTreesAsTextAndWorksByKeyboard() {
         Limit stock = runtime.limit("stock");
         trees.add(runtime.spawnRoot(MARKUP, () -> runtime.scope("inner", _ -> stock.call(() -> {
@@ -82,7 +96,7 @@ class ConsoleTest {
         assertThat(BROWSER.read("document.images.length")).isEqualTo("0");
         assertThat(BROWSER.read("performance.getEntriesByType('resource').every(r => r.name.startsWith(origin))"))
                 .isEqualTo("true");
-        assertThat(BROWSER.find("#tuning").isDisplayed()).isFalse();
+        assertThat(List.of("#tuning", "#fleet")).noneMatch(part -> BROWSER.find(part).isDisplayed());
 
         BROWSER.find("#filter").sendKeys("");
         new Actions(BROWSER.driver).sendKeys(Keys.TAB, Keys.ENTER).perform();

@@ -64,7 +64,8 @@ class SettingsTest {
             assertThat(bound.given()).isEqualTo(Map.of("coppice.scheduler.type", SchedulerType.JDK,
                     "coppice.scheduler.stall-threshold", ofMillis(250), "coppice.tasks.max-live", 20_000));
             assertThat(bound.limits().values())
-                    .containsExactly(new LimitProperties(4, null, null, ofMillis(1500), null, null, null, null, null));
+                    .containsExactly(
+                            new LimitProperties(4, null, null, ofMillis(1500), null, null, null, null, null, null));
             assertThat(bound.paths())
                     .containsExactly(new PathProperties("/a/**", ofSeconds(2), null, null, null, null));
         });
@@ -75,7 +76,7 @@ class SettingsTest {
         Settings bound = bind(variables(Map.of("COPPICE_LIMITS_PRICE_SERVICE_PERMITS", "9")),
                 yaml("coppice.limits.price-service: {permits: 4, max-waiters: 7}"));
         assertThat(bound.limits()).containsExactly(
-                Map.entry("price-service", new LimitProperties(9, null, 7, null, null, null, null, null, null)));
+                Map.entry("price-service", new LimitProperties(9, null, 7, null, null, null, null, null, null, null)));
     }
 
     @Test

@@ -105,6 +105,32 @@ public final class GateStress {
         }
     }
 
+    /** Its result is whether the caller got a permit, and whether the use was seen. */
+    @JCStressTest
+    @State
+    @Outcome(id = {"true true", "false false", "false true"}, expect = Expect.ACCEPTABLE, desc = "No call went unseen")
+    public static class ShrinkAgainstTake {
+        private final PermitGate gate = new PermitGate(Race.LABEL, 1, 1, Race.CLOCK);
+        private boolean taken;
+        private boolean seen;
+
+        @Actor
+        public void take() {
+            taken = gate.tryAcquire(Claim.ANONYMOUS) != null;
+        }
+
+        @Actor
+        public void shrink() {
+            gate.resize(0);
+            seen = gate.inUse() > 0;
+        }
+
+        @Arbiter
+        public void judge(L_Result result) {
+            result.r1 = taken + " " + seen;
+        }
+    }
+
     static final class Race extends Waiter {
         private static final Timers CLOCK = new WheelTimers(Thread::start);
         private static final GateLabel LABEL = new GateLabel(GateSnapshot.Kind.LIMIT, "gate", "");

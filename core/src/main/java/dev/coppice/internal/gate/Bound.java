@@ -36,7 +36,7 @@ public interface Bound {
 
     /** Demand over capacity: above 1, work is waiting. */
     default double load() {
-        return (double) (inUse() + waiting()) / capacity();
+        return (double) (inUse() + waiting()) / Math.max(1, capacity());
     }
 
     /** The sorts of bound. */

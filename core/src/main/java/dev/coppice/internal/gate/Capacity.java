@@ -13,6 +13,11 @@ public interface Capacity {
     /** What applies once somebody has chosen a new number. */
     Capacity resized(int permits);
 
+    /** What applies once somebody has chosen another sort of capacity. */
+    default Capacity replacedBy(Capacity other) {
+        return other;
+    }
+
     /** Whether the gate hands out the permits, rather than count those that something else hands out. */
     default boolean isEnforced() {
         return true;

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>A {@link Waiter} is granted, refused or withdrawn under the lock, and leaves the line in the same step. So one
  *       transition wins, and a permit is taken only for a waiter that gets it.
  *   <li>Waiters are woken after the lock has been released, so that waking may come back to the gate.
+ *   <li>A newcomer takes a permit and then reads the capacity again; whoever lowers that writes it and then reads the
+ *       permits in use. So no call starts above the new capacity that the reading has missed.
  * </ol>
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // The count of waiters is written only under the lock.
@@ -75,7 +77,19 @@ public final class PermitGate extends Permits implements Bound {
      */
     public boolean tryAcquireUntimed() {
         long seen = look();
-        return waiting == 0 && hasFree(seen) && holds.weightOf(numberOf(seen)) == 0 && takeIfStill(seen);
+        return waiting == 0 && hasFree(seen) && holds.weightOf(numberOf(seen)) == 0 && takeIfFree(seen);
+    }
+
+    /** Without the lock, the permits may have shrunk since they were read. */
+    private boolean takeIfFree(long seen) {
+        if (!takeIfStill(seen)) {
+            return false;
+        }
+        if (hasFree(seen)) {
+            return true;
+        }
+        releaseUntimed();
+        return false;
     }
 
     public void releaseUntimed() {
@@ -104,7 +118,7 @@ public final class PermitGate extends Permits implements Bound {
             int weight = holds.weightOf(numberOf(seen));
             // It is made first, so that a full heap costs no permit.
             GatePermit permit = weight == 0 ? new GatePermit(this) : new GatePermit.Timed(this, claim);
-            if (takeIfStill(seen)) {
+            if (takeIfFree(seen)) {
                 if (weight > 0) {
                     holds.start((GatePermit.Timed) permit, weight, numberOf(seen), clock.now());
                 }
@@ -360,7 +374,7 @@ public final class PermitGate extends Permits implements Bound {
 
     /** The usual time between two permits, while all are in use. */
     long pace() {
-        return tally.recentHold.nanos() / permits;
+        return tally.recentHold.nanos() / Math.max(1, permits);
     }
 
     /** Whether its queue stands. */

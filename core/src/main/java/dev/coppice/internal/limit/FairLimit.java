@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.Body;
 import dev.coppice.Limit;
 import dev.coppice.OverloadedException;
+import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.GatePermit;
@@ -24,8 +25,10 @@ import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
 import dev.coppice.spi.LimitDecorator;
+import dev.coppice.spi.LimitShare;
 import dev.coppice.spi.Permit;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Limit}: a gate, and the words for its refusals. */
@@ -37,6 +40,7 @@ public final class FairLimit implements Limit {
     private final Outcomes signalled;
     private volatile LimitSettings settings;
     private volatile @Nullable LimitDecorator decorator;
+    private volatile @Nullable GateShare share;
 
     /** Makes a limit, which asks {@code signalled} about failures while it is adaptive. */
     public FairLimit(Forest forest, String name, LimitSettings settings, Outcomes signalled) {
@@ -48,6 +52,10 @@ public final class FairLimit implements Limit {
     }
 
     private GateLabel label() {
+        if (share != null) {
+            return new GateLabel(GateSnapshot.Kind.LIMIT, name, "Raise " + property("fleet-permits")
+                    + " or, if this replica is at its ceiling, permits.");
+        }
         String permits = property("permits");
         return new GateLabel(GateSnapshot.Kind.LIMIT, name, settings.adaptive()
                 ? "Give what it calls more capacity or, if the limit is at its ceiling, raise " + permits + "."
@@ -61,8 +69,27 @@ public final class FairLimit implements Limit {
     /** Takes effect for the next caller. An adaptive limit that stays so keeps what it has learnt. */
     public synchronized void configure(LimitSettings next) {
         settings = next;
-        gate.reshape(label(), old -> old.adapts() == next.adaptive()
-                ? old.resized(next.permits()) : next.newCapacity(forest.timers), next.maxWaiters());
+        reshape(old -> old.adapts() == next.adaptive()
+                ? old.resized(next.permits()) : old.replacedBy(next.newCapacity(forest.timers)));
+    }
+
+    synchronized void reshape(UnaryOperator<Capacity> change) {
+        gate.reshape(label(), change, settings.maxWaiters());
+    }
+
+    public synchronized LimitShare share() {
+        if (share instanceof GateShare made) {
+            return made;
+        }
+        GateShare made = new GateShare(this, forest.timers);
+        share = made;
+        reshape(made.capacity::replacedBy);
+        return made;
+    }
+
+    /** Whether its permits change by themselves. */
+    boolean varies() {
+        return settings.adaptive() || share != null;
     }
 
     Outcomes outcomes() {
@@ -164,14 +191,15 @@ public final class FairLimit implements Limit {
         if (permit != null) {
             return permit;
         }
+        String permits = share == null ? "permits" : "fleet-permits";
         throw switch (requireNonNull(waiter.refusal())) {
             case MAY_NOT_WAIT -> refusal(thread, "is full, and the caller or an ancestor already holds one of its "
-                    + "permits, so waiting could deadlock", "permits",
-                    "Give the inner calls a limit of their own, or raise " + property("permits") + ".");
-            case LINE_FULL -> refusal(thread, "is full", "permits", gate.remedy());
+                    + "permits, so waiting could deadlock", permits,
+                    "Give the inner calls a limit of their own, or raise " + property(permits) + ".");
+            case LINE_FULL -> refusal(thread, "is full", permits, gate.remedy());
             case WAITED_TOO_LONG -> refusal(thread, "had no permit within " + Nanos.format(maxWait), "max-wait",
                     gate.adapts() ? "Raise " + property("max-wait") + " or give what it calls more capacity."
-                            : "Raise " + property("permits") + " or max-wait.");
+                            : "Raise " + property(permits) + " or max-wait.");
             case SHED, TOO_LATE -> Shedding.refusal(gate, waiter.refusal(), thread.path());
         };
     }

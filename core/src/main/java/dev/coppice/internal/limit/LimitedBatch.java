@@ -80,13 +80,13 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
             Iterable<A> items, @Nullable BiConsumer<A, Exception> onError, Function<A, Action<Exception>> workFor) {
         // An item gives its permit back between attempts. The window then keeps the number of tasks bounded.
         boolean decorated = limit.isDecorated();
-        int width = cap > 0 ? cap : decorated ? limit.permits() : 0;
+        int width = cap > 0 ? cap : decorated ? Math.max(1, limit.permits()) : 0;
         FairLimit window = width == 0 ? null
                 : new FairLimit(forest, limit.name(), new LimitSettings(width, false, 0, 0), Outcomes.PLAIN);
         ScopeNode.<Boolean, RuntimeException>run(forest, limit.name() + " batch", Nanos.FOREVER, scope -> {
             for (A item : items) {
                 try {
-                    if (window != null && cap == 0 && limit.settings().adaptive()) {
+                    if (window != null && cap == 0 && limit.varies()) {
                         // One more, or the limit would never see a waiter, and never look for more capacity.
                         window.resize(Math.min(limit.permits() + 1, PermitGate.MAX_PERMITS));
                     }

@@ -4,7 +4,6 @@ import dev.coppice.snapshot.Finding;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -26,13 +25,13 @@ class IncidentController {
 
     @GetMapping("/incidents")
     List<String> routes() {
-        return Stream.of(Finding.Type.values()).map(type -> "POST /incidents/" + nameOf(type)).toList();
+        return Incidents.TYPES.stream().map(type -> "POST /incidents/" + nameOf(type)).toList();
     }
 
     @PostMapping("/incidents/{name}")
     @ResponseStatus(HttpStatus.ACCEPTED)
     Map<String, String> provoke(@PathVariable String name) {
-        Finding.Type type = Stream.of(Finding.Type.values()).filter(each -> nameOf(each).equals(name)).findAny()
+        Finding.Type type = Incidents.TYPES.stream().filter(each -> nameOf(each).equals(name)).findAny()
                 .orElseThrow(() -> new ResponseStatusException(HttpStatus.NOT_FOUND, "GET /incidents lists them."));
         incidents.provoke(type);
         return Map.of("expect", type.name(), "at", "/actuator/runtime");

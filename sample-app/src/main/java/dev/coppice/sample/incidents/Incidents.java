@@ -18,9 +18,11 @@ import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -34,6 +36,9 @@ import org.springframework.stereotype.Component;
 /** For each finding, a root task that provokes it for {@code sample.incident-length}. */
 @Component
 class Incidents {
+    /** The other finding takes an outage of Redis. */
+    static final Set<Finding.Type> TYPES = EnumSet.complementOf(EnumSet.of(Finding.Type.FLEET_UNREACHABLE));
+
     private static final Duration MOMENT = Duration.ofMillis(50);
     private static final int CROWD = 20;
 
@@ -84,6 +89,7 @@ class Incidents {
             case NESTED_ASYNC_WAIT -> _ -> fillTheExecutorWithParents();
             case STARVED_SCHEDULE -> _ -> chores.requestExport(this::linger);
             case SHIELD_IN_TRANSACTION -> _ -> transactions.shieldAWrite();
+            case FLEET_UNREACHABLE -> throw new IllegalArgumentException("For that, stop Redis.");
         };
         runtime.spawnRoot("incident", () -> runtime.runScope(type.name().toLowerCase(Locale.ROOT), mistake));
     }

@@ -22,7 +22,7 @@ function showConnection(failure) {
 function showRuntime(runtime) {
   show("summary", joined(words(runtime.state), `${runtime.scheduler.type} scheduler`,
       `saturation ${runtime.saturation.toFixed(2)}`, `${runtime.scheduler.spares} spare workers`));
-  [showHeadline, showFindings, showProfiles, showGates, showTuning, showCharts, showStalls, showCoverage]
+  [showHeadline, showFindings, showProfiles, showGates, showFleet, showTuning, showCharts, showStalls, showCoverage]
       .forEach(part => part(runtime));
 }
 
