@@ -117,9 +117,6 @@ final class Fleet implements SmartLifecycle, AutoCloseable {
 
         private void tick() {
             try {
-                if (shutdown.hasBegun()) {
-                    member.expectToStop();
-                }
                 if (member.tick(System.nanoTime()) instanceof Call due) {
                     send(due);
                 }
@@ -143,7 +140,7 @@ final class Fleet implements SmartLifecycle, AutoCloseable {
             callers.execute(() -> {
                 try {
                     if (link.run(call, () -> member.isOpen(call)) instanceof String answer) {
-                        member.answered(call, answer, System.nanoTime());
+                        member.answered(call, answer);
                     }
                 } catch (Exception failure) {
                     String why = NestedExceptionUtils.getMostSpecificCause(failure).toString();

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.fleet;
 
 import dev.coppice.spi.LimitShare;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -55,9 +56,8 @@ final class Lease {
         share = 0;
     }
 
-    /** A replica that is stopping needs the permit that it will keep. */
-    void sample(boolean stopping) {
-        samples[nextSample] = Math.max(limit.sampleDemand(), stopping ? 1 : 0);
+    void sample() {
+        samples[nextSample] = limit.sampleDemand();
         nextSample = (nextSample + 1) % SAMPLES;
         need = Arrays.stream(samples).max().orElseThrow();
         pastNeed = Math.max(need, pastNeed * MEMORY);
@@ -73,10 +73,10 @@ final class Lease {
         return reported;
     }
 
-    /** Takes the answer to the last report. */
-    void accept(Grant grant) {
+    /** Takes the answer to the last report, which it made that long after it had joined. */
+    void accept(Grant grant, Duration sinceJoining) {
         if (granted == null) {
-            joinedAt = grant.at();
+            joinedAt = grant.at() - sinceJoining.toMillis();
         }
         granted = grant;
         if (!grant.listed().isEmpty()) {
@@ -98,15 +98,15 @@ final class Lease {
 
     /** One that never had a share takes a permit. If it has been told to wait for one, it takes an outage. */
     void carryOnWithoutRedis(boolean outage) {
-        if (!hadAShare && !leaving && (granted == null || outage)) {
+        if (!hadAShare && !leaving && (granted == null || (outage && awaitsFirstShare()))) {
             setShare(1);
         }
     }
 
-    /** It keeps one permit, for calls that beans make as they are destroyed. */
+    /** It goes on with one permit, for calls that beans make as they are destroyed. */
     void leave() {
         leaving = true;
-        setShare(Math.min(share, 1));
+        setShare(1);
     }
 
     private void setShare(int permits) {

@@ -37,14 +37,15 @@ final class Member {
     private final Supplier<String> names;
     private final List<Lease> leases;
     private String name = "";
-    private boolean stopping;
     private long sequence;
     private @Nullable Call open;
     private boolean first;
     private long calledAt;
     /** The time that has been saved up for early calls, as of the last call. */
     private long credit;
-    private long answeredAt;
+    private long joinedAt;
+    /** When it made the last call that was answered, or else joined. */
+    private long heardAt;
     private @Nullable String failure;
 
     /** It takes a new name each time that it joins, since copies of a checkpoint must not have the same. */
@@ -59,7 +60,8 @@ final class Member {
         name = names.get();
         first = true;
         failure = null;
-        answeredAt = now;
+        joinedAt = now;
+        heardAt = now;
         calledAt = now;
         credit = BURST;
         return call(now);
@@ -67,7 +69,7 @@ final class Member {
 
     /** Samples the limits, and answers a call if one is due. */
     synchronized @Nullable Call tick(long now) {
-        leases.forEach(lease -> lease.sample(stopping));
+        leases.forEach(Lease::sample);
         long elapsed = now - calledAt;
         boolean due = elapsed > PERIOD.minus(TICK.dividedBy(2)).toNanos();
         if (open instanceof Call unanswered) {
@@ -85,25 +87,25 @@ final class Member {
         credit = Math.clamp(credit + now - calledAt - LEAST_MEAN_GAP, 0, BURST);
         calledAt = now;
         List<String> arguments = new ArrayList<>(List.of(SharesScript.escape(name), Long.toString(++sequence)));
-        leases.forEach(lease -> arguments.add(lease.report().json(now)));
+        leases.forEach(lease -> arguments.add(lease.report().json(now, heardAt)));
         open = new Call(leases.stream().map(lease -> lease.key).toList(), arguments);
         return open;
     }
 
-    synchronized void answered(Call call, String answer, long now) {
+    synchronized void answered(Call call, String answer) {
         List<Grant> grants = Grant.parseAll(answer);
         if (close(call)) {
             first = false;
             failure = null;
-            answeredAt = now;
+            heardAt = calledAt;
             for (int index = 0; index < leases.size(); index++) {
-                leases.get(index).accept(grants.get(index));
+                leases.get(index).accept(grants.get(index), Duration.ofNanos(calledAt - joinedAt));
             }
         }
     }
 
     synchronized void failed(Call call, String why, long now) {
-        boolean warmingUp = now - calledAt > PERIOD.toNanos() / 2 && now - answeredAt < FIRST_PATIENCE.toNanos();
+        boolean warmingUp = now - calledAt > PERIOD.toNanos() / 2 && now - joinedAt < FIRST_PATIENCE.toNanos();
         if (close(call) && !(first && warmingUp)) {
             first = false;
             failure = why;
@@ -128,11 +130,7 @@ final class Member {
         return call.equals(open);
     }
 
-    synchronized void expectToStop() {
-        stopping = true;
-    }
-
-    /** Stops heeding answers, and shrinks its shares to what its last call will keep. */
+    /** Stops heeding answers, and changes its shares to what its last call will keep. */
     synchronized void leave() {
         open = null;
         leases.forEach(Lease::leave);
@@ -152,7 +150,7 @@ final class Member {
     }
 
     synchronized Duration silence(long now) {
-        return Duration.ofNanos(now - answeredAt);
+        return Duration.ofNanos(now - heardAt);
     }
 
     synchronized boolean any(Predicate<Lease> test) {

@@ -17,9 +17,10 @@ record Report(
         int total, int holds, int used, int need, int wish, int ceiling, long heard, boolean last, boolean lists,
         @Nullable TotalOverride override) {
 
-    String json(long now) {
+    String json(long now, long heardAt) {
         return "{\"total\":" + total + ",\"holds\":" + holds + ",\"used\":" + used + ",\"need\":" + need
                 + ",\"wish\":" + wish + ",\"ceiling\":" + ceiling + ",\"heard\":" + heard + ",\"last\":" + last
-                + ",\"lists\":" + lists + (override == null ? "" : ",\"override\":" + override.json(now)) + "}";
+                + ",\"lists\":" + lists
+                + (override == null ? "" : ",\"override\":" + override.json(now, heardAt)) + "}";
     }
 }

@@ -2,15 +2,15 @@ package dev.coppice.autoconfigure.fleet;
 
 import java.util.concurrent.TimeUnit;
 
-/** An operator's total for the whole fleet. A total of zero takes an earlier one back. Times are milliseconds. */
+/** An operator's total for the whole fleet. A total of zero takes an earlier one back. */
 sealed interface TotalOverride {
 
     int total();
 
-    /** For a report at {@code now}, in the replica's nanoseconds. */
-    String json(long now);
+    /** For a report at {@code now}, when the last call that was answered was made at {@code heardAt}. */
+    String json(long now, long heardAt);
 
-    /** One that Redis has yet to hear of, and dates by its age. With a lifetime of zero it does not expire. */
+    /** One that Redis has yet to hear of, and dates by its age. With a lifetime of 0 ms it does not expire. */
     record Asked(int total, long lasts, long askedAtNanos) implements TotalOverride {
 
         long age(long now) {
@@ -18,12 +18,13 @@ sealed interface TotalOverride {
         }
 
         @Override
-        public String json(long now) {
-            return "{\"total\":" + total + ",\"lasts\":" + lasts + ",\"age\":" + age(now) + "}";
+        public String json(long now, long heardAt) {
+            return "{\"total\":" + total + ",\"lasts\":" + lasts + ",\"age\":" + age(now)
+                    + ",\"since\":" + TimeUnit.NANOSECONDS.toMillis(askedAtNanos - heardAt) + "}";
         }
     }
 
-    /** One with times by Redis's clock. Both are zero if there has been none. */
+    /** One with times in milliseconds by Redis's clock. Both are zero if there has been none. */
     record Dated(int total, long at, long ends) implements TotalOverride {
 
         boolean appliesAt(long time) {
@@ -31,7 +32,7 @@ sealed interface TotalOverride {
         }
 
         @Override
-        public String json(long now) {
+        public String json(long now, long heardAt) {
             return "{\"total\":" + total + ",\"at\":" + at + ",\"ends\":" + ends + "}";
         }
     }

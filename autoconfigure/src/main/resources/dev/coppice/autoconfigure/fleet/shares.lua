@@ -59,12 +59,14 @@ local function start_again(key)
 end
 
 -- The latest override wins, for as long as a replica carries it.
-local function note_override(fleet, carried)
-  local known = fleet.override
+local function note_override(fleet, report)
+  local known, carried = fleet.override, report.override
   if carried and not carried.at then
-    local asked = now - carried.age
-    carried = { total = carried.total, ends = carried.lasts > 0 and asked + carried.lasts or 0,
-                at = known and known.at > now and known.at + 1 or asked } -- An earlier server's clock may be ahead.
+    -- Both estimates are late by one call's delay, and this call may have waited out a freeze.
+    local asked = math.min(now - carried.age, report.heard > 0 and report.heard + carried.since or now)
+    -- No two may have the same date, and an earlier server's clock may have been ahead.
+    local at = known and (known.at == asked or known.at > now) and known.at + 1 or asked
+    carried = { total = carried.total, at = at, ends = carried.lasts > 0 and asked + carried.lasts or 0 }
     fleet.planned = 0
   end
   if carried and (not known or carried.at >= known.at) then
@@ -206,7 +208,7 @@ local function renew(key, fleet, before, report)
   fleet.total = math.min(fleet.total or own.total, own.total)
   fleet.held = fleet.held + own.held - before.held
   fleet.learnt = fleet.learnt + math.max(0, own.held - before.held)
-  note_override(fleet, report.override)
+  note_override(fleet, report)
   if now - fleet.planned >= 5 * math.floor(fleet.replicas / 20) then -- A large fleet plans less often.
     plan(key, fleet, own)
   end

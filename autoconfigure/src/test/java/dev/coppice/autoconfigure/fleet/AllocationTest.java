@@ -339,13 +339,28 @@ class AllocationTest {
     }
 
     @Test
-    void aReplicaThatIsStoppingGetsAPermitForItsLastCalls() {
-        Replica idle = settled(8, MANY, 0).getLast();
-        assertThat(idle.share).isZero();
+    void aStandbyWithoutAShareTakesNoneInAnOutage() {
+        settled(8, MANY);
+        settled(8, 0);
+        fleet.down = true;
+        fleet.run(10_000);
 
-        idle.member.expectToStop();
-        fleet.run(SOON);
-        assertThat(shares()).containsExactly(7, 1);
+        assertThat(shares()).containsExactly(8, 0);
+    }
+
+    @Test
+    void anOverrideThatWaitedOutAFreezeLosesToALaterRevert() {
+        Replica only = settled(30, MANY).getFirst();
+        fleet.down = true;
+        only.totals.override("stock", 10, null);
+        only.delay = 30_000;
+        fleet.run(10_000);
+        only.totals.revert("stock");
+        fleet.run(21_000);
+        fleet.down = false;
+        fleet.run(15_000);
+
+        assertThat(shares()).containsExactly(30);
     }
 
     @Test

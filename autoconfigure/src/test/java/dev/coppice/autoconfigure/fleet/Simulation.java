@@ -118,9 +118,12 @@ final class Simulation {
         int share;
         int ceiling = 1_000_000;
         boolean cutOff;
+        /** For how long its next call is held up. */
+        long delay;
         private int callers;
         private int inUse;
         private boolean ticking = true;
+        private boolean dead;
 
         private Replica(int total, int callers) {
             this.callers = callers;
@@ -149,10 +152,15 @@ final class Simulation {
         }
 
         private void send(Call call) {
+            if (delay > 0) {
+                after(delay, () -> execute(call));
+                delay = 0;
+                return;
+            }
             travel(() -> {
                 if (!down && !cutOff) {
                     String answer = execute(call);
-                    travel(() -> member.answered(call, answer, nanos()));
+                    travel(() -> member.answered(call, answer));
                 }
             });
         }
@@ -172,11 +180,11 @@ final class Simulation {
         void kill() {
             ticking = false;
             replicas.remove(this);
-            member.leave();
             change(() -> {
                 share = 0;
                 inUse = 0;
             });
+            dead = true;
         }
 
         private void change(Runnable change) {
@@ -198,7 +206,7 @@ final class Simulation {
 
         @Override
         public void set(int permits) {
-            change(() -> share = permits);
+            change(() -> share = dead ? 0 : permits);
         }
 
         @Override
