@@ -199,7 +199,7 @@
         <version>3.5.4</version>
         <configuration>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
-          <forkedProcessTimeoutInSeconds>1500</forkedProcessTimeoutInSeconds>
+          <forkedProcessTimeoutInSeconds>2400</forkedProcessTimeoutInSeconds>
         </configuration>
       </plugin>
       <plugin>

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.metrics;
 
 import static dev.coppice.autoconfigure.Support.eventually;
+import static dev.coppice.autoconfigure.Support.freePort;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -29,9 +30,11 @@ class MetersTest {
     private static String scrape;
 
     @BeforeAll
-    static void workAndScrape() {
+    static void workAndScrape() throws IOException {
         app = App.start(Object.class, "coppice.limits.stock.permits=3", "coppice.metrics.max-names=2",
-                "coppice.web.max-in-flight=9", "coppice.limits.full.permits=1");
+                "coppice.web.max-in-flight=9", "coppice.limits.full.permits=1",
+                "coppice.limits.shared.fleet-permits=2", "spring.application.name=shop", "test.with=data.redis",
+                "spring.data.redis.url=redis://127.0.0.1:" + freePort()); // Its meters exist while Redis is down.
         TaskRuntime runtime = app.bean(TaskRuntime.class);
         runtime.channel("jobs", 4, Overflow.WAIT).sender().send("job");
         runtime.runScope("page", scope -> IntStream.range(0, 5).forEach(id ->
