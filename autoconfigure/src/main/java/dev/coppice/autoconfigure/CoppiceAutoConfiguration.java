@@ -49,8 +49,8 @@ public final class CoppiceAutoConfiguration {
     }
 
     @Bean
-    Coverage coppiceCoverage(ConfigurableApplicationContext context) {
-        return new Coverage(context);
+    Coverage coppiceCoverage(ConfigurableApplicationContext context, Settings settings) {
+        return new Coverage(context, settings);
     }
 
     // No executor is a default candidate, or Boot would take it for the application's own. The runtime stops them.

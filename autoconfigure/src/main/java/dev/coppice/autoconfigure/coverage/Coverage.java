@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.coverage;
 
+import dev.coppice.autoconfigure.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,15 +20,15 @@ public final class Coverage implements ApplicationListener<ApplicationStartedEve
     private final ConfigurableApplicationContext context;
     private final List<Supplier<List<Item>>> sources = new CopyOnWriteArrayList<>();
 
-    public Coverage(ConfigurableApplicationContext context) {
+    public Coverage(ConfigurableApplicationContext context, Settings settings) {
         this.context = context;
-        sources.add(SingletonSupplier.of(this::survey));
+        sources.add(SingletonSupplier.of(() -> survey(settings)));
     }
 
     /** A report is no reason to stop a start-up. */
-    private List<Item> survey() {
+    private List<Item> survey(Settings settings) {
         try {
-            return new Survey(context).items();
+            return new Survey(context, settings).items();
         } catch (RuntimeException | LinkageError failure) {
             LogFactory.getLog("dev.coppice").warn("Could not tell from the beans what Coppice covers.", failure);
             return List.of();

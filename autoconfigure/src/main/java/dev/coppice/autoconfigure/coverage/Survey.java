@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.coverage;
 
+import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -26,11 +27,13 @@ final class Survey {
 
     private final ConfigurableApplicationContext context;
     private final ConfigurableListableBeanFactory beans;
+    private final Settings settings;
     private final List<Coverage.Item> items = new ArrayList<>();
 
-    Survey(ConfigurableApplicationContext context) {
+    Survey(ConfigurableApplicationContext context, Settings settings) {
         this.context = context;
         this.beans = context.getBeanFactory();
+        this.settings = settings;
     }
 
     List<Coverage.Item> items() {
@@ -62,7 +65,7 @@ final class Survey {
         if (hasBean("org.springframework.web.reactive.function.client.WebClient$Builder")) {
             items.add(Coverage.Item.uncovered("WebClient", "its calls do not run on the caller's thread"));
         }
-        if (SettingsBinder.sharesALimit(context.getEnvironment())) {
+        if (!settings.fleetPermits().isEmpty()) {
             add("limits across replicas", "fleet", unlessDefined("coppiceFleet"));
         }
         return items;

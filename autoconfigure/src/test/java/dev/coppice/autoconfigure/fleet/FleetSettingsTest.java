@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Server;
 import dev.coppice.autoconfigure.Support;
+import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.settings.Conflicts;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
@@ -74,6 +75,18 @@ class FleetSettingsTest {
     void switchedOffAnInstanceHasTheWholeTotalWithoutRedis() {
         shared.withPropertyValues("coppice.fleet.enabled=false").run(context ->
                 assertThat(context.getBean(TaskRuntime.class).limit("stock").permits()).isEqualTo(30));
+    }
+
+    @Test
+    void theCoverageNamesTheFleetOnlyIfALimitIsShared() throws Exception {
+        String subject = "limits across replicas";
+        Support.runner().run(context ->
+                assertThat(context.getBean(Coverage.class).items()).noneMatch(item -> item.subject().equals(subject)));
+        on(Support.freePort(), shared).run(context ->
+                assertThat(context.getBean(Coverage.class).items()).contains(Coverage.Item.covered(subject)));
+        shared.withPropertyValues("coppice.fleet.enabled=false").run(context ->
+                assertThat(context.getBean(Coverage.class).items())
+                        .contains(Coverage.Item.uncovered(subject, "coppice.fleet.enabled is false")));
     }
 
     @Test
