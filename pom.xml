@@ -292,7 +292,8 @@
       </build>
     </profile>
     <profile>
-      <!-- For scripts/check-compatibility, which builds the release in the folder that this property names. -->
+      <!-- For scripts/check-compatibility, which builds the release in the folder that this property names, and
+           judges the report. -->
       <id>compatibility</id>
       <activation>
         <property>
@@ -317,8 +318,6 @@
                   <exclude>dev.coppice.autoconfigure</exclude>
                 </excludes>
                 <onlyModified>true</onlyModified>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
                 <overrideCompatibilityChangeParameters>
                   <!-- The interfaces are for calling. The few that users implement are held by the compiler. -->
                   <overrideCompatibilityChangeParameter>

@@ -38,7 +38,7 @@ public interface RootScope {
 
     /**
      * Gives it the time for which its client says that it will wait. The shorter of this and the {@link #timeout}
-     * applies. A client's impatience is not held against the calls that it cuts short.
+     * applies. A circuit breaker does not record a call that it cuts within 200 ms.
      */
     RootScope clientTimeout(Duration timeout);
 
@@ -53,6 +53,25 @@ public interface RootScope {
 
     /** Says how long the work has already waited for a thread. That comes off its timeouts, and can show overload. */
     RootScope queuedFor(Duration time);
+
+    /**
+     * Says that the work must not be left half done, as a POST must not. Its timeouts and {@link #abandon} then cut it
+     * only while all that it has done can be undone. After its first {@linkplain #hasEffects effect}, its deadline
+     * moves back by the {@linkplain TaskRuntimeBuilder#overrun overrun}.
+     */
+    RootScope allOrNothing();
+
+    /**
+     * Returns true if its tree has done something that cannot be undone, such as a commit. In an all-or-nothing root,
+     * more than 50 ms outside gates and covered calls count too, since they may hide that.
+     */
+    boolean hasEffects();
+
+    /**
+     * Returns the last {@link OverloadedException} or {@link DeadlineExceededException} that was thrown inside it, to
+     * work that is not optional, even if the code has caught that. Returns null if there was none.
+     */
+    @Nullable RuntimeException lastRefusalOrTimeout();
 
     /**
      * Lets the work be shed under overload, and sheds it now if {@code route} has lately used something that is
@@ -94,6 +113,13 @@ public interface RootScope {
      * @return false if it has ended, failed or been cancelled already
      */
     boolean cancel();
+
+    /**
+     * Cancels it because its client has gone, if its deadline could cut it at this moment.
+     *
+     * @return false if it did not. For an all-or-nothing root without effects, a later call may succeed.
+     */
+    boolean abandon();
 
     /** Has its {@link RootProfile} count it as if it had thrown {@code failure}, which a handler has answered. */
     void noteAnswered(Throwable failure);

@@ -43,6 +43,12 @@ public interface TaskRuntimeBuilder {
      */
     TaskRuntimeBuilder interruptAgainAfter(Duration time);
 
+    /**
+     * How long work that is unsafe to cut may go on after its cancellation or deadline, up to an hour. Then it is
+     * interrupted wherever it is. The default is 30 seconds.
+     */
+    TaskRuntimeBuilder overrun(Duration time);
+
     /** The blocking pool: 1 to 10,000 threads, and 0 to a million queued jobs. The default is 64, 1,000 and refuse. */
     TaskRuntimeBuilder blockingPool(int maxThreads, int queueCapacity, WhenFull whenFull);
 

@@ -42,7 +42,10 @@ public final class Tasks {
         return cancelled;
     }
 
-    /** The time left until the nearest deadline, never negative; empty if there is none. */
+    /**
+     * Returns the time left until the nearest deadline, never negative; empty if there is none. In an all-or-nothing
+     * request that has had an effect, it includes the {@linkplain TaskRuntimeBuilder#overrun overrun}.
+     */
     public static Optional<Duration> remaining() {
         long nanos = ThreadState.current().remaining();
         return nanos == Nanos.FOREVER ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));

@@ -67,7 +67,7 @@ class CancellationTest extends Contract {
                 release.get();
                 flags.add(Tasks.isCancelled());
             });
-            flags.add(Thread.currentThread().isInterrupted());
+            flags.add(catchThrowable(Support::waitForever) instanceof InterruptedException);
         });
         started.await();
         task.cancel();

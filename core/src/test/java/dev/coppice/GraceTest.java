@@ -1,6 +1,7 @@
 package dev.coppice;
 
 import static dev.coppice.Support.eventually;
+import static dev.coppice.Support.fail;
 import static dev.coppice.Support.waitForever;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -72,7 +73,7 @@ class GraceTest extends Contract {
                 Tasks.shield(HOUR, () -> {});
                 catchThrowable(Tasks::checkpoint);
                 return List.of(before, after, flag());
-            })).containsExactly(true, false, false);
+            })).containsExactly(false, false, false);
         }
     }
 

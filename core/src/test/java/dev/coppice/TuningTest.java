@@ -117,7 +117,7 @@ class TuningTest extends Contract {
     void aJobThatGotItsPermitAsThePoolShrankStillGetsAThread() {
         AtomicReference<ThreadPool> pool = new AtomicReference<>();
         // When its second thread starts, the third job has its permit and no thread yet.
-        pool.set(new ThreadPool(PoolSettings.blocking(1, 10, WhenFull.REFUSE), Engine.of(runtime).forest().timers,
+        pool.set(new ThreadPool(PoolSettings.blocking(1, 10, WhenFull.REFUSE, true), Engine.of(runtime).forest().timers,
                 thread -> {
                     if (thread.getName().endsWith("-1")) {
                         pool.get().configure(1, 10, WhenFull.REFUSE);

@@ -16,6 +16,7 @@ final class IntegrationHints implements RuntimeHintsRegistrar {
     /** Each has the interfaces of one proxy. */
     private static final List<String> PROXIED = List.of(
             "org.springframework.web.client.RestClient$Builder",
+            "org.apache.kafka.clients.producer.Producer",
             "org.springframework.kafka.listener.CommonErrorHandler",
             "org.springframework.kafka.listener.AfterRollbackProcessor",
             "org.springframework.kafka.listener.AfterRollbackProcessor,"
@@ -28,6 +29,8 @@ final class IntegrationHints implements RuntimeHintsRegistrar {
             "org.springframework.web.client.DefaultRestClientBuilder",
             "org.springframework.http.client.support.HttpAccessor",
             "org.springframework.http.client.BufferingClientHttpRequestWrapper",
+            "org.springframework.http.client.BufferingClientHttpResponseWrapper",
+            "org.springframework.http.client.JdkClientHttpRequest",
             "org.springframework.http.client.HttpComponentsClientHttpRequest",
             "org.springframework.http.client.JettyClientHttpRequest",
             "org.springframework.kafka.config.MethodKafkaListenerEndpoint",

@@ -16,12 +16,10 @@ import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spi.LimitDecorator;
 import dev.coppice.spi.Setting;
 import dev.coppice.spring.TaskRuntimeCustomizer;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.slf4j.MDC;
@@ -99,21 +97,14 @@ public final class RuntimeFactory {
         }
         Map<String, Integer> totals = settings.fleetPermits();
         settings.limits().forEach((name, limit) -> {
-            int maxWaiters =
-                    Objects.requireNonNullElse(limit.maxWaiters(), settings.get(RuntimeSettings.LIMIT_MAX_WAITERS));
-            Duration maxWait =
-                    Objects.requireNonNullElse(limit.maxWait(), settings.get(RuntimeSettings.LIMIT_MAX_WAIT));
-            if (limit.adapts()) {
-                int ceiling = Objects.requireNonNullElse(limit.permits(), RuntimeSettings.ADAPTIVE_CEILING);
-                builder.adaptiveLimit(name, ceiling, maxWaiters, maxWait);
-            } else if (limit.permits() != null) {
-                builder.limit(name, limit.permits(), maxWaiters, maxWait);
-            } else if (totals.containsKey(name)) {
-                builder.limit(name, PermitGate.MAX_PERMITS, maxWaiters, maxWait);
-            } else {
+            Integer permits = limit.permits() != null ? limit.permits()
+                    : limit.adapts() ? Integer.valueOf(RuntimeSettings.ADAPTIVE_CEILING)
+                    : totals.containsKey(name) ? Integer.valueOf(PermitGate.MAX_PERMITS) : null;
+            if (permits == null) {
                 throw new InvalidSettingException("The limit '" + name + "' has no permits.",
                         "Set coppice.limits." + name + ".permits, or coppice.limits." + name + ".adaptive=true.");
             }
+            builder.addLimit(name, permits, limit.maxWaiters(), limit.maxWait(), limit.adapts());
         });
         return builder;
     }

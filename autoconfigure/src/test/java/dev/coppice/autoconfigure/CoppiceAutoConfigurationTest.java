@@ -50,7 +50,7 @@ class CoppiceAutoConfigurationTest {
     @Test
     void withEveryIntegrationOffOnlyTheRuntimeRemains() {
         String[] off = Stream.of("web", "shutdown", "jdbc", "async", "metrics", "scheduling", "context", "limited",
-                "resilience4j", "http-client", "actuator", "grpc", "kafka", "rabbit", "jms", "tracing")
+                "resilience4j", "http-client", "actuator", "grpc", "kafka", "rabbit", "jms", "redis", "tracing")
                 .map(name -> "coppice." + name + ".enabled=off").toArray(String[]::new);
         runner().withPropertyValues(off).run(context -> {
             assertThat(context).hasSingleBean(TaskRuntime.class);

@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /** An installed server in a process of its own, on a loopback port, with a folder that goes when it does. */
-public record Server(Process process, Path folder, int port) implements AutoCloseable {
+public record Server(Process process, Path folder, int port, Map<String, String> environment)
+        implements AutoCloseable {
 
     public static Server redis() throws Exception {
         return redis("redis-server", Support.freePort(), "");
@@ -67,7 +68,17 @@ public record Server(Process process, Path folder, int port) implements AutoClos
         Runtime.getRuntime().addShutdownHook(new Thread(() -> kill(process)));
         Support.eventually(() -> Files.readString(log).contains(ready) || !process.isAlive());
         assertThat(log).content().contains(ready);
-        return new Server(process, folder, port);
+        return new Server(process, folder, port, Map.copyOf(command.environment()));
+    }
+
+    /** Runs one of the server's own tools against it. */
+    public void control(String tool, String... arguments) throws Exception {
+        ProcessBuilder command = new ProcessBuilder(Stream.concat(Stream.of(program(tool)), Stream.of(arguments))
+                .toList()).redirectErrorStream(true);
+        command.environment().putAll(environment);
+        Process run = command.start();
+        String output = run.inputReader().readAllAsString();
+        assertThat(run.waitFor()).as(output).isZero();
     }
 
     private static void kill(Process process) {

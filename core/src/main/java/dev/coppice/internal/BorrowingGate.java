@@ -1,5 +1,6 @@
 package dev.coppice.internal;
 
+import dev.coppice.OverloadedException;
 import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.GatePermit;
@@ -11,6 +12,7 @@ import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Claims;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.ConnectionGate;
 import java.time.Duration;
@@ -58,7 +60,7 @@ final class BorrowingGate implements ConnectionGate {
         } else if (holdsOne(node)) {
             gate.force(borrower);
         } else {
-            borrower.permit = await(borrower.claim, Nanos.of(timeout));
+            borrower.permit = await(node, borrower.claim, Nanos.of(timeout));
         }
         return borrower;
     }
@@ -72,14 +74,21 @@ final class BorrowingGate implements ConnectionGate {
         return holders.containsKey(Thread.currentThread());
     }
 
-    private @Nullable GatePermit await(Claim claim, long timeout) {
+    private @Nullable GatePermit await(@Nullable Node node, Claim claim, long timeout) {
         ThreadState thread = ThreadState.current();
         ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, timeout);
         waiter.await(Waiter.Mode.WAIT_IF_ROOM);
-        if (waiter.refusal() instanceof Waiter.Refusal why && why != Waiter.Refusal.WAITED_TOO_LONG) {
-            throw Shedding.refusal(gate, why, thread.path());
+        if (!(waiter.refusal() instanceof Waiter.Refusal why) || why == Waiter.Refusal.WAITED_TOO_LONG) {
+            return waiter.permit();
         }
-        return waiter.permit();
+        if (node != null && (Claims.mustFinish(node) || node.isSharedWork())) {
+            ThreadWaiter again = new ThreadWaiter(gate, thread, claim, timeout);
+            again.await(Waiter.Mode.WAIT_REGARDLESS);
+            return again.permit();
+        }
+        OverloadedException refusal = Shedding.refusal(gate, why, thread.path());
+        RootHandle.noteSetback(node, refusal);
+        throw refusal;
     }
 
     /** One that has no permit when it goes to the pool is a waiter until the pool has answered. */

@@ -88,7 +88,8 @@ public final class Engine implements TaskRuntime {
                 timers,
                 settings.get(RuntimeSettings.MAX_LIVE),
                 new SlowTrees(settings.nanos(RuntimeSettings.SLOW_THRESHOLD), settings.traceId),
-                new CleanupTimes(settings.nanos(RuntimeSettings.GRACE), again == 0 ? Nanos.FOREVER : again),
+                new CleanupTimes(settings.nanos(RuntimeSettings.GRACE), again == 0 ? Nanos.FOREVER : again,
+                        settings.nanos(RuntimeSettings.OVERRUN), settings.unseenWork.toNanos()),
                 blocking,
                 compute,
                 settings.propagator);

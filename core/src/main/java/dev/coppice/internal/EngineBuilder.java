@@ -34,6 +34,7 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     @Nullable ContextPropagator propagator;
     @Nullable Timers timers;
     boolean tasksOnly;
+    Duration unseenWork = Duration.ofMillis(50);
     LongSupplier findingsClock = System::nanoTime;
     Supplier<@Nullable String> traceId = () -> null;
 
@@ -87,6 +88,17 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     }
 
     @Override
+    public EngineBuilder overrun(Duration time) {
+        return set(RuntimeSettings.OVERRUN, time);
+    }
+
+    /** Sets how long an all-or-nothing root may be outside gates and covered calls before that is an effect. */
+    public EngineBuilder unseenWork(Duration time) {
+        unseenWork = time;
+        return this;
+    }
+
+    @Override
     public EngineBuilder blockingPool(int maxThreads, int queueCapacity, WhenFull whenFull) {
         return set(RuntimeSettings.BLOCKING_THREADS, maxThreads).set(RuntimeSettings.BLOCKING_QUEUE, queueCapacity)
                 .set(RuntimeSettings.BLOCKING_WHEN_FULL, whenFull);
@@ -94,7 +106,7 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
 
     PoolSettings blockingPool() {
         return PoolSettings.blocking(get(RuntimeSettings.BLOCKING_THREADS), get(RuntimeSettings.BLOCKING_QUEUE),
-                get(RuntimeSettings.BLOCKING_WHEN_FULL));
+                get(RuntimeSettings.BLOCKING_WHEN_FULL), values.containsKey(RuntimeSettings.BLOCKING_QUEUE.name()));
     }
 
     @Override
@@ -105,12 +117,12 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
 
     PoolSettings computePool() {
         return PoolSettings.compute(get(RuntimeSettings.COMPUTE_THREADS), get(RuntimeSettings.COMPUTE_QUEUE),
-                get(RuntimeSettings.COMPUTE_WHEN_FULL));
+                get(RuntimeSettings.COMPUTE_WHEN_FULL), values.containsKey(RuntimeSettings.COMPUTE_QUEUE.name()));
     }
 
     @Override
     public EngineBuilder limit(String name, int permits) {
-        return limit(name, permits, get(RuntimeSettings.LIMIT_MAX_WAITERS), get(RuntimeSettings.LIMIT_MAX_WAIT));
+        return addLimit(name, permits, null, null, false);
     }
 
     @Override
@@ -120,8 +132,7 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
 
     @Override
     public EngineBuilder adaptiveLimit(String name) {
-        return adaptiveLimit(name, RuntimeSettings.ADAPTIVE_CEILING, get(RuntimeSettings.LIMIT_MAX_WAITERS),
-                get(RuntimeSettings.LIMIT_MAX_WAIT));
+        return addLimit(name, RuntimeSettings.ADAPTIVE_CEILING, null, null, true);
     }
 
     @Override
@@ -135,7 +146,9 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
         return this;
     }
 
-    private EngineBuilder addLimit(String name, int permits, int maxWaiters, Duration maxWait, boolean adaptive) {
+    /** Adds a limit. A bound that is null has its default. */
+    public EngineBuilder addLimit(
+            String name, int permits, @Nullable Integer maxWaiters, @Nullable Duration maxWait, boolean adaptive) {
         LimitSettings settings = Tunables.checkedLimit(name, permits, adaptive, maxWaiters, maxWait);
         String key = Limits.canonical(name);
         if (key.isEmpty() || limits.containsKey(key)) {

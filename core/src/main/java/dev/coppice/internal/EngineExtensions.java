@@ -21,6 +21,7 @@ import dev.coppice.spi.Caller;
 import dev.coppice.spi.ConnectionGate;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.Gate;
+import dev.coppice.spi.InterruptRule;
 import dev.coppice.spi.LimitDecorator;
 import dev.coppice.spi.LimitShare;
 import dev.coppice.spi.RuntimeListener;
@@ -34,6 +35,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -139,6 +141,16 @@ final class EngineExtensions implements Extensions {
     @Override
     public void wrapTasks(TaskWrapper wrapper) {
         engine.forest().wrappers.add(requireNonNull(wrapper, "wrapper"));
+    }
+
+    @Override
+    public void decorateTasks(UnaryOperator<Runnable> decorator) {
+        engine.forest().wrappers.addDecorator(requireNonNull(decorator, "decorator"));
+    }
+
+    @Override
+    public void addInterruptRule(InterruptRule rule) {
+        engine.forest().poller.safeWaits.add(rule);
     }
 
     @Override

@@ -53,6 +53,9 @@ public final class RuntimeSettings {
             "coppice.tasks.interrupt-again-after", ofSeconds(5), Duration.ZERO, HOUR,
             "How long cancelled code may go on before it is interrupted again. With 0 it never is."));
 
+    static final Setting<Duration> OVERRUN = declare(duration(
+            "coppice.tasks.overrun", ofSeconds(30), Duration.ZERO, HOUR,
+            "How long work that is unsafe to cut may go on after its cancellation or deadline. Then it is cut."));
     static final Setting<Integer> BLOCKING_THREADS = declare(number(
             "coppice.blocking.max-threads", 64, 1, 10_000,
             "Threads that the blocking pool grows to before it queues."));
@@ -76,12 +79,12 @@ public final class RuntimeSettings {
     static final Setting<Boolean> LIMIT_ADAPTIVE = declare(Setting.of(
             "coppice.limits.*.adaptive", Boolean.class, false,
             "Whether the limit finds its permits from latency, and sheds the callers that would only queue."));
-    public static final Setting<Integer> LIMIT_MAX_WAITERS = declare(number(
+    static final Setting<Integer> LIMIT_MAX_WAITERS = declare(number(
             "coppice.limits.*.max-waiters", 1000, 0, MILLION,
-            "Callers that may wait for a permit."));
-    public static final Setting<Duration> LIMIT_MAX_WAIT = declare(duration(
+            "Callers that may wait for a permit. Unless you set it, a request that has had an effect is exempt."));
+    static final Setting<Duration> LIMIT_MAX_WAIT = declare(duration(
             "coppice.limits.*.max-wait", ofSeconds(5), Duration.ZERO, HOUR,
-            "How long one may wait."));
+            "How long one may wait. Unless you set it, a request that has had an effect gets the overrun too."));
 
     static final Setting<Duration> FINDING_WINDOW = declare(duration(
             "coppice.diagnostics.finding-window", ofSeconds(10), ofMillis(500), HOUR,

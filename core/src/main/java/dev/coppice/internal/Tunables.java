@@ -5,6 +5,7 @@ import static dev.coppice.internal.RuntimeSettings.LIMIT_MAX_WAIT;
 import static dev.coppice.internal.RuntimeSettings.LIMIT_MAX_WAITERS;
 import static dev.coppice.internal.RuntimeSettings.LIMIT_PERMITS;
 import static dev.coppice.internal.RuntimeSettings.MAX_LIVE;
+import static java.util.Objects.requireNonNull;
 
 import dev.coppice.WhenFull;
 import dev.coppice.internal.limit.FairLimit;
@@ -18,13 +19,18 @@ import dev.coppice.spi.Tunable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The runtime's own {@link Tunable}s. */
 final class Tunables {
 
     private Tunables() {}
 
-    static LimitSettings checkedLimit(String name, int permits, boolean adaptive, int maxWaiters, Duration maxWait) {
+    /** A bound that is null has its default. */
+    static LimitSettings checkedLimit(
+            String name, int permits, boolean adaptive, @Nullable Integer waiters, @Nullable Duration wait) {
+        int maxWaiters = waiters == null ? requireNonNull(LIMIT_MAX_WAITERS.byDefault()) : waiters;
+        Duration maxWait = wait == null ? requireNonNull(LIMIT_MAX_WAIT.byDefault()) : wait;
         LIMIT_PERMITS.forEntry(name).check(permits);
         LIMIT_MAX_WAITERS.forEntry(name).check(maxWaiters);
         long nanos = LIMIT_MAX_WAIT.forEntry(name).check(maxWait).toNanos();
@@ -34,11 +40,12 @@ final class Tunables {
                     setting + " is 0, but an adaptive limit learns from its waiters that it needs more permits.",
                     "Remove " + setting + ", or give the limit fixed permits.");
         }
-        return new LimitSettings(permits, adaptive, maxWaiters, nanos);
+        return new LimitSettings(permits, adaptive, maxWaiters, nanos, waiters != null, wait != null);
     }
 
     static Tunable of(FairLimit limit) {
         String name = limit.name();
+        LimitSettings first = limit.settings();
         return new Tunable(
                 List.of(LIMIT_PERMITS.forEntry(name), LIMIT_ADAPTIVE.forEntry(name), LIMIT_MAX_WAITERS.forEntry(name),
                         LIMIT_MAX_WAIT.forEntry(name)),
@@ -49,7 +56,14 @@ final class Tunables {
                             LIMIT_MAX_WAIT.key(), Duration.ofNanos(now.maxWait()));
                 },
                 values -> limit.configure(checkedLimit(name, LIMIT_PERMITS.in(values), LIMIT_ADAPTIVE.in(values),
-                        LIMIT_MAX_WAITERS.in(values), LIMIT_MAX_WAIT.in(values))));
+                        ifSet(LIMIT_MAX_WAITERS, values, first.maxWaitersSet()),
+                        ifSet(LIMIT_MAX_WAIT, values, first.maxWaitSet()))));
+    }
+
+    private static <T extends Comparable<T>> @Nullable T ifSet(
+            Setting<T> setting, Map<String, Object> values, boolean atStartUp) {
+        T value = setting.in(values);
+        return atStartUp || !value.equals(setting.byDefault()) ? value : null;
     }
 
     static Tunable of(ThreadPool pool, Setting<Integer> threads, Setting<Integer> queue, Setting<WhenFull> whenFull) {

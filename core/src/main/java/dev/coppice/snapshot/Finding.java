@@ -53,6 +53,8 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         /** A shield has written in a transaction that ends outside it, and that a cancellation would roll back. */
         SHIELD_IN_TRANSACTION,
         /** This replica cannot renew its shares of the fleet's limits. */
-        FLEET_UNREACHABLE
+        FLEET_UNREACHABLE,
+        /** A request was cut after it had done something that cannot be undone, and may be half done. */
+        CUT_AFTER_EFFECT
     }
 }

@@ -8,7 +8,7 @@ import java.time.Duration;
  *
  * @param live those that are running or waiting
  * @param succeeded those that nothing befell
- * @param failed those whose body or a required task threw
+ * @param failed those that were refused, or whose body or a required task threw
  * @param timedOut those whose own deadline passed
  * @param cancelled those that were cancelled for any other reason
  * @param totalTime how long those that have ended took

@@ -4,12 +4,14 @@ import dev.coppice.Action;
 import dev.coppice.Body;
 import dev.coppice.CancellationToken;
 import dev.coppice.RootScope;
+import dev.coppice.TaskCancelledException;
 import dev.coppice.Tasks;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.NodeCaller;
 import dev.coppice.snapshot.Finding;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +44,19 @@ public interface Caller {
     /** The other threads that run its ancestors, nearest first. */
     List<Thread> ancestors();
 
-    /** Its cancellation, or null while there is none. */
+    /** Returns its cancellation, or null while there is none or it is left to finish, as a cache's loader is. */
     @Nullable Cancellation cancellation();
+
+    /** Returns its cancellation even while it is left to finish, or null if there is none. */
+    @Nullable Cancellation pendingCancellation();
+
+    /**
+     * Returns for how long a call that starts now may run, to tell its server: until the deadline, with the overrun if
+     * the caller would be left to finish, or what is left of the grace. It takes a stack trace if there is a deadline.
+     *
+     * @param effect whether the call is an {@linkplain #beginEffect effect}
+     */
+    Optional<Duration> timeForCall(boolean effect);
 
     /** The leaf that it is in, if any. */
     @Nullable Leaf leaf();
@@ -73,8 +86,23 @@ public interface Caller {
      */
     void extendTimeout(Supplier<Duration> timeout);
 
-    /** Keeps its tree from being shed from now on, because it has done something that must not be done twice. */
+    /** Says that it has done something that cannot be undone or must not be done twice. See {@link #noteEffect}. */
     void spareFromShedding();
+
+    /**
+     * Records an effect: something that cannot be undone. From now on its tree is not shed, and an
+     * {@linkplain RootScope#allOrNothing all-or-nothing} root runs to its end.
+     *
+     * @param effect a few words for the log, such as {@code a commit}. Never a URL, a parameter or a statement.
+     */
+    void noteEffect(String effect);
+
+    /**
+     * As {@link #noteEffect}, for an effect that has yet to start. Call it on the caller's thread, outside any leaf.
+     *
+     * @throws TaskCancelledException if an all-or-nothing root has just been cut, so that the effect must not start
+     */
+    void beginEffect(String effect);
 
     /** Reports trouble that is over too soon to be asked about. It stays a finding for the finding window. */
     void report(Finding finding);

@@ -32,6 +32,17 @@ public interface Cancellation {
     /** Says that the caller's code is being told, which starts its {@linkplain TaskRuntimeBuilder#grace grace}. */
     void notice();
 
+    /**
+     * Says that it has made a call fail. That counts as noticing, and clears an interrupt flag that the call's library
+     * has put back.
+     *
+     * @param call a value that equals that of a repeat of the call, or null if a repeat cannot be recognised
+     */
+    void noteCut(@Nullable Object call);
+
+    /** Returns true if it has cut an equal call. A repeat is a retry, not cleanup, and should fail at once. */
+    boolean hasCut(Object call);
+
     /** Whether the caller's code has been told, by a throw, an answer or an interrupt. */
     boolean isNoticed();
 
@@ -40,6 +51,12 @@ public interface Cancellation {
 
     /** How much of its grace the caller has used. For code that has not noticed, asking this starts the clock. */
     Duration graceUsed();
+
+    /** Returns what is left of the grace, or zero. */
+    default Duration graceLeft() {
+        Duration left = grace().minus(graceUsed());
+        return left.isNegative() ? Duration.ZERO : left;
+    }
 
     /** Whether {@code thrown} is a failure in its own right: an {@link Error}, or what a shield threw. */
     boolean isOutrankedBy(Throwable thrown);

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,12 @@ public interface Extensions {
 
     /** Wraps the tasks that start from now on, inside the wrappers that were added earlier. */
     void wrapTasks(TaskWrapper wrapper);
+
+    /** Decorates the tasks that are spawned from now on, on their spawners' threads, and outside all wrappers. */
+    void decorateTasks(UnaryOperator<Runnable> decorator);
+
+    /** Adds to what the runtime knows of where an interrupt is safe. The first rule with a verdict applies. */
+    void addInterruptRule(InterruptRule rule);
 
     /** The callers that are in a {@link Leaf} now. */
     List<Caller> callersInLeaves();

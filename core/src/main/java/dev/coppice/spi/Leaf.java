@@ -22,6 +22,14 @@ public interface Leaf {
     }
 
     /**
+     * Returns true if the call {@linkplain Caller#beginEffect reports} any effect that it has. If not, its time counts
+     * as a possible effect in an all-or-nothing root.
+     */
+    default boolean reportsEffects() {
+        return false;
+    }
+
+    /**
      * Stops the call. It runs at most once, on another thread, if the caller is cancelled before or during the call,
      * which may not have begun yet or may have just ended. The caller waits for it. A failure is logged.
      */

@@ -24,6 +24,9 @@ public interface RuntimeListener {
     /** Root scopes of this kind are being counted. */
     default void rootKindAdded(String kind) {}
 
+    /** An all-or-nothing root of this kind was cut after an effect. */
+    default void cutAfterEffect(String kind) {}
+
     /** Roots of this kind and name have a {@link RootProfile}. */
     default void profileAdded(String kind, String name) {}
 

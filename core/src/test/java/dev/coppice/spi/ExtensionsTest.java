@@ -59,7 +59,7 @@ class ExtensionsTest extends Contract {
             flags.add(Thread.currentThread().isInterrupted());
             deferral.close();
             deferral.close();
-            flags.add(Thread.currentThread().isInterrupted());
+            flags.add(catchThrowable(Support::waitForever) instanceof InterruptedException);
         });
         started.await();
         assertThat(extensions.dumpTasks("login", 1).trees().getFirst().waitingFor()).isEqualTo("ldap");

@@ -75,6 +75,11 @@ final class Quiescence {
         if (thread.javaThread() == Thread.currentThread()) {
             return true;
         }
+        if (!(activity instanceof Wait) && node.isCancelled()) {
+            boolean blocked = isBlocked(thread.javaThread());
+            thread.interruptIfCancelled(); // Or the next look of the runtime's own could still wake it.
+            return blocked && isBlocked(thread.javaThread());
+        }
         return activity instanceof Wait wait
                 ? !wait.isOver() && !isInterrupted(thread) : isBlocked(thread.javaThread());
     }

@@ -75,7 +75,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
         Submitted submitted = SUBMITTED.orElse(new Submitted(decorated, null));
         NestedJobs.Submission inner = submitted.inner;
         Runnable body = bounds != null || isThrottleActive() ? () -> nested.run(name, inner, decorated) : decorated;
-        TaskSpec spec = new TaskSpec(forest, null, name);
+        TaskSpec spec = new TaskSpec(forest, null, name).undecorated();
         if (bounds != null) {
             Runnable giveBack = bounds.accept();
             spec.leasing(null, _ -> giveBack.run());
@@ -179,7 +179,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
 
         @Override
         public boolean cancel(boolean mayInterruptIfRunning) {
-            return (completable || mayInterruptIfRunning) ? super.cancel(true) : cancelWithoutTask();
+            return (completable || mayInterruptIfRunning) ? super.cancel(mayInterruptIfRunning) : cancelWithoutTask();
         }
     }
 }

@@ -1,17 +1,22 @@
 package dev.coppice.autoconfigure.context;
 
 import dev.coppice.ContextPropagator;
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.Runtimes;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
 import java.util.Set;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.util.ClassUtils;
 
-/** Hands tasks copies of their spawner's context, through Micrometer's context-propagation. */
+/** Hands tasks copies of their spawner's context, through Micrometer and the application's decorators. */
 @AutoConfiguration
 @ConditionalOnIntegration("context")
 @ConditionalOnClass(ContextSnapshotFactory.class)
@@ -21,6 +26,14 @@ public final class CoppiceContextAutoConfiguration {
     private static final Set<Object> UNSAFE_TO_SHARE = Set.of(
             "org.springframework.web.context.request.RequestAttributesThreadLocalAccessor.KEY",
             "org.springframework.security.core.context.SecurityContext");
+
+    /** It waits for the other beans, because a decorator may depend on the runtime. They nest as Boot's do. */
+    @Bean
+    SmartInitializingSingleton coppiceTaskDecorators(
+            ObjectProvider<TaskRuntime> runtimes, ObjectProvider<TaskDecorator> decorators) {
+        return () -> decorators.orderedStream().forEach(
+                decorator -> Runtimes.forEach(runtimes, runtime -> runtime.decorateTasks(decorator::decorate)));
+    }
 
     @Bean
     ContextPropagator coppiceContextPropagator() {

@@ -1,7 +1,6 @@
 package dev.coppice.autoconfigure.grpc;
 
 import dev.coppice.CancellationToken;
-import dev.coppice.Tasks;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import io.grpc.CallOptions;
@@ -14,8 +13,6 @@ import io.grpc.ForwardingClientCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
-import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -47,16 +44,18 @@ final class ClientCallsInTrees implements ClientInterceptor {
                         && served.isForked())) {
             return next.newCall(method, options);
         }
-        Duration grace = caller.cancellation() instanceof Cancellation cut && cut.isNoticed()
-                ? cut.grace().minus(cut.graceUsed()) : null;
+        if (!method.isIdempotent()) {
+            caller.beginEffect("the gRPC call " + method.getFullMethodName());
+        }
+        boolean cleanup = caller.cancellation() instanceof Cancellation cut && cut.isNoticed();
         Context outer = Context.current();
-        Deadline deadline = Optional.ofNullable(grace).or(Tasks::remaining)
+        Deadline deadline = caller.timeForCall(false)
                 .map(left -> Deadline.after(TimeUnit.NANOSECONDS.convert(left), TimeUnit.NANOSECONDS)).orElse(null);
         Context.CancellableContext context =
                 deadline == null ? outer.withCancellation() : outer.withDeadline(deadline, timer);
         Context previous = context.attach();
         try {
-            return new Tied<>(next.newCall(method, options), grace == null ? caller : null, deadline, outer, context);
+            return new Tied<>(next.newCall(method, options), cleanup ? null : caller, deadline, outer, context);
         } finally {
             context.detach(previous);
         }

@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.httpclient;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Limit;
+import dev.coppice.spi.Caller;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -16,6 +17,8 @@ import org.springframework.http.client.InterceptingClientHttpRequestFactory;
 
 /** Makes requests that are leaves, and that take a permit if their group or host has a limit. */
 final class CoveredRequests extends AbstractClientHttpRequestFactoryWrapper {
+
+    private static final CleanupExchange CLEANUP = new CleanupExchange();
 
     private final ClientLimits limits;
     private final @Nullable Limit ofTheGroup;
@@ -39,13 +42,15 @@ final class CoveredRequests extends AbstractClientHttpRequestFactoryWrapper {
     protected ClientHttpRequest createRequest(URI uri, HttpMethod method, ClientHttpRequestFactory factory)
             throws IOException {
         Limit limit = ofTheGroup == null ? limits.ofHost(uri) : ofTheGroup;
-        if (limit == null) {
+        boolean cleanup = Caller.current() instanceof Caller caller && caller.cancellation() != null;
+        if (limit == null && !cleanup) {
             return LeafRequest.of(factory.createRequest(uri, method));
         }
-        // This buffers the body, so that the limit's retry can send it again.
+        // This buffers the body, so that it can be sent again, or compared with that of a call which was cut.
         return new InterceptingClientHttpRequestFactory(
                 (target, verb) -> LeafRequest.of(factory.createRequest(target, verb)),
-                List.of(new LimitedExchange(limit))).createRequest(uri, method);
+                limit == null ? List.of(CLEANUP) : List.of(CLEANUP, new LimitedExchange(limit)))
+                .createRequest(uri, method);
     }
 
     /** Marks a proxy that has the class of the factory which it covers. */

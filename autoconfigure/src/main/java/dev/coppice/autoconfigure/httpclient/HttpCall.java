@@ -1,26 +1,122 @@
 package dev.coppice.autoconfigure.httpclient;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.Action;
 import dev.coppice.Body;
+import dev.coppice.autoconfigure.HttpMethods;
 import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Leaf;
+import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.concurrent.Future;
-import org.apache.hc.core5.concurrent.Cancellable;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.http.client.ClientHttpRequest;
+import org.springframework.http.client.ClientHttpResponse;
 
-/**
- * One exchange, as a leaf. The interrupt still comes, and is all that the JDK's client needs. Apache's ignores it on a
- * platform thread, and Jetty's leaves its request running, so those two are aborted.
- */
-record HttpCall(ClientHttpRequest request, String subject) implements Leaf {
+/** One exchange, as a leaf. It is stopped by an {@linkplain Aborts abort}, an interrupt, or both. */
+final class HttpCall implements Leaf {
 
-    HttpCall(ClientHttpRequest request) {
-        this(request, ClientLimits.authorityOf(request.getURI()));
+    private final ClientHttpRequest request;
+    private final String subject;
+    private final LongSupplier bodyChecksum;
+    /** Whether it began in a shield, as cleanup does. Its response can then be read during the grace. */
+    private boolean shielded;
+    private volatile @Nullable ClientHttpResponse response;
+    private volatile boolean aborted;
+
+    HttpCall(ClientHttpRequest request, LongSupplier bodyChecksum) {
+        this.request = request;
+        this.subject = ClientLimits.authorityOf(request.getURI());
+        this.bodyChecksum = bodyChecksum;
+    }
+
+    private CallIdentity identity() {
+        return new CallIdentity(request.getMethod(), request.getURI(), bodyChecksum.getAsLong());
+    }
+
+    ClientHttpResponse execute(Caller caller) throws IOException {
+        if (!HttpMethods.isSafe(request.getMethod().name())) {
+            caller.beginEffect(identity().describe());
+        }
+        shielded = caller.shield() != null;
+        Runnable closeLostResponse = Aborts.watchForLostResponse(request);
+        try {
+            return await(() -> {
+                ClientHttpResponse received = request.execute();
+                response = received;
+                Aborts.prepare(received);
+                return received;
+            });
+        } catch (IOException | RuntimeException failure) {
+            if (response instanceof ClientHttpResponse tooLate) {
+                discard(tooLate);
+            } else {
+                closeLostResponse.run();
+            }
+            throw failure;
+        }
+    }
+
+    /** Runs a step that may wait for the server. If that is cut, it throws with the interrupt flag clear. */
+    <T> T await(Body<T, IOException> step) throws IOException {
+        if (!(Caller.current() instanceof Caller caller)) {
+            return step.call();
+        }
+        if (caller.cancellation() instanceof Cancellation cut) {
+            if (shielded) {
+                return CleanupExchange.duringGrace(cut, identity(), () -> await(step));
+            }
+            throw identity().cutBy(cut);
+        }
+        try {
+            T result = caller.<T, IOException>call(this, step);
+            if (aborted) { // A body that is aborted can look as if it had ended.
+                throw new InterruptedIOException("The call was aborted.");
+            }
+            return result;
+        } catch (IOException | RuntimeException failure) {
+            if (caller.cancellation() instanceof Cancellation cut) { // Each client has its own exceptions for that.
+                IOException stopped = identity().cutBy(cut);
+                stopped.addSuppressed(failure);
+                throw stopped;
+            }
+            throw failure;
+        }
+    }
+
+    /** Runs a step that gives the response up, which may read the rest of it. It never fails for a cancellation. */
+    <X extends Throwable> void close(Action<X> step) throws X {
+        if (!(Caller.current() instanceof Caller caller)) {
+            step.run();
+            return;
+        }
+        if (caller.cancellation() != null) {
+            abortNow();
+            step.run();
+            return;
+        }
+        caller.<Boolean, X>call(this, () -> {
+            step.run();
+            return true;
+        });
+    }
+
+    private void discard(ClientHttpResponse unwanted) {
+        abortNow();
+        unwanted.close();
+    }
+
+    private void abortNow() {
+        cancel();
+        if (response instanceof ClientHttpResponse open) {
+            Aborts.closeWithoutReading(open);
+        }
+    }
+
+    @Override
+    public void cancel() {
+        aborted = true;
+        Aborts.abort(request, response);
     }
 
     @Override
@@ -28,49 +124,13 @@ record HttpCall(ClientHttpRequest request, String subject) implements Leaf {
         return "http";
     }
 
-    /** Runs a step that may wait for the server. */
-    <T extends @Nullable Object, X extends Throwable> T await(Body<T, X> step) throws X {
-        return Caller.current() instanceof Caller caller ? caller.<T, X>call(this, step) : step.call();
-    }
-
-    <X extends Throwable> void run(Action<X> step) throws X {
-        this.<Boolean, X>await(() -> {
-            step.run();
-            return true;
-        });
+    @Override
+    public String subject() {
+        return subject;
     }
 
     @Override
-    public void cancel() {
-        abort(request);
-    }
-
-    /** Spring keeps each client's own request to itself. */
-    private static void abort(Object request) {
-        switch (request.getClass().getSimpleName()) {
-            case "BufferingClientHttpRequestWrapper" -> abort(field(request, "request"));
-            case "HttpComponentsClientHttpRequest" -> Apache.abort(field(request, "httpRequest"));
-            case "JettyClientHttpRequest" -> Jetty.abort(field(request, "request"));
-            default -> { }
-        }
-    }
-
-    private static Object field(Object owner, String name) {
-        return requireNonNull(new DirectFieldAccessor(owner).getPropertyValue(name));
-    }
-
-    private static final class Apache {
-        static void abort(Object request) {
-            if (request instanceof Cancellable cancellable) {
-                cancellable.cancel();
-            }
-        }
-    }
-
-    private static final class Jetty {
-        static void abort(Object request) {
-            Future<Boolean> _ = ((org.eclipse.jetty.client.Request) request)
-                    .abort(new InterruptedIOException("The caller was cancelled."));
-        }
+    public boolean reportsEffects() {
+        return true;
     }
 }

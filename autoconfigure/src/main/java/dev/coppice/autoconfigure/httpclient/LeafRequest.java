@@ -1,28 +1,34 @@
 package dev.coppice.autoconfigure.httpclient;
 
+import dev.coppice.autoconfigure.HttpMethods;
+import dev.coppice.autoconfigure.RetryGuard;
 import dev.coppice.spi.Caller;
-import dev.coppice.spi.Cancellation;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+import java.util.zip.Checksum;
 import org.springframework.http.StreamingHttpOutputMessage;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpResponse;
 import org.springframework.http.client.support.HttpRequestWrapper;
 
-/** A request whose execution is a leaf. */
+/** A request whose execution is a leaf. It keeps a checksum of its body, by which a repeat of it is recognised. */
 class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
 
     final ClientHttpRequest request;
+    volatile Checksum checksum = new CRC32C();
 
     private LeafRequest(ClientHttpRequest request) {
         super(request);
         this.request = request;
     }
 
-    /** Leaves it as it is outside a tree, and in cleanup, which a leaf would abort at once. */
+    /** Leaves it as it is outside a tree and a limit's retry. */
     static ClientHttpRequest of(ClientHttpRequest request) {
-        if (!(Caller.current() instanceof Caller caller)
-                || (caller.cancellation() instanceof Cancellation cut && cut.isNoticed())) {
+        if (Caller.current() == null && !RetryGuard.isWatching()) {
             return request;
         }
         return request instanceof StreamingHttpOutputMessage ? new Streaming(request) : new LeafRequest(request);
@@ -30,13 +36,27 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
 
     @Override
     public OutputStream getBody() throws IOException {
-        return request.getBody();
+        return new CheckedOutputStream(request.getBody(), checksum);
     }
 
     @Override
     public ClientHttpResponse execute() throws IOException {
-        HttpCall call = new HttpCall(request);
-        return new LeafResponse(call.<ClientHttpResponse, IOException>await(request::execute), call);
+        boolean mayHaveArrived = true;
+        try {
+            if (!(Caller.current() instanceof Caller caller)) {
+                return request.execute();
+            }
+            HttpCall call = new HttpCall(request, () -> checksum.getValue());
+            return new LeafResponse(call.execute(caller), call);
+        } catch (ConnectException | UnknownHostException neverSent) {
+            mayHaveArrived = false;
+            throw neverSent;
+        } finally {
+            if (mayHaveArrived && !HttpMethods.isIdempotent(getMethod().name())
+                    && !getHeaders().containsHeader("Idempotency-Key")) {
+                RetryGuard.forbidRetries();
+            }
+        }
     }
 
     private static final class Streaming extends LeafRequest implements StreamingHttpOutputMessage {
@@ -47,7 +67,19 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
 
         @Override
         public void setBody(StreamingHttpOutputMessage.Body body) {
-            ((StreamingHttpOutputMessage) request).setBody(body);
+            ((StreamingHttpOutputMessage) request).setBody(new StreamingHttpOutputMessage.Body() {
+                @Override
+                public void writeTo(OutputStream out) throws IOException {
+                    Checksum written = new CRC32C();
+                    body.writeTo(new CheckedOutputStream(out, written));
+                    checksum = written;
+                }
+
+                @Override
+                public boolean repeatable() {
+                    return body.repeatable();
+                }
+            });
         }
     }
 }

@@ -17,10 +17,10 @@ final class LeafResponse extends ResponseWrapper {
 
     @Override
     public InputStream getBody() throws IOException {
-        return new FilterInputStream(response.getBody()) {
+        return new FilterInputStream(call.await(response::getBody)) {
             @Override
             public int read() throws IOException {
-                return call.<Integer, IOException>await(in::read);
+                return call.<Integer>await(in::read);
             }
 
             @Override
@@ -35,13 +35,13 @@ final class LeafResponse extends ResponseWrapper {
 
             @Override
             public void close() throws IOException {
-                call.<IOException>run(in::close);
+                call.<IOException>close(in::close);
             }
         };
     }
 
     @Override
     public void close() {
-        call.run(response::close);
+        call.close(response::close);
     }
 }

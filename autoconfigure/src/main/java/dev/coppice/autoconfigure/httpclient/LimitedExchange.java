@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
 import dev.coppice.Limit;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpRequest;
@@ -31,6 +33,9 @@ record LimitedExchange(Limit limit) implements ClientHttpRequestInterceptor {
         } catch (Throwable failure) {
             if (failure != attempts.verdict) {
                 attempts.discard();
+                if (Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cut) {
+                    cut.noteCut(CallIdentity.of(request, body)); // It may have been waiting for its permit.
+                }
                 throw failure;
             }
         }

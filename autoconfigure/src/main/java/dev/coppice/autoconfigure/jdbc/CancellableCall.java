@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.Action;
 import dev.coppice.Body;
-import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.QuietLog;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
@@ -64,6 +63,11 @@ final class CancellableCall implements Leaf {
     }
 
     @Override
+    public boolean reportsEffects() {
+        return true;
+    }
+
+    @Override
     public boolean isTimed() {
         return timed;
     }
@@ -86,7 +90,7 @@ final class CancellableCall implements Leaf {
             return caller.<@Nullable Object, Throwable>call(this, () -> {
                 try {
                     if (kind.executes()) {
-                        driver.beforeExecuting(before == null ? CancellableCall::nanosLeft : () -> grace);
+                        driver.beforeExecuting(before == null ? this::nanosLeft : () -> grace);
                     }
                     return call.call();
                 } finally {
@@ -118,8 +122,8 @@ final class CancellableCall implements Leaf {
         };
     }
 
-    private static long nanosLeft() {
-        return Tasks.remaining().map(Duration::toNanos).orElse(Long.MAX_VALUE);
+    private long nanosLeft() {
+        return caller.timeForCall(false).map(Duration::toNanos).orElse(Long.MAX_VALUE);
     }
 
     @Override

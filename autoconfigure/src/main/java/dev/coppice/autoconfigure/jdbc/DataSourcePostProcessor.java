@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.autoconfigure.Proxies;
 import dev.coppice.autoconfigure.coverage.Coverage;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
@@ -8,7 +9,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -19,7 +19,6 @@ import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostP
 import org.springframework.core.NativeDetector;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /** Proxies each {@link DataSource} by its class, so that it can still be injected by its own type. */
 record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates, Map<String, Coverage.Item> seen)
@@ -36,7 +35,8 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates,
     /** Asked ahead of time, which is the only time that the class of a native image's proxy can be made. */
     @Override
     public Class<?> determineBeanType(Class<?> type, String beanName) {
-        if (!DataSource.class.isAssignableFrom(type) || type.isInterface() || !isVisible(type) || !canSubclass(type)) {
+        if (!DataSource.class.isAssignableFrom(type) || type.isInterface() || !isVisible(type)
+                || !Proxies.canSubclass(type)) {
             return type;
         }
         ProxyFactory factory = new ProxyFactory(ClassUtils.getAllInterfacesForClass(type));
@@ -66,7 +66,7 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates,
         }
         Class<?> type = bean.getClass();
         boolean byClass = isVisible(type);
-        if (byClass && !canSubclass(type)) {
+        if (byClass && !Proxies.canSubclass(type)) {
             String why = type.getName() + " is final or has final methods. Wrap it in a pool or a DelegatingDataSource";
             LogFactory.getLog("dev.coppice")
                     .warn("The " + subject + " will not honour cancellation, because " + why + ".");
@@ -74,7 +74,7 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates,
             return bean;
         }
         ProxyFactory factory = new ProxyFactory(bean);
-        factory.setProxyTargetClass(byClass || (canSubclass(type) && hasPublicSuperclass(type)));
+        factory.setProxyTargetClass(byClass || (Proxies.canSubclass(type) && hasPublicSuperclass(type)));
         factory.addAdvice(new BorrowInterceptor(timeouts.get(), gates.add(beanName, bean)));
         if (NativeDetector.inNativeImage()
                 && !ClassUtils.isPresent(type.getName() + "$$SpringCGLIB$$0", type.getClassLoader())) {
@@ -87,12 +87,6 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates,
 
     private static boolean isVisible(Class<?> type) {
         return !Modifier.isPrivate(type.getModifiers()) && !type.isAnonymousClass() && !Proxy.isProxyClass(type);
-    }
-
-    /** A final method would run on the proxy itself, whose fields are empty. */
-    private static boolean canSubclass(Class<?> type) {
-        return !Modifier.isFinal(type.getModifiers()) && Stream.of(type.getMethods()).noneMatch(
-                method -> Modifier.isFinal(method.getModifiers()) && !ReflectionUtils.isObjectMethod(method));
     }
 
     private static boolean hasPublicSuperclass(Class<?> type) {

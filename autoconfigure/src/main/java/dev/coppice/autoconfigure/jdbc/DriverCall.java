@@ -17,7 +17,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLXML;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NativeDetector;
@@ -80,6 +82,16 @@ final class DriverCall {
 
     @Nullable Object firstArgument() {
         return arguments == null ? null : arguments[0];
+    }
+
+    /** If this sets a statement's parameter, adds that to {@code parameters}, which it makes if need be. */
+    @Nullable Map<Object, @Nullable Object> addParameterTo(@Nullable Map<Object, @Nullable Object> parameters) {
+        if (arguments == null || arguments.length < 2 || arguments[0] == null) {
+            return parameters;
+        }
+        Map<Object, @Nullable Object> all = parameters == null ? new HashMap<>() : parameters;
+        all.put(arguments[0], arguments[1]);
+        return all;
     }
 
     /** The type that the caller expects back, which {@code unwrap} and {@code getObject} take as an argument. */

@@ -12,6 +12,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLXML;
 import java.sql.Statement;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a connection hands out: a statement, a result set, its metadata, or a value that is read on demand. */
@@ -25,6 +29,9 @@ final class GuardedChild extends Guarded<Object> {
     /** The cancellation that had already happened when this was made or, for a statement, last executed. */
     private @Nullable Cancellation madeUnder;
     private boolean batched;
+    /** A statement's text and parameters, by which a repeat of it is recognised. */
+    private @Nullable String sql;
+    private @Nullable Map<Object, @Nullable Object> parameters;
 
     private GuardedChild(
             Object target, GuardedConnection connection, @Nullable GuardedChild maker,
@@ -66,7 +73,9 @@ final class GuardedChild extends Guarded<Object> {
         Object guarded = result;
         if (result instanceof Statement || result instanceof ResultSet || result instanceof DatabaseMetaData
                 || (isValue(result) && !connection.driver().goesUnguarded(result))) {
-            guarded = new GuardedChild(result, connection, statement, madeUnder).front();
+            GuardedChild child = new GuardedChild(result, connection, statement, madeUnder);
+            child.sql = result instanceof Statement && call.firstArgument() instanceof String text ? text : null;
+            guarded = child.front();
         } else if (result instanceof Closeable stream) {
             guarded = GuardedStreams.of(stream, connection, madeUnder);
         }
@@ -84,20 +93,43 @@ final class GuardedChild extends Guarded<Object> {
     @Nullable Object handle(DriverCall call, @Nullable Caller caller) throws Throwable {
         CallKind kind = kindOf(call);
         if (kind != null && kind.executes()) {
-            madeUnder = cancellationOf(caller);
-            if (kind == CallKind.BATCH || target instanceof ResultSet) {
-                connection.writes.noteWrite(caller);
-            } else {
-                connection.writes.noteSql(caller, call.firstArgument());
-            }
+            beforeExecuting(call, kind, caller);
+        } else if (sql != null && call.name().startsWith("set")) {
+            parameters = call.addParameterTo(parameters);
         }
         Statement own = statement == null ? null : (Statement) statement.target;
         boolean timed = !fetched || kind != CallKind.READ;
-        Object result = kind == null ? call.proceed() : connection.watch(caller, kind, own, madeUnder, timed, () -> {
-            batched &= kind != CallKind.BATCH;
-            return call.proceed();
-        });
-        return guard(result, call, connection, statement, madeUnder);
+        try {
+            Object result = kind == null
+                    ? call.proceed() : connection.watch(caller, kind, own, madeUnder, timed, () -> {
+                        batched &= kind != CallKind.BATCH;
+                        return call.proceed();
+                    });
+            return guard(result, call, connection, statement, madeUnder);
+        } catch (SQLException failure) {
+            if (statement != null && madeUnder == null && cancellationOf(caller) instanceof Cancellation cut) {
+                cut.noteCut(statement.identity());
+            }
+            throw failure;
+        }
+    }
+
+    private void beforeExecuting(DriverCall call, CallKind kind, @Nullable Caller caller) throws SQLException {
+        if (call.firstArgument() instanceof String text) {
+            sql = text;
+        }
+        madeUnder = cancellationOf(caller);
+        if (madeUnder != null && madeUnder.hasCut(identity())) {
+            throw JdbcTimeouts.refusal("The statement was refused, because it has just been cancelled.", caller);
+        }
+        if (kind == CallKind.BATCH || Writes.mayWrite(sql)) {
+            connection.writes.beforeWrite(caller, connection.target);
+            madeUnder = madeUnder == null ? null : cancellationOf(caller); // An effect can lift it.
+        }
+    }
+
+    private List<@Nullable Object> identity() {
+        return Arrays.asList(sql, parameters == null ? null : new HashMap<>(parameters));
     }
 
     /** Null for a call that does not wait for the server. */

@@ -95,9 +95,6 @@ final class GuardedConnection extends Guarded<Connection> {
 
     private @Nullable Object handOut(DriverCall call, @Nullable Caller caller) throws Throwable {
         Cancellation cancellation = cancellationOf(caller);
-        if (call.name().startsWith("prepare")) {
-            writes.noteSql(caller, call.firstArgument());
-        }
         Object result = housekeep(caller, call::proceed);
         if (result instanceof Statement || result instanceof DatabaseMetaData || result instanceof Savepoint) {
             noteFetched();
@@ -179,8 +176,17 @@ final class GuardedConnection extends Guarded<Connection> {
         }
     }
 
+    /** If it may commit, that counts as an effect from now on. */
     private boolean mustNotCommit(@Nullable Caller caller) {
-        return begun && (broken || timeouts.forbidsCommit(caller, begunUnder));
+        if (begun && (broken || timeouts.forbidsCommit(caller, begunUnder))) {
+            return true;
+        }
+        try {
+            writes.beforeCommit(caller);
+            return false;
+        } catch (SQLException justCancelled) {
+            return true;
+        }
     }
 
     private SQLException rollBackInstead(@Nullable Caller caller) throws Throwable {

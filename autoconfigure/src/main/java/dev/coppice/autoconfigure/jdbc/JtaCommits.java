@@ -58,6 +58,9 @@ record JtaCommits(Supplier<JdbcTimeouts> timeouts) implements TransactionExecuti
             if (timeouts.forbidsCommit(caller, begunUnder)) {
                 throw requireNonNull(Guarded.cancellationOf(caller)).asException();
             }
+            if (caller != null && !readOnly) {
+                caller.beginEffect("a commit");
+            }
         }
 
         @Override

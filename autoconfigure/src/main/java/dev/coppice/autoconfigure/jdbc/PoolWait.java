@@ -71,6 +71,11 @@ final class PoolWait implements Leaf {
         return pool;
     }
 
+    @Override
+    public boolean reportsEffects() {
+        return true;
+    }
+
     Duration age() {
         return Duration.ofNanos(System.nanoTime() - began);
     }

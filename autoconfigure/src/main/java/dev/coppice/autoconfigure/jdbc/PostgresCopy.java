@@ -41,6 +41,7 @@ final class PostgresCopy extends Guarded<Object> {
 
     private static @Nullable Object start(DriverCall call, GuardedConnection connection) throws Throwable {
         return uninterrupted(caller -> {
+            connection.writes.beforeWrite(caller, connection.target);
             Cancellation cancellation = cancellationOf(caller);
             Object operation = connection.watch(caller, CallKind.QUERY, null, cancellation, call::proceed);
             return operation == null ? null : new PostgresCopy(operation, connection, cancellation).proxy();

@@ -1,32 +1,55 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.TaskCancelledException;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
+import java.sql.Connection;
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What follows from one connection's writes. A tree that may have written is not shed: its client would try again, and
- * write twice. And a write in a shield is a finding if its transaction ends outside: it was meant to last, but a
- * cancellation would roll it back with the rest.
+ * What follows from one connection's writes. One is an effect when it is committed: at once in auto-commit, or else
+ * with its transaction. And a write in a shield is a finding if its transaction ends outside: it was meant to last, but
+ * a cancellation would roll it back with the rest.
  */
 final class Writes {
 
     private static final String SELECT = "select";
 
     private @Nullable Caller shield;
+    private boolean uncommitted;
 
     /** Anything that does not start with {@code select} is taken for a write. */
-    void noteSql(@Nullable Caller caller, @Nullable Object sql) {
-        if (caller != null && sql instanceof String text
-                && !text.stripLeading().regionMatches(true, 0, SELECT, 0, SELECT.length())) {
-            noteWrite(caller);
+    static boolean mayWrite(@Nullable String sql) {
+        return sql == null || !sql.stripLeading().regionMatches(true, 0, SELECT, 0, SELECT.length());
+    }
+
+    /** A statement that may write is about to run. */
+    void beforeWrite(@Nullable Caller caller, Connection connection) throws SQLException {
+        if (connection.getAutoCommit()) {
+            beginEffect(caller, "SQL in auto-commit");
+            return;
+        }
+        uncommitted = true;
+        if (caller != null && shield == null) {
+            shield = caller.shield();
         }
     }
 
-    void noteWrite(@Nullable Caller caller) {
-        if (caller != null) {
-            caller.spareFromShedding();
-            shield = shield == null ? caller.shield() : shield;
+    /** The transaction is about to commit. One that has only read has no effect. */
+    void beforeCommit(@Nullable Caller caller) throws SQLException {
+        if (uncommitted) {
+            beginEffect(caller, "a commit");
+        }
+    }
+
+    private static void beginEffect(@Nullable Caller caller, String effect) throws SQLException {
+        try {
+            if (caller != null) {
+                caller.beginEffect(effect);
+            }
+        } catch (TaskCancelledException cut) {
+            throw JdbcTimeouts.refusal("The write was refused, because its request is cancelled.", caller);
         }
     }
 
@@ -40,6 +63,7 @@ final class Writes {
     }
 
     void forget() {
+        uncommitted = false;
         shield = null;
     }
 }

@@ -29,6 +29,11 @@ public final class CoppiceJmsAutoConfiguration {
     }
 
     @Bean
+    static JmsSends coppiceJmsSends() {
+        return new JmsSends();
+    }
+
+    @Bean
     JmsContainers coppiceJmsContainers(TaskRuntime runtime, Settings settings, ListableBeanFactory beans) {
         return new JmsContainers(new Listeners(runtime, settings, IntegrationSettings.JMS), beans);
     }

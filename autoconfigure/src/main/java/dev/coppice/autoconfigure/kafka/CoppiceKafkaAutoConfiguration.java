@@ -30,6 +30,11 @@ public final class CoppiceKafkaAutoConfiguration {
     }
 
     @Bean
+    static KafkaSends coppiceKafkaSends() {
+        return new KafkaSends();
+    }
+
+    @Bean
     KafkaContainers coppiceKafkaContainers(TaskRuntime runtime, Settings settings, ListableBeanFactory beans) {
         PollWatch polls = new PollWatch();
         Extensions.of(runtime).addFindings(polls::findings);

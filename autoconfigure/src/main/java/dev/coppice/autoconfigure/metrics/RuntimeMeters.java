@@ -58,6 +58,7 @@ final class RuntimeMeters implements MeterBinder {
         }
         pool(all.part("pool", RuntimeSnapshot::blocking).tagged("pool", "blocking"));
         pool(all.part("pool", RuntimeSnapshot::compute).tagged("pool", "compute"));
+        extensions.addListener(new CutAfterEffectCounters(registry));
         extensions.addListener(new NamedMeters(all, new NameCap(maxNames)));
         extensions.addListener(new ProfileMeters(all, maxNames));
         extensions.addListener(new TaskTimers(registry, new NameCap(maxNames)));

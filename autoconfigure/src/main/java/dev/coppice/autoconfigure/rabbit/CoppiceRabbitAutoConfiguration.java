@@ -30,6 +30,11 @@ public final class CoppiceRabbitAutoConfiguration {
     }
 
     @Bean
+    static RabbitSends coppiceRabbitSends() {
+        return new RabbitSends();
+    }
+
+    @Bean
     RabbitContainers coppiceRabbitContainers(TaskRuntime runtime, Settings settings) {
         return new RabbitContainers(new Listeners(runtime, settings, IntegrationSettings.RABBIT));
     }

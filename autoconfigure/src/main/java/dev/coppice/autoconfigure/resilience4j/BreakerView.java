@@ -18,7 +18,7 @@ record BreakerView(CircuitBreaker breaker) implements CircuitBreaker {
     @Override
     public void onError(long duration, TimeUnit unit, Throwable failure) {
         if (Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cancellation
-                && !blamesDownstream(cancellation)) {
+                && !blamesDownstream(cancellation) && !CutCalls.tookTooLong(cancellation, unit.toNanos(duration))) {
             breaker.releasePermission();
         } else {
             breaker.onError(duration, unit, failure);

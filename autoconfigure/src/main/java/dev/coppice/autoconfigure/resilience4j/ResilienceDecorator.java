@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.Body;
 import dev.coppice.OverloadedException;
 import dev.coppice.Tasks;
+import dev.coppice.autoconfigure.RetryGuard;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.LimitDecorator;
@@ -34,12 +35,13 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
             return attempt(attempts, body);
         }
         Retry.AsyncContext<T> retries = retry.asyncContext();
+        RetryGuard guard = new RetryGuard();
         while (true) {
             T result;
             try {
-                result = attempt(attempts, body);
+                result = guard.<T, X>watch(() -> attempt(attempts, body));
             } catch (Exception failure) {
-                if (Tasks.isCancelled() || isLocalRefusal(failure)
+                if (Tasks.isCancelled() || isLocalRefusal(failure) || !guard.allowsRetry()
                         || !backOff(attempts, retries.onError(failure))) {
                     throw failure;
                 }
@@ -51,7 +53,7 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
                 return result;
             }
             // The result is not good enough, and onComplete would count it as a success.
-            if (!backOff(attempts, millis)) {
+            if (!guard.allowsRetry() || !backOff(attempts, millis)) {
                 if (retry.getRetryConfig().isFailAfterMaxAttempts()) {
                     throw MaxRetriesExceededException.createMaxRetriesExceededException(retry);
                 }
@@ -86,7 +88,7 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
             });
         } catch (Throwable failure) {
             Long began = start.get();
-            if (began != null && failure instanceof Exception && blamesDownstream(failure)) {
+            if (began != null && failure instanceof Exception && blamesDownstream(failure, System.nanoTime() - began)) {
                 breaker.onError(System.nanoTime() - began, TimeUnit.NANOSECONDS, failure);
             } else {
                 breaker.releasePermission();
@@ -107,13 +109,14 @@ record ResilienceDecorator(@Nullable Retry retry, @Nullable CircuitBreaker break
         }
     }
 
-    /** Of all cancellations, only the timeout of the calling task or plain scope says that the callee was slow. */
-    private static boolean blamesDownstream(Throwable failure) {
+    /** However short it is, the timeout of the calling task or plain scope says that the callee was slow. */
+    private static boolean blamesDownstream(Throwable failure, long nanos) {
         if (!Tasks.isCancelled()) {
             return !isLocalRefusal(failure);
         }
         return Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cancellation
-                && cancellation.root() == null && cancellation.asTimeout() != null;
+                && ((cancellation.root() == null && cancellation.asTimeout() != null)
+                        || CutCalls.tookTooLong(cancellation, nanos));
     }
 
     private static boolean isLocalRefusal(Throwable failure) {

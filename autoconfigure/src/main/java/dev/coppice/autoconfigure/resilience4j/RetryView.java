@@ -3,9 +3,10 @@ package dev.coppice.autoconfigure.resilience4j;
 import dev.coppice.spi.Caller;
 import io.github.resilience4j.retry.Retry;
 import io.github.resilience4j.retry.RetryConfig;
+import jakarta.servlet.AsyncContext;
 import java.util.Map;
 
-/** A retry that gives up for a cancelled caller. During the grace, no interrupt would end its back-off. */
+/** A retry that gives up for a cancelled caller, and throws the attempt's failure. */
 record RetryView(Retry retry) implements Retry {
 
     @Override

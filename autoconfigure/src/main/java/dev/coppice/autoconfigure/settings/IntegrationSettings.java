@@ -41,11 +41,12 @@ public final class IntegrationSettings {
                     + "coppice and the server uses Boot's virtual threads. On Jetty it always needs those."));
     public static final Setting<Boolean> CANCEL_ON_DISCONNECT = declare(Setting.of(
             "coppice.web.cancel-on-disconnect", Boolean.class, false,
-            "Whether a GET or HEAD is cancelled when its client has gone."));
+            "Whether a GET, a HEAD or a request to a safe path is cancelled when its client has gone."));
 
     public static final Setting<String> PATH_PATTERN = declare(Setting.of(
             "coppice.web.paths[].pattern", String.class, null,
-            "An Ant-style pattern. The first to match the path that Spring MVC routes by applies. Required."));
+            "An Ant-style pattern. The first to match the path that Spring MVC routes by applies, with or without "
+                    + "spring.mvc.servlet.path. Required."));
     public static final Setting<Duration> PATH_TIMEOUT = declare(duration(
             "coppice.web.paths[].request-timeout", null, Duration.ZERO, DAY,
             "A deadline in place of the global one. With 0 there is none."));
@@ -57,7 +58,12 @@ public final class IntegrationSettings {
             "How much these requests matter. Gates serve a higher priority first, and shed it last."));
     static final Setting<Boolean> PATH_CANCEL_ON_DISCONNECT = declare(Setting.of(
             "coppice.web.paths[].cancel-on-disconnect", Boolean.class, null,
-            "The same switch for these paths, in place of the global one. With true it covers every method."));
+            "The same switch for these paths, in place of the global one. With true it covers every method, and makes "
+                    + "them safe unless that is set to false."));
+    static final Setting<Boolean> PATH_SAFE = declare(Setting.of(
+            "coppice.web.paths[].safe", Boolean.class, null,
+            "Whether these requests may be cut after an effect, as a search by POST may. By default only a GET, HEAD "
+                    + "or OPTIONS may, and any other is all or nothing."));
     static final Setting<Boolean> PATH_WAIT_FOR_STREAMS = declare(Setting.of(
             "coppice.web.paths[].wait-for-streams", Boolean.class, null,
             "Whether shutdown waits for these paths' event streams. By default it ends those of a GET, and waits for "
@@ -111,13 +117,14 @@ public final class IntegrationSettings {
     static {
         integration("web", "Whether requests are root scopes.");
         integration("grpc", "Whether gRPC calls are root scopes on the server, and follow their tree on a client.");
-        integration("kafka", "Whether the deliveries of Kafka listeners are root scopes.");
-        integration("rabbit", "Whether the deliveries of RabbitMQ listeners are root scopes.");
-        integration("jms", "Whether the deliveries of JMS listeners are root scopes.");
+        integration("kafka", "Whether the deliveries of Kafka listeners are root scopes, and a send is an effect.");
+        integration("rabbit", "Whether the deliveries of RabbitMQ listeners are root scopes, and a send is an effect.");
+        integration("jms", "Whether the deliveries of JMS listeners are root scopes, and a send is an effect.");
+        integration("redis", "Whether a write to Redis is an effect, and a cancellation interrupts a read.");
         integration("scheduling", "Whether @Scheduled runs are root scopes.");
         integration("jdbc", "Whether DataSource beans honour cancellation.");
         integration("shutdown", "Whether the web server, message listeners and the runtime share one budget.");
-        integration("context", "Whether trace, MDC, locale and security context reach tasks.");
+        integration("context", "Whether tasks get the trace, MDC, locale, security context and your TaskDecorators.");
         integration("tracing", "Whether tasks are spans, and long waits at gates are events, with Micrometer Tracing.");
         integration("limited", "Whether @Limited has effect.");
         integration("resilience4j", "Whether limits use Resilience4j, your breakers and retries know of cancellation, "

@@ -11,4 +11,5 @@ public record PathProperties(
         @Nullable Integer maxInFlight,
         @Nullable Priority priority,
         @Nullable Boolean cancelOnDisconnect,
+        @Nullable Boolean safe,
         @Nullable Boolean waitForStreams) {}

@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.tuning;
 
+import dev.coppice.CancellationToken;
 import dev.coppice.autoconfigure.settings.Values;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.InvalidSettingException;
@@ -31,6 +32,7 @@ final class Overrides {
 
     /** By property. */
     private final Map<String, Change> changes = new TreeMap<>();
+    private final Map<List<Change>, CancellationToken.Registration> expiries = new HashMap<>();
 
     Overrides(Extensions runtime) {
         this.runtime = runtime;
@@ -52,8 +54,14 @@ final class Overrides {
                     lifetime == null ? "" : ", for " + Values.spell(lifetime));
         });
         if (lifetime != null) { // The timer must not wait for a lock.
-            runtime.schedule(lifetime, () -> Thread.startVirtualThread(() -> expire(target, made)));
+            expiries.put(made, runtime.schedule(lifetime, () -> Thread.startVirtualThread(() -> expire(target, made))));
         }
+    }
+
+    /** Drops the expiries that are to come, which would keep the runtime and its timer thread alive. */
+    synchronized void close() {
+        expiries.values().forEach(CancellationToken.Registration::close);
+        expiries.clear();
     }
 
     /** Takes back the changes of some of a target's settings. It throws if the others depend on them. */
@@ -64,6 +72,7 @@ final class Overrides {
 
     /** Those of {@code due} that have since been replaced or reverted are only marked. */
     private synchronized void expire(Tunable target, List<Change> due) {
+        expiries.remove(due);
         due.forEach(change -> change.expired = true);
         List<Change> all = changesOf(target);
         try {

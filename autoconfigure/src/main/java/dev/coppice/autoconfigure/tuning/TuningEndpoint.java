@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.SecurityContext;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
@@ -27,7 +28,7 @@ import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 
 /** Changes settings and cancels trees. A path beneath it is a property's prefix, with slashes. */
 @WebEndpoint(id = TuningEndpoint.ID, defaultAccess = Access.NONE)
-public final class TuningEndpoint {
+public final class TuningEndpoint implements DisposableBean {
 
     static final String ID = "runtimetuning";
 
@@ -44,6 +45,11 @@ public final class TuningEndpoint {
         this.overrides = new Overrides(runtime);
         this.shared = new SharedOverrides(fleet);
         this.writable = writable;
+    }
+
+    @Override
+    public void destroy() {
+        overrides.close();
     }
 
     List<Overrides.Shown> overrides() {

@@ -28,7 +28,8 @@ import org.springframework.web.servlet.ModelAndView;
 /**
  * Libraries report an interrupt as all kinds of exceptions. In a cancelled request, this hands the application's
  * exception handlers what really happened instead, and runs them in a shield so that they can still do I/O. A
- * handler that answers a deadline or a refusal with 500, as one for every exception does, has its status corrected.
+ * handler that answers a deadline or a refusal with 500, as one for every exception does, or blames the client for it,
+ * has its status corrected.
  */
 final class CancellationResolver implements HandlerExceptionResolver, Ordered {
 
@@ -50,10 +51,10 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
     public @Nullable ModelAndView resolveException(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
         if (!(Caller.current() instanceof Caller caller && caller.isRoot() && caller.root(RootScope.REQUEST) != null
-                && caller.cancellation() instanceof Cancellation cancellation
+                && caller.pendingCancellation() instanceof Cancellation cancellation
                 && cancellation.cause() != CancelCause.INTERRUPTED)) {
             // If none answers, Spring would ask them all again.
-            return ProblemResponses.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
+            return Problem.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
                     .orElseThrow(() -> Undeclared.<RuntimeException>rethrow(thrown));
         }
         RuntimeException cause = Objects.requireNonNullElseGet(cancellation.asTimeout(), cancellation::asException);
@@ -72,12 +73,14 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
 
     private Optional<ModelAndView> ask(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
-        Throwable cause = ProblemResponses.causeOf(failure);
-        if (cause != null && Caller.current() instanceof Caller caller
-                && caller.root(RootScope.REQUEST) instanceof RootScope root) {
+        Throwable cause = Problem.causeOf(failure);
+        RootScope root = Caller.current() instanceof Caller caller ? caller.root(RootScope.REQUEST) : null;
+        if (cause != null && root != null) {
             root.noteAnswered(cause);
         }
-        IntUnaryOperator correction = status -> cause == null ? status : problems.correct(status, cause, response);
+        IntUnaryOperator correction = status -> cause != null
+                && (status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR || Problem.blamesTheClient(status))
+                ? problems.prepare(Problem.of(cause, request, root), response) : status;
         HttpServletResponse corrected = new CorrectedResponse(response, correction);
         Optional<ModelAndView> answer = others.get().stream()
                 .map(resolver -> resolver.resolveException(request, corrected, handler, failure))

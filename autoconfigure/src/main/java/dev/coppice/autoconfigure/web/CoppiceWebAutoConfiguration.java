@@ -46,7 +46,7 @@ public final class CoppiceWebAutoConfiguration {
         @ConditionalOnMissingBean(name = "coppiceRequestFilter")
         FilterRegistrationBean<RequestScopeFilter> coppiceRequestFilter(
                 TaskRuntime runtime, Settings settings, ConfigurableApplicationContext context,
-                @Qualifier("coppiceServerQueue") ServerQueue queue,
+                @Qualifier("coppiceRequestShedding") RequestShedding shedding,
                 @Qualifier("coppiceAsyncRequests") AsyncRequests async) {
             Disconnects disconnects = new Disconnects();
             if (Disconnects.areWanted(settings)) {
@@ -56,10 +56,15 @@ public final class CoppiceWebAutoConfiguration {
                     new RequestScopeFilter(runtime, new RequestRules(settings, Extensions.of(runtime)),
                             new ActuatorPaths(context), new ProblemResponses(settings), new CorsHeaders(context),
                             new Classification(settings, context.getBeanProvider(RequestClassifier.class)),
-                            new RequestShedding(settings, queue), disconnects, async));
+                            shedding, disconnects, async));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
+        }
+
+        @Bean(defaultCandidate = false)
+        RequestShedding coppiceRequestShedding(Settings settings, @Qualifier("coppiceServerQueue") ServerQueue queue) {
+            return new RequestShedding(settings, queue);
         }
 
         @Bean(defaultCandidate = false)
@@ -76,9 +81,8 @@ public final class CoppiceWebAutoConfiguration {
 
             @Bean
             MappedInterceptor coppiceRouteNaming(
-                    Settings settings, @Qualifier("coppiceServerQueue") ServerQueue queue) {
-                return new MappedInterceptor(
-                        null, new RouteNaming(new RequestShedding(settings, queue), new ProblemResponses(settings)));
+                    Settings settings, @Qualifier("coppiceRequestShedding") RequestShedding shedding) {
+                return new MappedInterceptor(null, new RouteNaming(shedding, new ProblemResponses(settings)));
             }
 
             @Bean(defaultCandidate = false)
@@ -112,7 +116,7 @@ public final class CoppiceWebAutoConfiguration {
             DeadlineHeader header = DeadlineHeader.of(settings);
             return builder -> {
                 if (settings.get(IntegrationSettings.SEND_DEADLINE)) {
-                    builder.requestInitializer(request -> header.write(request.getHeaders()));
+                    builder.requestInitializer(request -> header.write(request.getHeaders(), request.getMethod()));
                 }
             };
         }

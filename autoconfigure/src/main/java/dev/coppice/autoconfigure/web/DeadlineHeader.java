@@ -1,15 +1,18 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.Tasks;
+import dev.coppice.autoconfigure.HttpMethods;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.spi.Caller;
 import dev.coppice.spi.Setting;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
 
 /** The header in which services tell each other how many milliseconds are left. */
 record DeadlineHeader(String name) {
@@ -27,8 +30,10 @@ record DeadlineHeader(String name) {
                 ? Duration.ofMillis(Long.parseLong(value.strip())) : null;
     }
 
-    void write(HttpHeaders headers) {
-        Stream.concat(Tasks.remaining().stream(), Stream.ofNullable(parse(headers.getFirst(name))))
+    void write(HttpHeaders headers, HttpMethod method) {
+        Optional<Duration> own = Optional.ofNullable(Caller.current())
+                .flatMap(caller -> caller.timeForCall(!HttpMethods.isSafe(method.name())));
+        Stream.concat(own.stream(), Stream.ofNullable(parse(headers.getFirst(name))))
                 .min(Comparator.naturalOrder()).ifPresent(left -> headers.set(name, Long.toString(left.toMillis())));
     }
 }

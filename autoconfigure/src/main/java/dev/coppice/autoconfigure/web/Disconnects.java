@@ -88,9 +88,9 @@ final class Disconnects implements AutoCloseable {
         }
 
         private void check() {
-            if (findsGone()) {
+            if (gone || findsGone()) {
                 gone = true;
-                root.cancel();
+                root.abandon(); // Each time, since an all-or-nothing request can be cut only at some moments.
             }
         }
 
@@ -101,7 +101,7 @@ final class Disconnects implements AutoCloseable {
             }
             try {
                 // The second look is for a client that has read all of a response, and left, since the first.
-                return !closed && !gone && !response.isCommitted() && probe.isGone() && !response.isCommitted();
+                return !closed && !response.isCommitted() && probe.isGone() && !response.isCommitted();
             } catch (IOException | RuntimeException failure) {
                 log.warn(() -> "Could not tell whether the client of " + root.name() + " has gone.", failure);
                 close();

@@ -1,33 +1,30 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.CancelCause;
-import dev.coppice.DeadlineExceededException;
 import dev.coppice.OverloadedException;
-import dev.coppice.TaskCancelledException;
-import dev.coppice.autoconfigure.Causes;
+import dev.coppice.RootScope;
 import dev.coppice.autoconfigure.QuietLog;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.LimitProperties;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Gate;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.util.LinkedCaseInsensitiveMap;
 
-/** Answers 503 and 504 as problem details. Their texts are fixed: the names of tasks and bounds go only to the log. */
+/** Sends a {@link Problem}: as the application's error page to a browser, and as a problem detail to any other. */
 final class ProblemResponses {
 
-    private static final byte[] OVERLOADED = body(503, "Service Unavailable", "The service cannot take this now.");
-    private static final byte[] LATE = body(504, "Gateway Timeout", "The request ran past its deadline.");
     private static final Pattern ABOUT_THE_BODY = Pattern.compile(
             "content-(?!security).*|etag|last-modified|transfer-encoding|cache-control|expires|location"
                     + "|www-authenticate",
@@ -45,65 +42,44 @@ final class ProblemResponses {
         this.jitter = () -> adaptive || settings.shedding().isOn();
     }
 
-    private static byte[] body(int status, String title, String detail) {
-        return ("{\"type\":\"about:blank\",\"title\":\"" + title + "\",\"status\":" + status + ",\"detail\":\"" + detail
-                + "\"}").getBytes(StandardCharsets.UTF_8);
-    }
-
-    void refuse(HttpServletResponse response, Gate gate) throws IOException {
+    void refuse(HttpServletRequest request, HttpServletResponse response, Gate gate) throws IOException {
         refusals.warn(() -> gate.capacity() + " requests are in flight; refused another. " + gate.remedy(), null);
-        write(response, true);
+        write(request, response, Problem.REFUSED);
     }
 
-    void refuse(HttpServletResponse response, OverloadedException shed) throws IOException {
+    void refuse(HttpServletRequest request, HttpServletResponse response, OverloadedException shed) throws IOException {
         refusals.warn(shed::getMessage, null);
-        write(response, true);
+        write(request, response, Problem.REFUSED);
     }
 
     void noteCutAfterAnswering(String path) {
         timeouts.warn(() -> path + " was answered in full, but what ran after that was cancelled.", null);
     }
 
-    /** The deadline or refusal that {@code failure} comes from, if it does. */
-    static @Nullable Throwable causeOf(Throwable failure) {
-        return Causes.find(failure, cause -> isRefusal(cause) || cause instanceof DeadlineExceededException);
+    /** Answers for {@code cause}, in place of whatever the response holds. Its status must not have been sent. */
+    void answer(HttpServletRequest request, HttpServletResponse response, Throwable cause, RootScope root)
+            throws IOException {
+        Problem problem = Problem.of(cause, request, root);
+        (problem == Problem.LATE ? timeouts : refusals).warn(cause::getMessage, null);
+        replace(request, response, Objects.requireNonNullElse(Dispatches.problemShown(request), problem));
     }
 
-    private static boolean isRefusal(Throwable cause) {
-        return cause instanceof OverloadedException
-                || (cause instanceof TaskCancelledException c && c.cancelCause() == CancelCause.SHUTDOWN);
-    }
-
-    /** Answers for {@code failure} if it is Coppice's and the status has not been sent, and says whether it did. */
-    boolean answer(HttpServletResponse response, Throwable failure) throws IOException {
-        Throwable cause = causeOf(failure);
-        if (cause == null || response.isCommitted()) {
-            return false;
-        }
-        (isRefusal(cause) ? refusals : timeouts).warn(cause::getMessage, null);
+    void replace(HttpServletRequest request, HttpServletResponse response, Problem problem) throws IOException {
         discardBody(response);
-        write(response, isRefusal(cause));
-        return true;
+        write(request, response, problem);
     }
 
-    /** Answers for a request whose own tree somebody has cancelled, as an operator can. */
-    void answerAborted(HttpServletResponse response) throws IOException {
-        discardBody(response);
-        write(response, true);
-    }
-
-    /** What becomes of the status that an exception handler picks for {@code cause}: a 500 says too little. */
-    int correct(int status, Throwable cause, HttpServletResponse response) {
-        return status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR ? statusOf(isRefusal(cause), response) : status;
-    }
-
-    private int statusOf(boolean refusal, HttpServletResponse response) {
-        if (refusal) {
+    /** Sets the headers that go with the status of {@code problem}, and returns that. */
+    int prepare(Problem problem, HttpServletResponse response) {
+        if (problem == Problem.REFUSED) {
             long seconds = jitter.getAsBoolean()
                     ? ThreadLocalRandom.current().nextLong(retryAfter, 3 * retryAfter + 1) : retryAfter;
             response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(seconds));
         }
-        return refusal ? 503 : 504;
+        if (response.containsHeader(HttpHeaders.WWW_AUTHENTICATE)) {
+            response.setHeader(HttpHeaders.WWW_AUTHENTICATE, null);
+        }
+        return problem.status;
     }
 
     /** Keeps the headers that filters have set, such as those of CORS. */
@@ -116,9 +92,16 @@ final class ProblemResponses {
                 .forEach(value -> response.addHeader(name, value)));
     }
 
-    private void write(HttpServletResponse response, boolean refusal) throws IOException {
-        byte[] body = refusal ? OVERLOADED : LATE;
-        response.setStatus(statusOf(refusal, response));
+    private void write(HttpServletRequest request, HttpServletResponse response, Problem problem) throws IOException {
+        int status = prepare(problem, response);
+        if (request.getDispatcherType() != DispatcherType.ERROR
+                && String.valueOf(request.getHeader(HttpHeaders.ACCEPT)).contains(MediaType.TEXT_HTML_VALUE)) {
+            Dispatches.showErrorPageFor(request, problem);
+            response.sendError(status);
+            return;
+        }
+        byte[] body = problem.json.getBytes(StandardCharsets.UTF_8);
+        response.setStatus(status);
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);

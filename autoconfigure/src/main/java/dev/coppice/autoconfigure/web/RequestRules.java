@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.web;
 
 import dev.coppice.Priority;
+import dev.coppice.autoconfigure.HttpMethods;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.PathProperties;
 import dev.coppice.autoconfigure.settings.Settings;
@@ -47,20 +48,25 @@ final class RequestRules {
         if (request.getDispatcherType() == DispatcherType.ERROR) {
             return Rule.NONE;
         }
-        Rule rule = byPattern.isEmpty() ? general.rule() : match(RequestPaths.routed(request));
+        Rule rule = byPattern.isEmpty() ? general.rule() : match(request);
         if (request.getDispatcherType() != DispatcherType.REQUEST) {
             // It carries the result of a request that was admitted earlier.
-            return new Rule(rule.timeout, null, rule.priority, null, Watched.NONE, rule.waitForStreams);
+            return new Rule(rule.timeout, null, rule.priority, null, Watched.NONE, rule.safe, rule.waitForStreams);
         }
         return acceptsHeader
                 ? new Rule(rule.timeout, rule.gate, rule.priority,
-                        DeadlineHeader.parse(request.getHeader(header.name())), rule.watched, rule.waitForStreams)
+                        DeadlineHeader.parse(request.getHeader(header.name())), rule.watched, rule.safe,
+                        rule.waitForStreams)
                 : rule;
     }
 
-    private Rule match(String path) {
+    /** A pattern may have the servlet's prefix, or leave it out as a controller's does. */
+    private Rule match(HttpServletRequest request) {
+        String path = RequestPaths.routed(request);
+        String withinServlet = RequestPaths.withinServlet(request, path);
         for (Map.Entry<String, RuleSettings> entry : byPattern.entrySet()) {
-            if (matcher.match(entry.getKey(), path)) {
+            if (matcher.match(entry.getKey(), path)
+                    || (withinServlet.length() != path.length() && matcher.match(entry.getKey(), withinServlet))) {
                 return entry.getValue().rule();
             }
         }
@@ -80,8 +86,14 @@ final class RequestRules {
     /** Each part is null where there is none. */
     record Rule(
             @Nullable Duration timeout, @Nullable Gate gate, @Nullable Priority priority,
-            @Nullable Duration clientTimeout, Watched watched, @Nullable Boolean waitForStreams) {
-        static final Rule NONE = new Rule(null, null, null, null, Watched.NONE, null);
+            @Nullable Duration clientTimeout, Watched watched, @Nullable Boolean safe,
+            @Nullable Boolean waitForStreams) {
+        static final Rule NONE = new Rule(null, null, null, null, Watched.NONE, true, null);
+
+        /** Returns true if the request may be cut after an effect. If not, it is all or nothing. */
+        boolean isSafe(HttpServletRequest request) {
+            return safe == null ? HttpMethods.isSafe(request.getMethod()) : safe;
+        }
 
         /** Only the client of a GET is sure to reconnect. */
         boolean waitsForTheStreamOf(HttpServletRequest request) {

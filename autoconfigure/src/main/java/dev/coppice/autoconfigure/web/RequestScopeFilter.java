@@ -11,6 +11,7 @@ import dev.coppice.spi.Caller;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.Gate;
 import dev.coppice.spi.Permit;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -64,12 +65,15 @@ final class RequestScopeFilter implements Filter {
         }
         RequestRules.Rule rule = rules.of(request);
         RootScope root = runtime.rootScope(RootScope.REQUEST, RouteNaming.UNROUTED).queuedFor(queuedFor);
+        if (!rule.isSafe(request)) {
+            root.allOrNothing();
+        }
         classification.apply(request, rule, root);
         Gate gate = rule.gate();
         Permit permit = gate == null ? null : gate.tryEnter(root.priority());
         if (gate != null && permit == null) {
             if (!cors.answer(request, response)) {
-                problems.refuse(response, gate);
+                problems.refuse(request, response, gate);
             }
             return;
         }
@@ -80,19 +84,23 @@ final class RequestScopeFilter implements Filter {
             serve(request, response, chain, rule, root, queuedFor, admitted);
             outcome = Permit.Outcome.SUCCEEDED;
         } catch (IOException | ServletException | RuntimeException failure) {
-            if (failure instanceof TaskAbortedException && Disconnects.hasCancelled(request)
-                    && !response.isCommitted()) {
+            if (response.isCommitted()) {
+                throw failure;
+            } else if (failure instanceof TaskAbortedException && Disconnects.hasCancelled(request)) {
                 outcome = Permit.Outcome.IGNORED;
                 response.reset();
                 response.setStatus(Disconnects.STATUS);
-            } else if (failure instanceof TaskAbortedException aborted && aborted.cancelCause() == CancelCause.REQUESTED
-                    && !response.isCommitted()) {
-                problems.answerAborted(response);
-            } else if (!problems.answer(response, failure)) {
+            } else if (failure instanceof TaskAbortedException aborted
+                    && aborted.cancelCause() == CancelCause.REQUESTED) {
+                problems.replace(request, response, Problem.of(failure, request, root)); // An operator's doing.
+            } else if (Problem.causeOf(failure) instanceof Throwable cause) {
+                problems.answer(request, response, cause, root);
+            } else {
                 throw failure;
             }
         } finally {
             if (request.isAsyncStarted()) {
+                Dispatches.goOnAfter(request, root);
                 async.add(request, root.name(), rule.waitsForTheStreamOf(request));
             }
             if (admitted != null) {
@@ -119,32 +127,38 @@ final class RequestScopeFilter implements Filter {
         }
         try {
             root.<Exception>run(_ -> {
-                if (!admit(request, response, root)) {
+                if (!admit(request, response, root, rule)) {
                     return;
                 }
+                if (request.getDispatcherType() == DispatcherType.ASYNC && Dispatches.hadEffects(request)) {
+                    requireNonNull(Caller.current()).noteEffect("an earlier dispatch");
+                }
+                HttpServletResponse guarded = new BlameGuard(request, response, root, problems);
                 Duration timeout = rule.shorterTimeout();
                 if (timeout == null) {
-                    chain.doFilter(request, response);
+                    chain.doFilter(request, guarded);
                     return;
                 }
-                ResponseDeadline deadline = ResponseDeadline.start(root, response, timeout, queuedFor);
+                ResponseDeadline deadline = ResponseDeadline.start(response, timeout, queuedFor);
                 if (admitted != null) {
                     admitted.leaveIfStalled(deadline, extensions);
                 }
-                stream(request, new TimedResponse(response, deadline), chain);
+                stream(request, new TimedResponse(guarded, deadline), chain);
             });
         } catch (Exception fromChain) {
             throw Undeclared.<RuntimeException>rethrow(fromChain);
         }
     }
 
-    private boolean admit(HttpServletRequest request, HttpServletResponse response, RootScope root) throws IOException {
+    private boolean admit(
+            HttpServletRequest request, HttpServletResponse response, RootScope root, RequestRules.Rule rule)
+            throws IOException {
         try {
-            shedding.admitToServlet(request, root);
+            shedding.admit(request, root, rule.isSafe(request));
             return true;
         } catch (OverloadedException shed) {
             if (!cors.answer(request, response)) {
-                problems.refuse(response, shed);
+                problems.refuse(request, response, shed);
             }
             return false;
         }

@@ -1,23 +1,26 @@
 package dev.coppice.autoconfigure.web;
 
+import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
-import java.util.Set;
+import org.springframework.web.filter.ServerHttpObservationFilter;
 
 /**
- * Takes a request to the runtime's door twice: as its servlet's, before the filters do any work, and as its route's,
- * once Spring MVC knows that. Only the first dispatch is shed, since the others carry the result of work that is done.
+ * Admits a request ahead of the application's filters, so that one which is shed has done nothing. Its route is
+ * foreseen from those that Spring MVC has chosen before; without one, it counts as its servlet's. Only the first
+ * dispatch is shed, since the others carry the result of work that is done.
  */
 final class RequestShedding {
 
-    private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE");
+    private static final String ENTRY = RequestShedding.class.getName();
 
     private final SheddingSwitch shedding;
     private final ServerQueue queue;
+    private final KnownRoutes routes = new KnownRoutes();
 
     RequestShedding(Settings settings, ServerQueue queue) {
         this.shedding = settings.shedding();
@@ -33,17 +36,40 @@ final class RequestShedding {
         return covers(request) ? Duration.ofNanos(queue.takeDelay()) : Duration.ZERO;
     }
 
-    void admitToServlet(HttpServletRequest request, RootScope root) {
-        if (covers(request)) {
-            boolean repeatable = IDEMPOTENT.contains(request.getMethod());
-            String servlet = String.valueOf(request.getHttpServletMapping().getServletName());
-            root.admit(repeatable ? servlet : servlet + " unrepeatable", repeatable);
+    void admit(HttpServletRequest request, RootScope root, boolean safe) {
+        if (!covers(request)) {
+            return;
+        }
+        String path = RequestPaths.withinServlet(request, RequestPaths.routed(request));
+        KnownRoutes.Route route = RequestPaths.isMvc(request) ? routes.find(request.getMethod(), path) : null;
+        String name = route != null ? route.name()
+                : request.getHttpServletMapping().getServletName() + (safe ? "" : " unrepeatable");
+        request.setAttribute(ENTRY, new Entry(name, request.getMethod(), path, safe));
+        try {
+            root.admit(name, safe);
+        } catch (OverloadedException shed) {
+            if (route != null) { // So that profiles and meters say which route was shed.
+                root.rename(name);
+                ServerHttpObservationFilter.findObservationContext(request)
+                        .ifPresent(observed -> observed.setPathPattern(route.pattern().getPatternString()));
+            }
+            throw shed;
         }
     }
 
-    void admitToRoute(HttpServletRequest request, RootScope root) {
-        if (covers(request)) {
-            root.admit(root.name(), IDEMPOTENT.contains(request.getMethod()));
+    /**
+     * Moves a request to its real route, if that was not foreseen. A safe one can be shed there. Any other cannot, so
+     * it moves only if the next will be foreseen: after a filter has rewritten its path, say, it stays where it is.
+     */
+    void admitToRoute(HttpServletRequest request, RootScope root, String pattern) {
+        if (covers(request) && request.getAttribute(ENTRY) instanceof Entry entry && !entry.name.equals(root.name())) {
+            routes.learn(request.getMethod(), pattern);
+            if (entry.safe || (routes.find(entry.method, entry.path) instanceof KnownRoutes.Route next
+                    && next.name().equals(root.name()))) {
+                root.admit(root.name(), entry.safe);
+            }
         }
     }
+
+    private record Entry(String name, String method, String path, boolean safe) {}
 }

@@ -3,8 +3,6 @@ package dev.coppice.autoconfigure.web;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Action;
-import dev.coppice.CancelCause;
-import dev.coppice.RootScope;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import jakarta.servlet.ServletResponse;
@@ -29,7 +27,6 @@ final class ResponseDeadline {
     private static final long RECHECK = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long NOT_STREAMING = 0;
 
-    private final RootScope root;
     private final Caller request = requireNonNull(Caller.current());
     private final Thread owner = Thread.currentThread();
     private final ServletResponse response;
@@ -40,16 +37,15 @@ final class ResponseDeadline {
     private volatile boolean writing;
     private volatile boolean whole;
 
-    private ResponseDeadline(RootScope root, ServletResponse response, Duration timeout, Duration queuedFor) {
-        this.root = root;
+    private ResponseDeadline(ServletResponse response, Duration timeout, Duration queuedFor) {
         this.response = response;
         this.timeout = Math.min(TimeUnit.NANOSECONDS.convert(timeout), Long.MAX_VALUE / 2);
         this.due = this.timeout - queuedFor.toNanos();
     }
 
-    /** Takes over the deadline of {@code root}, which the calling thread has just begun to run. */
-    static ResponseDeadline start(RootScope root, ServletResponse response, Duration timeout, Duration queuedFor) {
-        ResponseDeadline deadline = new ResponseDeadline(root, response, timeout, queuedFor);
+    /** Takes over the deadline of the root that the calling thread has just begun to run. */
+    static ResponseDeadline start(ServletResponse response, Duration timeout, Duration queuedFor) {
+        ResponseDeadline deadline = new ResponseDeadline(response, timeout, queuedFor);
         deadline.request.extendTimeout(deadline::earned);
         return deadline;
     }
@@ -110,20 +106,6 @@ final class ResponseDeadline {
     void failIfCut() {
         if (idleUntil != NOT_STREAMING && !whole && request.cancellation() instanceof Cancellation cancellation) {
             throw cancellation.asException();
-        }
-    }
-
-    /**
-     * A filter takes what the cancellation caused for a failure of its own, as Spring Security takes a cancelled query
-     * for a wrong password. So if the request's tree ran out of time before any handler, that is the answer.
-     */
-    void failInsteadOfRefusing(boolean redirect) {
-        if (Caller.current() instanceof Caller current && current.cancellation() instanceof Cancellation own
-                && current.root(RootScope.REQUEST) == root && root.name().equals(RouteNaming.UNROUTED)
-                && request.cancellation() instanceof Cancellation ofRequest
-                && (ofRequest.asTimeout() != null || ofRequest.cause() == CancelCause.SHUTDOWN)
-                && (!redirect || own.isNoticed())) {
-            throw own.asException();
         }
     }
 }

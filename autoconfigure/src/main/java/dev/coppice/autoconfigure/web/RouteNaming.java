@@ -28,19 +28,23 @@ final class RouteNaming implements HandlerInterceptor {
         this.problems = problems;
     }
 
+    static String nameOf(String method, String pattern) {
+        return (METHODS.contains(method) ? method : "OTHER") + " " + pattern;
+    }
+
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler)
             throws IOException {
         if (Caller.current() instanceof Caller caller && caller.root(RootScope.REQUEST) instanceof RootScope root
                 && root.name().equals(UNROUTED)
                 && request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE) instanceof String route) {
-            root.rename((METHODS.contains(request.getMethod()) ? request.getMethod() : "OTHER") + " " + route);
+            root.rename(nameOf(request.getMethod(), route));
             try {
                 if (caller.ancestors().isEmpty()) { // A filter may have moved the chain to a task.
-                    shedding.admitToRoute(request, root);
+                    shedding.admitToRoute(request, root, route);
                 }
             } catch (OverloadedException shed) {
-                problems.refuse(response, shed);
+                problems.refuse(request, response, shed);
                 return false;
             }
         }

@@ -35,6 +35,7 @@ final class RuleSettings {
     private final Setting<Duration> timeout;
     private final Setting<Integer> maxInFlight;
     private final Watched watched;
+    private final @Nullable Boolean safe;
     private final @Nullable Boolean waitForStreams;
     private volatile Own own = new Own(Map.of(), Rule.NONE);
 
@@ -43,29 +44,32 @@ final class RuleSettings {
 
     private RuleSettings(
             Extensions extensions, @Nullable RuleSettings general, String gateName, Setting<Duration> timeout,
-            Setting<Integer> maxInFlight, Watched watched, @Nullable Boolean waitForStreams) {
+            Setting<Integer> maxInFlight, Watched watched, @Nullable Boolean safe, @Nullable Boolean waitForStreams) {
         this.extensions = extensions;
         this.general = general;
         this.gateName = gateName;
         this.timeout = timeout;
         this.maxInFlight = maxInFlight;
         this.watched = watched;
+        this.safe = safe;
         this.waitForStreams = waitForStreams;
     }
 
     static RuleSettings general(Settings settings, Extensions extensions) {
         RuleSettings all = new RuleSettings(extensions, null, "requests", REQUEST_TIMEOUT, MAX_IN_FLIGHT,
-                settings.get(CANCEL_ON_DISCONNECT) ? Watched.READS : Watched.NONE, null);
+                settings.get(CANCEL_ON_DISCONNECT) ? Watched.READS : Watched.NONE, null, null);
         all.start(List.of(REQUEST_TIMEOUT, MAX_IN_FLIGHT),
                 Map.of(TIMEOUT_KEY, settings.get(REQUEST_TIMEOUT), MAX_IN_FLIGHT_KEY, settings.get(MAX_IN_FLIGHT)));
         return all;
     }
 
     RuleSettings addPath(int index, String pattern, PathProperties given) {
+        boolean watchesAll = Boolean.TRUE.equals(given.cancelOnDisconnect());
+        Watched ofPath = watchesAll ? Watched.ALL : given.cancelOnDisconnect() != null ? Watched.NONE
+                : (watched == Watched.READS && Boolean.TRUE.equals(given.safe())) ? Watched.ALL : watched;
         RuleSettings path = new RuleSettings(extensions, this, "requests " + pattern, PATH_TIMEOUT.forEntry(index),
-                PATH_MAX_IN_FLIGHT.forEntry(index),
-                given.cancelOnDisconnect() == null ? watched : given.cancelOnDisconnect() ? Watched.ALL : Watched.NONE,
-                given.waitForStreams());
+                PATH_MAX_IN_FLIGHT.forEntry(index), ofPath,
+                (given.safe() == null && watchesAll) ? Boolean.TRUE : given.safe(), given.waitForStreams());
         Map<String, Object> values = new HashMap<>();
         putIfGiven(values, path.timeout, given.requestTimeout());
         putIfGiven(values, path.maxInFlight, given.maxInFlight());
@@ -95,7 +99,8 @@ final class RuleSettings {
         }
         own = new Own(Map.copyOf(values), new Rule(
                 values.get(timeout.key()) instanceof Duration given && given.isPositive() ? given : null,
-                permits > 0 ? gate : null, (Priority) values.get(PATH_PRIORITY.key()), null, watched, waitForStreams));
+                permits > 0 ? gate : null, (Priority) values.get(PATH_PRIORITY.key()), null, watched, safe,
+                waitForStreams));
     }
 
     /** With what applies to all requests now, where a path has no setting of its own. */
@@ -108,7 +113,7 @@ final class RuleSettings {
         return new Rule(
                 (now.values.containsKey(TIMEOUT_KEY) ? now.rule : forAll).timeout(),
                 (now.values.containsKey(MAX_IN_FLIGHT_KEY) ? now.rule : forAll).gate(),
-                now.rule.priority(), null, watched, waitForStreams);
+                now.rule.priority(), null, watched, safe, waitForStreams);
     }
 
     private record Own(Map<String, Object> values, Rule rule) {}

@@ -23,32 +23,6 @@ final class TimedResponse extends HttpServletResponseWrapper {
         this.deadline = deadline;
     }
 
-    @Override
-    public void setStatus(int status) {
-        if (status >= SC_BAD_REQUEST) {
-            deadline.failInsteadOfRefusing(false);
-        }
-        super.setStatus(status);
-    }
-
-    @Override
-    public void sendError(int status) throws IOException {
-        deadline.failInsteadOfRefusing(false);
-        super.sendError(status);
-    }
-
-    @Override
-    public void sendError(int status, @Nullable String message) throws IOException {
-        deadline.failInsteadOfRefusing(false);
-        super.sendError(status, message);
-    }
-
-    @Override
-    public void sendRedirect(String location) throws IOException {
-        deadline.failInsteadOfRefusing(true);
-        super.sendRedirect(location);
-    }
-
     /** Whether all the bytes that {@code Content-Length} promised have been written. */
     boolean hasItsLength() {
         return bytes != null && Long.toString(bytes.count).equals(getHeader(HttpHeaders.CONTENT_LENGTH));

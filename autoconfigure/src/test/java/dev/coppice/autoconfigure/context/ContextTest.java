@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.context;
 
 import static dev.coppice.autoconfigure.Support.runner;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.TaskRuntime;
 import io.micrometer.context.ContextRegistry;
@@ -10,6 +11,8 @@ import io.micrometer.observation.ObservationRegistry;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
+import org.springframework.core.task.AsyncTaskExecutor;
+import org.springframework.core.task.TaskDecorator;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.Authentication;
@@ -59,6 +62,31 @@ class ContextTest {
                 assertThat(runtime.root("next").spawnBlocking(() -> seeAndChange()).join()).isEqualTo("null null");
             }
         });
+    }
+
+    @Test
+    void theApplicationsDecoratorsGoAroundEachTaskOnce() {
+        ThreadLocal<String> tenant = ThreadLocal.withInitial(() -> "none");
+        TaskDecorator carrying = task -> {
+            String carried = tenant.get() + "+";
+            return () -> {
+                tenant.set(carried);
+                task.run();
+                tenant.remove();
+            };
+        };
+        runner().withPropertyValues("spring.threads.virtual.enabled=true").withBean(TaskDecorator.class, () -> carrying)
+                .run(context -> {
+                    tenant.set("shop");
+                    context.getBean(TaskRuntime.class).runScope("request", scope -> {
+                        assertThat(scope.spawn("virtual", () -> tenant.get()).join()).isEqualTo("shop+");
+                        assertThat(scope.spawnBlocking("platform", () -> tenant.get()).join()).isEqualTo("shop+");
+                        assertThatThrownBy(scope.task("failing").optional().spawn(() -> Integer.parseInt("x"))::join)
+                                .isInstanceOf(NumberFormatException.class);
+                    });
+                    assertThat(context.getBean("applicationTaskExecutor", AsyncTaskExecutor.class)
+                            .submit(tenant::get).get()).isEqualTo("shop+");
+                });
     }
 
     @Test

@@ -6,12 +6,14 @@ import static dev.coppice.autoconfigure.Support.waitForever;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.Task;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
+import dev.coppice.autoconfigure.Support;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.github.resilience4j.retry.MaxRetriesExceededException;
@@ -20,7 +22,9 @@ import io.github.resilience4j.retry.RetryRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -93,12 +97,34 @@ class OwnBreakerTest {
     }
 
     @Test
-    void theServersOwnDeadlineCountsAndOneThatTheClientShortenedDoesNot() {
-        assertThat(app.get("/long", HEADER, "500").statusCode()).isEqualTo(504);
-        assertThat(client.entered().availablePermits()).isOne();
-        assertThat(recorded()).isZero();
+    void theServersOwnDeadlineCounts() {
         assertThat(app.get("/short", HEADER, "60000").statusCode()).isEqualTo(504);
         assertThat(recorded()).isOne();
+    }
+
+    @Test
+    void aCallersDeadlineCountsUnlessItCutsTheCallWithin200Ms() {
+        CircuitBreaker stock = breakers.circuitBreaker("stock");
+        for (long millis : new long[] {199, 200}) {
+            runtime.rootScope("request", "impatient").clientTimeout(Duration.ofMillis(300)).run(_ -> {
+                Throwable cut = catchThrowable(Support::waitForever);
+                stock.acquirePermission();
+                stock.onError(millis, TimeUnit.MILLISECONDS, cut);
+            });
+            assertThat(recorded()).isEqualTo(millis < 200 ? 0 : 1);
+        }
+    }
+
+    @Test
+    void aRacesLoserDoesNotCountHowEverLongItTook() {
+        CircuitBreaker stock = breakers.circuitBreaker("stock");
+        CountDownLatch running = new CountDownLatch(1);
+        runtime.<Object>race("race", List.of(() -> {
+            running.countDown();
+            stock.onError(1, TimeUnit.HOURS, catchThrowable(Support::waitForever));
+            return "lost";
+        }, () -> running.await(1, TimeUnit.HOURS)));
+        assertThat(recorded()).isZero();
     }
 
     @Test

@@ -67,7 +67,7 @@ class SettingsTest {
                     .containsExactly(
                             new LimitProperties(4, null, null, ofMillis(1500), null, null, null, null, null, null));
             assertThat(bound.paths())
-                    .containsExactly(new PathProperties("/a/**", ofSeconds(2), null, null, null, null));
+                    .containsExactly(new PathProperties("/a/**", ofSeconds(2), null, null, null, null, null));
         });
     }
 

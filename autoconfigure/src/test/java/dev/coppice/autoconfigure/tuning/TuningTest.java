@@ -8,6 +8,8 @@ import dev.coppice.Priority;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
+import dev.coppice.internal.Engine;
+import dev.coppice.internal.timer.Timers;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
@@ -135,6 +137,17 @@ class TuningTest {
             assertThat(permits(app)).isEqualTo(9);
             assertThat(app.json(TUNING).at("/overrides/0/original").asInt()).isOne();
         }
+    }
+
+    @Test
+    void anExpiryThatIsToComeLeavesNoTimerOnceTheContextHasClosed() {
+        Timers timers;
+        try (App app = start(Object.class, "")) {
+            timers = Engine.of(app.bean(TaskRuntime.class)).forest().timers;
+            change(app, "/limits/price-service", "{'permits': 50, 'expires-in': '1h'}");
+            assertThat(timers.pending()).isOne();
+        }
+        assertThat(timers.pending()).isZero();
     }
 
     @Test

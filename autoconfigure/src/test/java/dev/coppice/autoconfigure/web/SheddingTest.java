@@ -10,6 +10,9 @@ import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
 import dev.coppice.spring.RequestClassifier;
 import dev.coppice.test.ManualClock;
+import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.sql.Connection;
@@ -17,7 +20,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -124,6 +129,28 @@ class SheddingTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"GET,true", "POST,true", "PUT,false"})
+    void aRequestIsShedAheadOfTheApplicationsFiltersAndCountsAsFailed(String method, boolean virtual)
+            throws SQLException {
+        try (App app = start("coppice.web.shedding.enabled=true", "spring.threads.virtual.enabled=" + virtual)) {
+            for (int learning = 0; learning < 16; learning++) {
+                app.call(method, "/orders/" + learning, "{}");
+            }
+            try (Connection _ = app.bean(DataSource.class).getConnection()) {
+                overload(app, "/query");
+                awaitWaiting(app, 5);
+                assertThat(app.call(method, "/orders/99", "{}", "X-Tenant", "big").statusCode()).isEqualTo(503);
+                assertThat(app.bean(Shop.class).filtered).contains("/orders/1").doesNotContain("/orders/99");
+                TaskRuntime runtime = app.bean(TaskRuntime.class);
+                eventually(() -> runtime.snapshot().roots().get("request").failed() == CROWD + 1 - 5 + 1);
+                assertThat(runtime.snapshot().roots().get("request").succeeded()).isEqualTo(16);
+                eventually(() -> app.bean(MeterRegistry.class).find("http.server.requests")
+                        .tags("uri", "/orders/{id}", "status", "503").timer() != null);
+            }
+        }
+    }
+
     @Test
     void withoutTheSwitchAFindingNamesItAndAllAreServed() throws SQLException {
         try (App app = start()) {
@@ -152,6 +179,7 @@ class SheddingTest {
     @RestController
     static class Shop {
         final CompletableFuture<Void> written = new CompletableFuture<>();
+        final Set<String> filtered = ConcurrentHashMap.newKeySet();
         final CompletableFuture<Void> goOn = new CompletableFuture<>();
         @Autowired
         private ObjectProvider<JdbcTemplate> database;
@@ -166,6 +194,15 @@ class SheddingTest {
             return clock.build(TaskRuntime.builder());
         }
 
+        /** As one that keeps idempotency keys in memory, where no effect is seen. */
+        @Bean
+        Filter keys() {
+            return (request, response, chain) -> {
+                filtered.add(((HttpServletRequest) request).getRequestURI());
+                chain.doFilter(request, response);
+            };
+        }
+
         @Bean
         static RequestClassifier prefetches() {
             return (request, root) -> {
@@ -175,7 +212,7 @@ class SheddingTest {
             };
         }
 
-        @RequestMapping({"/query", "/checkout", "/order"})
+        @RequestMapping({"/query", "/checkout", "/order", "/orders/{id}"})
         String query() {
             return database.getObject().queryForObject("select 'done'", String.class);
         }

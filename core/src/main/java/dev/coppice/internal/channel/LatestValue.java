@@ -85,7 +85,7 @@ public final class LatestValue<T> implements Watch<T> {
             if (now.closed) {
                 return new Received.Ended<>();
             }
-            if (now.replaced.await(thread, timeout, "watch", null) == Wait.End.TIMED_OUT) {
+            if (now.replaced.await(thread, timeout, "watch", null, true) == Wait.End.TIMED_OUT) {
                 return new Received.Empty<>();
             }
         }

@@ -71,11 +71,14 @@ public final class Claim {
 
     /** Whether it may lose its place to another. For work that came through no door, {@code byDefault} says. */
     boolean mayBeDropped(boolean byDefault) {
-        if (footing == Footing.SHIELDED || isSteady() || (pass != null && pass.claimant.isSpared())) {
+        if (footing == Footing.SHIELDED || isSteady()) {
             return false;
         }
         if (footing == Footing.AT_THE_DOOR) {
             return true;
+        }
+        if (pass != null && pass.claimant.isSpared()) {
+            return false;
         }
         Door.Entry entry = pass == null ? null : pass.claimant.entry;
         return entry == null ? byDefault : entry.repeatable();

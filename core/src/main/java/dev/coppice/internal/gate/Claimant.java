@@ -2,6 +2,7 @@ package dev.coppice.internal.gate;
 
 import dev.coppice.Priority;
 import dev.coppice.internal.report.TreeTime;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.spi.Permit;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ public final class Claimant {
 
     public final TreeTime time = new TreeTime();
 
+    public final Effects effects;
     final Priority priority;
     final @Nullable String tenant;
     /** How long it had waited for a thread when it began. */
@@ -27,23 +29,24 @@ public final class Claimant {
     volatile Door.@Nullable Entry entry;
     /** Its permit of the {@link CpuGate}. Only its own thread writes it. */
     volatile @Nullable GatePermit processor;
-    private volatile boolean spared;
     private volatile @Nullable Pass passes;
 
-    public Claimant(Priority priority, @Nullable String tenant, long queuedFor, Sort sort) {
+    public Claimant(Priority priority, @Nullable String tenant, long queuedFor, Sort sort, Effects effects) {
+        this.effects = effects;
         this.priority = priority;
         this.tenant = tenant;
         this.queuedFor = queuedFor;
         this.sort = sort;
     }
 
-    /** From now on it is not shed, because it has done something that cannot be done again. */
-    public void spare() {
-        spared = true;
+    /** Returns true once it has had an effect, after which it is not shed. */
+    boolean isSpared() {
+        return effects.any();
     }
 
-    boolean isSpared() {
-        return spared;
+    /** An all-or-nothing root is shed at its first admission only: what ran since may have had an effect unseen. */
+    public boolean mayBeShedAtTheDoor() {
+        return !(effects.isAllOrNothing() ? entry != null || effects.anySeen() : effects.any());
     }
 
     /** Whether somebody outside waits for it, so that its wait is a sign of overload. */

@@ -47,9 +47,9 @@ public final class CpuGate {
         return gate;
     }
 
-    /** Makes a tree that is at the door wait for its turn, if its route has to. */
-    public void pass(Claimant claimant, Route route, ThreadState thread) {
-        if (!engaged || !route.isHeavy() || claimant.isSpared()) {
+    /** Makes a tree that is at the door wait for its turn, if its route has to and it may still be shed. */
+    public void pass(Claimant claimant, Route route, boolean sheddable, ThreadState thread) {
+        if (!engaged || !route.isHeavy() || !sheddable) {
             claimant.leaveProcessor();
             return;
         }

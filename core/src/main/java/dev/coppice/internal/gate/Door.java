@@ -28,9 +28,10 @@ public final class Door {
 
     /** Lets a tree in on {@code route}, in place of its earlier one, or answers the gate that has no place for it. */
     public @Nullable PermitGate admit(Claimant claimant, Route route, boolean repeatable) {
+        boolean sheddable = claimant.mayBeShedAtTheDoor();
         claimant.leaveRoute();
         claimant.entry = null;
-        if (!claimant.isSpared()) {
+        if (sheddable) {
             for (Route.Use use : route.uses()) {
                 if (use.share >= (repeatable ? USUALLY : AT_TIMES) && !use.gate.reservations.expect(claimant, use)) {
                     use.gate.reservations.shedAtTheDoor(claimant.priority, use.gate.inUse() >= use.gate.capacity());

@@ -58,5 +58,10 @@ public final class ThreadWaiter extends Waiter {
         public String subject() {
             return gate.name();
         }
+
+        @Override
+        public boolean mayHideEffects() {
+            return false;
+        }
     }
 }

@@ -20,6 +20,7 @@ import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Claims;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
@@ -176,11 +177,17 @@ public final class FairLimit implements Limit {
     }
 
     private GatePermit await(ThreadState thread, Claim claim, boolean patient) {
-        Waiter.Mode mode = thread.holds(gate) ? Waiter.Mode.NO_WAIT
-                : patient ? Waiter.Mode.WAIT_REGARDLESS : Waiter.Mode.WAIT_IF_ROOM;
-        long maxWait = settings.maxWait();
-        ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, patient ? Nanos.FOREVER : maxWait);
-        waiter.await(mode);
+        Node node = Node.on(thread);
+        LimitSettings now = settings;
+        boolean mustFinish = Claims.mustFinish(node);
+        long maxWait = maxWait(now, mustFinish);
+        ThreadWaiter waiter = queue(thread, claim, patient || (mustFinish && !now.maxWaitersSet()),
+                patient ? Nanos.FOREVER : maxWait);
+        if (!mustFinish && node != null && isByDefault(waiter.refusal(), now)
+                && (Claims.mustFinish(node) || node.isSharedWork())) {
+            maxWait = maxWait(now, true);
+            waiter = queue(thread, claim, true, maxWait);
+        }
         GatePermit permit = waiter.permit();
         if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
             if (permit != null) {
@@ -192,7 +199,7 @@ public final class FairLimit implements Limit {
             return permit;
         }
         String permits = share == null ? "permits" : "fleet-permits";
-        throw switch (requireNonNull(waiter.refusal())) {
+        OverloadedException refusal = switch (requireNonNull(waiter.refusal())) {
             case MAY_NOT_WAIT -> refusal(thread, "is full, and the caller or an ancestor already holds one of its "
                     + "permits, so waiting could deadlock", permits,
                     "Give the inner calls a limit of their own, or raise " + property(permits) + ".");
@@ -201,6 +208,29 @@ public final class FairLimit implements Limit {
                     gate.adapts() ? "Raise " + property("max-wait") + " or give what it calls more capacity."
                             : "Raise " + property(permits) + " or max-wait.");
             case SHED, TOO_LATE -> Shedding.refusal(gate, waiter.refusal(), thread.path());
+        };
+        RootHandle.noteSetback(node, refusal);
+        throw refusal;
+    }
+
+    private ThreadWaiter queue(ThreadState thread, Claim claim, boolean regardless, long maxWait) {
+        ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, maxWait);
+        waiter.await(thread.holds(gate) ? Waiter.Mode.NO_WAIT
+                : regardless ? Waiter.Mode.WAIT_REGARDLESS : Waiter.Mode.WAIT_IF_ROOM);
+        return waiter;
+    }
+
+    private long maxWait(LimitSettings now, boolean mustFinish) {
+        return mustFinish && !now.maxWaitSet() ? Nanos.plus(now.maxWait(), forest.times.overrun()) : now.maxWait();
+    }
+
+    /** Returns true for a refusal that comes from no number which somebody has set. */
+    private static boolean isByDefault(Waiter.@Nullable Refusal why, LimitSettings now) {
+        return why != null && switch (why) {
+            case SHED, TOO_LATE -> true;
+            case LINE_FULL -> !now.maxWaitersSet();
+            case WAITED_TOO_LONG -> !now.maxWaitSet();
+            case MAY_NOT_WAIT -> false;
         };
     }
 

@@ -10,11 +10,14 @@ import java.util.concurrent.TimeUnit;
  *
  * @param permits of an adaptive limit, the ceiling
  * @param maxWait in nanoseconds
+ * @param maxWaitersSet whether somebody has set that bound, as opposed to leaving it at its default
+ * @param maxWaitSet the same
  */
-public record LimitSettings(int permits, boolean adaptive, int maxWaiters, long maxWait) {
+public record LimitSettings(
+        int permits, boolean adaptive, int maxWaiters, long maxWait, boolean maxWaitersSet, boolean maxWaitSet) {
 
     LimitSettings withPermits(int other) {
-        return new LimitSettings(other, adaptive, maxWaiters, maxWait);
+        return new LimitSettings(other, adaptive, maxWaiters, maxWait, maxWaitersSet, maxWaitSet);
     }
 
     Capacity newCapacity(Timers clock) {

@@ -82,7 +82,8 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
         boolean decorated = limit.isDecorated();
         int width = cap > 0 ? cap : decorated ? Math.max(1, limit.permits()) : 0;
         FairLimit window = width == 0 ? null
-                : new FairLimit(forest, limit.name(), new LimitSettings(width, false, 0, 0), Outcomes.PLAIN);
+                : new FairLimit(
+                        forest, limit.name(), new LimitSettings(width, false, 0, 0, true, true), Outcomes.PLAIN);
         ScopeNode.<Boolean, RuntimeException>run(forest, limit.name() + " batch", Nanos.FOREVER, scope -> {
             for (A item : items) {
                 try {

@@ -91,7 +91,7 @@ public final class RootExecutor implements ExecutorService {
         job.node = task;
         job.follow(task, true, job::leave);
         if (stopped) {
-            task.cancel();
+            task.interrupt();
         }
     }
 
@@ -183,7 +183,7 @@ public final class RootExecutor implements ExecutorService {
                 neverStarted.add(job.command != null ? job.command : new FutureTask<>(job.body));
             }
         }
-        live.stream().map(job -> job.node).filter(Objects::nonNull).forEach(TaskNode::cancel);
+        live.stream().map(job -> job.node).filter(Objects::nonNull).forEach(TaskNode::interrupt);
         return neverStarted;
     }
 

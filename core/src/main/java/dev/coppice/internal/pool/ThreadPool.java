@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadPool implements Launcher {
 
     private volatile PoolSettings settings;
+    private final int firstQueueCapacity;
     private final PermitGate gate;
     private final PermitGate places;
     private final PoolThreads threads;
@@ -48,6 +49,7 @@ public final class ThreadPool implements Launcher {
 
     public ThreadPool(PoolSettings settings, Timers clock, Consumer<Thread> starter) {
         this.settings = settings;
+        this.firstQueueCapacity = settings.queueCapacity();
         GateLabel label = new GateLabel(GateSnapshot.Kind.POOL, settings.name(),
                 "Raise " + threadsProperty() + " or queue-capacity.", threadsProperty());
         this.gate = new PermitGate(label, settings.threads(), settings.queueCapacity(), clock);
@@ -64,7 +66,8 @@ public final class ThreadPool implements Launcher {
     public synchronized void configure(int maxThreads, int queueCapacity, WhenFull whenFull) {
         PoolSettings old = settings;
         settings = new PoolSettings(
-                old.name(), old.threadsProperty(), maxThreads, queueCapacity, whenFull, old.keepAlive());
+                old.name(), old.threadsProperty(), maxThreads, queueCapacity, whenFull, old.queueSet(),
+                old.keepAlive());
         gate.reshape(gate.label(), capacity -> capacity.resized(maxThreads), queueCapacity);
         places.resize(queueCapacity);
     }
@@ -77,11 +80,17 @@ public final class ThreadPool implements Launcher {
             return;
         }
         gate.join(seat, task.inherits(this) ? Waiter.Mode.NO_WAIT
-                : seat.place == null ? Waiter.Mode.WAIT_IF_ROOM : Waiter.Mode.WAIT_REGARDLESS);
+                : seat.place == null && !exempts(task) ? Waiter.Mode.WAIT_IF_ROOM : Waiter.Mode.WAIT_REGARDLESS);
         if (seat.place != null && seat.state() == Waiter.State.WAITING) {
             awaitPlace(seat, seat.place, spawner);
         }
         seat.endLaunch();
+    }
+
+    /** A queue that has its default length does not refuse a request that has had an effect. */
+    private boolean exempts(TaskNode<?> task) {
+        PoolSettings now = settings;
+        return !now.queueSet() && now.queueCapacity() == firstQueueCapacity && Claims.mustFinish(task);
     }
 
     private void awaitPlace(PoolSeat seat, ThreadWaiter place, ThreadState spawner) {

@@ -41,9 +41,6 @@ public final class RootCounters {
         return Collections.unmodifiableMap(counts);
     }
 
-    /** What befell a root first. */
-    public enum Ending { SUCCEEDED, FAILED, TIMED_OUT, CANCELLED }
-
     /** One kind's counters. */
     public static final class OfKind {
         private final LongAdder begun = new LongAdder();
@@ -57,11 +54,11 @@ public final class RootCounters {
             begun.increment();
         }
 
-        public void countEnded(Ending ending, long age) {
+        public void countEnded(Profile.Outcome outcome, long age) {
             time.add(age);
-            LongAdder counter = switch (ending) {
+            LongAdder counter = switch (outcome) {
                 case SUCCEEDED -> succeeded;
-                case FAILED -> failed;
+                case FAILED, REFUSED -> failed;
                 case TIMED_OUT -> timedOut;
                 case CANCELLED -> cancelled;
             };

@@ -14,6 +14,11 @@ public interface Activity {
         return null;
     }
 
+    /** Returns false for a gate, a covered call or a task of the same tree, which report their own effects. */
+    default boolean mayHideEffects() {
+        return true;
+    }
+
     default String describe() {
         String subject = subject();
         return subject == null ? kind() : kind() + " '" + Log.printable(subject) + "'";

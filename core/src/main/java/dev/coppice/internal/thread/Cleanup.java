@@ -1,19 +1,27 @@
 package dev.coppice.internal.thread;
 
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One thread's way out of one cancellation. The nodes of that thread which bear the same mark share it, so opening
  * another scope earns no second grace. All of it is guarded by the valve of the thread's {@link ThreadState}.
  *
  * <ol>
- *   <li>Until the code has <i>noticed</i> the cancellation, an interrupt is due: one that is held back comes again.
- *   <li>The grace starts when it notices. During the grace no interrupt is due, and after it one is with each throw.
- *   <li>A thread whose flag has been clear for long enough is interrupted again.
+ *   <li>Until the code has <i>noticed</i> the cancellation, an interrupt is due, and waits for a safe place.
+ *   <li>The grace starts when it notices. During the grace only a sleep is interrupted, so that a retry ends. After it
+ *       each throw sets the flag, so that a loop on the flag ends.
+ *   <li>For a thread whose flag has been clear for long enough, an interrupt is due again.
  * </ol>
  */
 public final class Cleanup {
 
     private final long grace;
+    private final boolean repeats;
     private boolean interruptDue = true;
+    private boolean flagDue;
+    private @Nullable Set<Object> cutCalls;
     private boolean noticed;
     private boolean consumed;
     private boolean foreign;
@@ -22,15 +30,37 @@ public final class Cleanup {
     private boolean quiet;
     private long quietSince;
 
-    public Cleanup(long grace) {
+    /** Makes one. Unless it {@code repeats}, code that has noticed is never interrupted again during its grace. */
+    public Cleanup(long grace, boolean repeats) {
         this.grace = grace;
+        this.repeats = repeats;
+    }
+
+    boolean isFlagDue() {
+        return flagDue;
+    }
+
+    boolean interruptsSleep() {
+        return repeats;
+    }
+
+    /** Remembers a call that the cancellation has cut. */
+    public void noteCut(Object call) {
+        if (cutCalls == null) {
+            cutCalls = new HashSet<>();
+        }
+        cutCalls.add(call);
+    }
+
+    public boolean hasCut(Object call) {
+        return cutCalls != null && cutCalls.contains(call);
     }
 
     boolean isInterruptDue() {
         return interruptDue;
     }
 
-    boolean isNoticed() {
+    public boolean isNoticed() {
         return noticed;
     }
 
@@ -48,13 +78,15 @@ public final class Cleanup {
     void tell() {
         notice();
         interruptDue = age() >= grace;
+        flagDue = interruptDue;
     }
 
-    /** The code has cleared an interrupt of ours. */
+    /** The code has cleared an interrupt of ours, or is in a wait that will. */
     void consume() {
         notice();
         consumed = true;
         interruptDue = false;
+        flagDue = false;
     }
 
     private void notice() {
@@ -66,7 +98,7 @@ public final class Cleanup {
     }
 
     /** How much of the grace is used. Code that has not noticed has as long, from when this is first asked. */
-    long age() {
+    public long age() {
         long now = System.nanoTime();
         if (!timed) {
             timed = true;
@@ -81,9 +113,9 @@ public final class Cleanup {
         if (!quiet) {
             quietSince = now;
         }
-        boolean repeats = !flag && now - quietSince >= nanos;
-        quiet = !flag && !repeats;
-        interruptDue |= repeats;
-        return repeats;
+        boolean again = !flag && now - quietSince >= nanos;
+        quiet = !flag && !again;
+        interruptDue |= again;
+        return again;
     }
 }

@@ -59,7 +59,8 @@ public final class Signal {
     }
 
     /** Waits for the signal, showing the wait as {@code kind} and {@code subject}. */
-    public Wait.End await(ThreadState thread, long timeout, String kind, @Nullable String subject) {
+    public Wait.End await(
+            ThreadState thread, long timeout, String kind, @Nullable String subject, boolean mayHideEffects) {
         Wait wait = new Wait(thread) {
             @Override
             protected boolean isReady() {
@@ -74,6 +75,11 @@ public final class Signal {
             @Override
             public @Nullable String subject() {
                 return subject;
+            }
+
+            @Override
+            public boolean mayHideEffects() {
+                return mayHideEffects;
             }
         };
         listen(wait);

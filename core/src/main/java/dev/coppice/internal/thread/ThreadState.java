@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>An interrupt is sent only through the {@link #valve}, and only if the thread's innermost node is cancelled at
- *       that moment.
+ *       that moment. Unless it is forced, it goes only to one of the {@link SafeWaits}, and counts as consumed.
  *   <li>The thread closes the valve, and clears an interrupt of ours, before it leaves a cancelled node or enters code
  *       that must not be interrupted. So an interrupt never outlives the node that it was meant for.
  *   <li>A canceller sets the mark, and then reads {@link #work}, {@link #activity} and the valve. The thread writes one
@@ -50,7 +50,7 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
 
     // Guarded by the valve.
     private volatile int valve;
-    /** Whom our last interrupt was for, until the thread next closes the valve. */
+    /** Whom our last forced interrupt was for, until the thread next closes the valve. */
     private @Nullable Cleanup sentFor;
 
     // This thread only.
@@ -178,41 +178,42 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         return current == null ? "a call on thread '" + Log.printable(thread.getName()) + "'" : current.path();
     }
 
-    /** Whether the caller is cancelled. Somebody else's interrupt cancels the innermost node here. */
+    /** Whether the caller has to stop. Somebody else's interrupt cancels the innermost node here. */
     public boolean isCancelled() {
         Work current = work;
         if (current == null) {
             return thread.isInterrupted();
         }
-        if (thread.isInterrupted() && !current.isCancelled()) {
+        if (!thread.isInterrupted()) {
+            return current.isCancelled() && current.mustStop();
+        }
+        if (!current.isCancelled()) {
             current.cancelForInterrupt();
         }
-        return current.isCancelled();
+        return current.isCancelled(); // Nothing holds it off, since a thread cannot park with its flag set.
     }
 
     /** Notes that the caller's code is being told of its cancellation, if it is cancelled, which starts its grace. */
     public void notice() {
-        if (work instanceof Work current && current.isCancelled()) {
-            holdInterrupts();
-            try {
-                current.cleanup().tell();
-            } finally {
-                allowInterrupts();
-            }
+        if (work instanceof Work current && current.mustStop()) {
+            tell(false);
         }
     }
 
-    /** Whether the caller's code, which is cancelled, has noticed that. */
-    public boolean hasNoticed() {
-        return askCleanup(Cleanup::isNoticed);
+    /** The same for a caller that has to stop. It can also clear a flag of ours that a library has put back. */
+    public void tell(boolean clearFlag) {
+        if (work instanceof Work current && current.isCancelled()) {
+            current.onNoticed();
+            askCleanup(cleanup -> {
+                interruptOwed &= !(clearFlag && cleanup.explainsFlag());
+                cleanup.tell();
+                return true;
+            });
+        }
     }
 
-    /** How much of its grace the caller, which is cancelled, has used. */
-    public long graceUsed() {
-        return askCleanup(Cleanup::age);
-    }
-
-    private <T> T askCleanup(Function<Cleanup, T> question) {
+    /** Gets at the cleanup of the caller, which is cancelled. */
+    public <T> T askCleanup(Function<Cleanup, T> question) {
         holdInterrupts();
         try {
             return question.apply(requireNonNull(work).cleanup());
@@ -223,7 +224,7 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
 
     /** What to throw after {@link #isCancelled} has answered true. It counts as {@linkplain #notice telling}. */
     public TaskCancelledException cancellation() {
-        notice();
+        tell(false);
         Work current = work;
         return current == null
                 ? new TaskCancelledException("The thread was interrupted.", CancelCause.INTERRUPTED)
@@ -276,13 +277,15 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     }
 
     /** Lets the thread know that its innermost node has been marked. It does not block. */
-    public void wake(InterruptDispatcher interrupts) {
+    public void wake(InterruptPoller poller) {
         if (activity instanceof Wait) {
             LockSupport.unpark(thread);
         } else if (Thread.currentThread() == thread) {
             interruptIfCancelled();
         } else if (valve != CLOSED) {
-            interrupts.execute(this::interruptIfCancelled);
+            poller.lookNow(this);
+        } else {
+            poller.watch(this);
         }
     }
 
@@ -291,32 +294,49 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         deliver(false, 0);
     }
 
-    /** Wakes the thread once more, and interrupts it if its flag has been clear for {@code quietFor}. May block. */
+    /** Wakes the thread once more, and owes it an interrupt if its flag has been clear for {@code quietFor}. */
     public void chase(long quietFor) {
-        if (activity instanceof Wait) {
-            LockSupport.unpark(thread);
-        } else {
-            deliver(true, quietFor);
-        }
+        deliver(true, quietFor);
     }
 
     private void deliver(boolean mayRepeat, long quietFor) {
-        Work before = work;
-        if (before == null || !before.isCancelled() || !enterValve(DELIVERING)) {
+        if (!(work instanceof Work before && before.isCancelled())) {
             return;
         }
-        try {
-            if (work instanceof Work current && current.isCancelled()) {
-                Cleanup cleanup = current.cleanup();
-                boolean flag = thread.isInterrupted();
-                boolean again = mayRepeat && cleanup.repeatsAfter(quietFor, flag);
-                if (again || (!flag && sentFor == null && cleanup.isInterruptDue())) {
-                    sentFor = cleanup;
-                    thread.interrupt();
+        if (activity instanceof Wait && Thread.currentThread() != thread) {
+            LockSupport.unpark(thread);
+        } else if (enterValve(DELIVERING)) {
+            try {
+                if (work instanceof Work current && current.isCancelled()) {
+                    interruptIfDue(current, mayRepeat, quietFor);
                 }
+            } finally {
+                valve = OPEN;
             }
-        } finally {
-            valve = OPEN;
+        }
+        if (!before.isForced()) {
+            before.poller().watch(this);
+        }
+    }
+
+    private void interruptIfDue(Work current, boolean mayRepeat, long quietFor) {
+        Cleanup cleanup = current.cleanup();
+        boolean flag = thread.isInterrupted();
+        boolean again = mayRepeat && cleanup.repeatsAfter(quietFor, flag);
+        if (flag) {
+            return;
+        }
+        boolean own = Thread.currentThread() == thread;
+        if (current.isForced() || (own && cleanup.isFlagDue() && current.mustStop())) {
+            if (again || (sentFor == null && cleanup.isInterruptDue())) {
+                sentFor = cleanup;
+                thread.interrupt();
+            }
+        } else if (!own && current.poller().safeWaits.holdsNow(thread, current, cleanup)) {
+            thread.interrupt();
+            sentFor = null;
+            cleanup.consume();
+            current.onNoticed();
         }
     }
 
@@ -370,8 +390,16 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     /** Says what the thread is about to wait for outside Coppice, and returns what to put back afterwards. */
     public @Nullable Activity announce(@Nullable Activity next) {
         Activity previous = activity;
+        if (work instanceof Work current && current.effects() instanceof Effects effects
+                && mayHideEffects(previous) != mayHideEffects(next)) {
+            effects.countOutside(mayHideEffects(next) ? 1 : -1);
+        }
         activity = next;
         return previous;
+    }
+
+    private static boolean mayHideEffects(@Nullable Activity activity) {
+        return activity == null || activity.mayHideEffects();
     }
 
     /** The innermost thing that this code holds. */

@@ -99,7 +99,7 @@ public final class Token implements CancellationToken {
     private boolean await(long timeout) {
         ThreadState thread = ThreadState.current();
         thread.checkpoint();
-        Wait.End end = signal.await(thread, timeout, "token", null);
+        Wait.End end = signal.await(thread, timeout, "token", null, true);
         if (end == Wait.End.CANCELLED) {
             throw thread.cancellation();
         }

@@ -14,6 +14,11 @@ public abstract class UncancellableWait extends Wait {
         return false;
     }
 
+    @Override
+    public final boolean mayHideEffects() {
+        return false;
+    }
+
     /** Parks until ready. Somebody else's interrupt cancels the innermost node, and is restored afterwards. */
     public final void awaitToTheEnd() {
         thread.holdInterrupts();
@@ -29,7 +34,7 @@ public abstract class UncancellableWait extends Wait {
             interrupted |= Thread.interrupted();
             thread.endTurn();
         }
-        thread.activity = outer;
+        thread.announce(outer);
         if (interrupted) {
             thread.javaThread().interrupt(); // Whoever closed the valve first knows whose it is.
         }

@@ -26,7 +26,7 @@ public abstract class Wait implements Activity, Runnable {
     /** Whether the thread is about to go on. */
     public boolean isOver() {
         Work work = thread.work;
-        return isReady() || timedOut || (work != null && work.isCancelled() && isCancellable());
+        return isReady() || timedOut || (work != null && isCancellable() && work.mustStop());
     }
 
     boolean isCancellable() {
@@ -59,7 +59,7 @@ public abstract class Wait implements Activity, Runnable {
         }
         Activity outer = thread.announce(this);
         End end = timeout == Nanos.FOREVER || timers != null ? park() : parkAtMost(timeout);
-        thread.activity = outer;
+        thread.announce(outer);
         if (timer != null) {
             timer.cancel();
         }

@@ -3,11 +3,19 @@ package dev.coppice.internal.thread;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Nanos;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a thread is running, as far as its waits and interrupts need to know. Each node of a tree is one. */
 public abstract class Work {
 
     public abstract boolean isCancelled();
+
+    /** Returns true if this is cancelled, and nothing holds that off. It may take a stack trace. */
+    public abstract boolean mustStop();
+
+    /** Returns the effects of an all-or-nothing root or of a request's job, if this is part of one. */
+    public abstract @Nullable Effects effects();
 
     /** Nanoseconds until the nearest deadline, or {@link Nanos#FOREVER}. */
     public abstract long remaining();
@@ -29,6 +37,20 @@ public abstract class Work {
 
     /** Whether this work has a cleanup of its own which {@linkplain Cleanup#explainsFlag explains} a set flag. */
     protected abstract boolean explainsFlag();
+
+    /** Returns true if this, which is cancelled, is now to be interrupted wherever it is. */
+    protected abstract boolean isForced();
+
+    /** Returns true if this, which is cancelled, may be interrupted in a safe wait with that stack. */
+    protected abstract boolean acceptsInterrupt(List<StackTraceElement> stack, boolean noticed);
+
+    /** The code has been told that this is cancelled. */
+    protected abstract void onNoticed();
+
+    /** Starts the hooks of this, which is cancelled, that have not run. */
+    protected abstract void fireHooks();
+
+    protected abstract InterruptPoller poller();
 
     protected abstract Timers clock();
 

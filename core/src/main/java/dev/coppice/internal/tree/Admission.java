@@ -41,10 +41,11 @@ public final class Admission {
             throw cpu.refuseUnstarted(claimant, root.path());
         }
         Route route = door.route(name);
+        boolean sheddable = claimant.mayBeShedAtTheDoor();
         if (door.admit(claimant, route, repeatable) instanceof PermitGate full) {
             throw Shedding.atTheDoor(full, root.path());
         }
-        cpu.pass(claimant, route, ThreadState.current());
+        cpu.pass(claimant, route, sheddable, ThreadState.current());
     }
 
     private CpuWatch start() {

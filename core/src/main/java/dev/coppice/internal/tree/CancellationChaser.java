@@ -6,7 +6,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Looks after cancelled work that goes on. It interrupts again a thread that has swallowed its interrupt, and finishes
- * a cancellation that a full heap left half done. Cancelling pays only for one flag: the watchdog does the rest.
+ * a cancellation that shared work has held off, or a full heap has left half done. Cancelling pays only for one flag:
+ * the watchdog does the rest.
  */
 public final class CancellationChaser {
 
@@ -16,6 +17,7 @@ public final class CancellationChaser {
     private final long repeatAfter;
     /** Set after each mark, and cleared before each walk. */
     private volatile boolean possible;
+    private volatile boolean forcesAll;
     private long lastWalk = System.nanoTime();
 
     CancellationChaser(Forest forest, long repeatAfter) {
@@ -37,8 +39,13 @@ public final class CancellationChaser {
         }
     }
 
-    /** Interrupts each cancelled thread now, unless interrupts are never repeated. */
+    boolean forcesAll() {
+        return forcesAll;
+    }
+
+    /** Interrupts each cancelled thread now, wherever it is. One that has noticed is spared if none is repeated. */
     public void chaseNow() {
+        forcesAll = true;
         chase(repeatAfter == Nanos.FOREVER ? repeatAfter : 0);
     }
 
@@ -57,7 +64,7 @@ public final class CancellationChaser {
         Mark mark = node.mark();
         if (mark == null && !node.isShield() && node.parent != null && node.parent.mark() instanceof Mark above) {
             expect();
-            forest.interrupts.execute(() -> node.cancel(above));
+            forest.interrupts.execute(() -> node.inherit(above));
         } else if (mark != null && !(node instanceof TaskNode<?> && mark.failureOf(node) != null)) {
             expect(); // A task that has failed by itself was not cancelled, though what wraps its body may still run.
             forest.interrupts.execute(() -> {

@@ -7,6 +7,7 @@ import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.report.TreeTime;
+import dev.coppice.internal.thread.Effects;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,20 @@ public final class Claims {
         return claimantOf(node).time;
     }
 
+    /** Returns true if {@code node} is part of a request, or of a job that one has started. */
+    static boolean worksForARequest(Node node) {
+        return node.effects != null || sortOf(topOf(node).handle()) == Claimant.Sort.REQUEST;
+    }
+
+    static Effects effectsOf(Node node) {
+        return node.effects == null ? claimantOf(node).effects : node.effects;
+    }
+
+    /** Returns true if {@code node} works for a request that has had an effect. No default bound may refuse it. */
+    public static boolean mustFinish(@Nullable Node node) {
+        return node != null && worksForARequest(node) && effectsOf(node).any();
+    }
+
     static Node topOf(Node node) {
         Node top = node;
         while (top.parent != null && top.handle() == null) {
@@ -44,7 +59,8 @@ public final class Claims {
         if (top.claimant == null) {
             RootHandle root = top.handle();
             CLAIMANT.compareAndSet(top, null, new Claimant(RootHandle.priorityOf(top), RootHandle.tenantOf(top),
-                    root == null ? 0 : root.queuedFor(), sortOf(root)));
+                    root == null ? 0 : root.queuedFor(), sortOf(root),
+                    top.effects == null ? new Effects() : top.effects));
         }
         return requireNonNull(top.claimant);
     }

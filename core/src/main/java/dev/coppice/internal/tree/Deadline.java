@@ -1,13 +1,14 @@
 package dev.coppice.internal.tree;
 
-import dev.coppice.CancelCause;
 import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class Deadline implements Runnable {
 
     private static final int LISTED = 20;
+    /** How soon an all-or-nothing root is looked at again, if it could be neither cut nor spared. */
+    private static final long RECHECK = TimeUnit.MILLISECONDS.toNanos(2);
 
     final Node owner;
     final long timeout;
@@ -40,22 +43,54 @@ final class Deadline implements Runnable {
         return least;
     }
 
+    /** Returns the time for which a call that {@code caller} starts now may run, with the overruns that it gets. */
+    long remainingFor(Node caller, boolean effect) {
+        long least = Nanos.FOREVER;
+        boolean shared = false;
+        Node node = caller;
+        for (Deadline each = this; each != null; each = each.outer) {
+            for (; !shared && node != null && node != each.owner.parent; node = node.parent) {
+                shared = SharedWork.runsIn(node);
+            }
+            long at = each.due(shared || (each.effects() instanceof Effects done && (effect || done.any())));
+            least = Math.min(least, each.until(at));
+        }
+        return least;
+    }
+
+    /** Returns the effects that put this deadline off, if it is an all-or-nothing root's. */
+    private @Nullable Effects effects() {
+        return owner.handle() == null ? null : owner.effects;
+    }
+
     private long due() {
+        return due(effects() instanceof Effects effects && effects.any());
+    }
+
+    private long due(boolean withOverrun) {
         Supplier<Duration> longer = extension;
-        return longer == null ? due : Math.max(due, Nanos.plus(owner.startedAt, Nanos.of(longer.get())));
+        long at = longer == null ? due : Math.max(due, Nanos.plus(owner.startedAt, Nanos.of(longer.get())));
+        return withOverrun ? Nanos.plus(at, owner.forest.times.overrun()) : at;
+    }
+
+    private long until(long at) {
+        return at == Nanos.FOREVER ? at : Math.max(0, at - owner.forest.timers.now());
     }
 
     private long ownRemaining() {
-        long at = due();
-        return at == Nanos.FOREVER ? at : Math.max(0, at - owner.forest.timers.now());
+        return until(due());
     }
 
     void arm() {
         if (timeout == 0) {
             run();
-            return;
+        } else {
+            armAt(due());
         }
-        Timers.Timer armed = owner.forest.timers.schedule(due(), this);
+    }
+
+    private void armAt(long at) {
+        Timers.Timer armed = owner.forest.timers.schedule(at, this);
         timer = armed;
         if (disarmed) { // Pairs with disarm(): each writes its own field, and then reads the other's.
             armed.cancel();
@@ -74,7 +109,7 @@ final class Deadline implements Runnable {
     @Override
     public void run() {
         if (ownRemaining() > 0) {
-            arm();
+            armAt(due());
             return;
         }
         if (disarmed || owner.isCancelled()) {
@@ -86,17 +121,37 @@ final class Deadline implements Runnable {
                 outermost = each;
             }
         }
-        outermost.expire();
         if (outermost != this) {
+            outermost.expire();
             owner.catchUp();
-            expire(); // In case the outer node had already ended without a mark.
+        }
+        if (!expire()) { // Also after an outer one, whose node may have ended, or whose mark may be held off.
+            armAt(owner.forest.timers.now() + RECHECK);
         }
     }
 
-    private void expire() {
+    /** Returns false if it is an all-or-nothing root's, and that cannot be cut at this moment. */
+    private boolean expire() {
         if (owner.isCancelled()) {
-            return;
+            return true;
         }
+        Effects effects = effects();
+        if (effects == null) {
+            owner.cancel(Mark.deadline(owner, unfinished(), false));
+            return true;
+        }
+        if (effects.any() && ownRemaining() == 0) {
+            owner.cancel(Mark.deadline(owner, unfinished(), false).force());
+            return true;
+        }
+        if (!effects.mayBeCut()) {
+            return false;
+        }
+        Mark mark = Mark.deadline(owner, unfinished(), true);
+        return effects.tryCut(() -> owner.cancel(mark));
+    }
+
+    private List<String> unfinished() {
         List<String> unfinished = new ArrayList<>();
         Claimant tree = owner.isRequired() ? Claims.topOf(owner).claimant : null;
         TreeWalk.from(owner, node -> {
@@ -109,6 +164,6 @@ final class Deadline implements Runnable {
             }
             return unfinished.size() < LISTED;
         });
-        owner.cancel(new Mark(CancelCause.DEADLINE, owner, System.nanoTime(), null, List.copyOf(unfinished)));
+        return List.copyOf(unfinished);
     }
 }

@@ -7,6 +7,8 @@ import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.report.Profile;
 import dev.coppice.internal.report.Profiles;
 import dev.coppice.internal.util.ErrorSurvival;
+import dev.coppice.internal.util.Log;
+import dev.coppice.snapshot.Finding;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,7 @@ final class Endings {
     static void ofTask(TaskNode<?> task, Task.State outcome) {
         try {
             if (task.parent == null && !task.isService()) {
-                ofRoot(task, Profiles.TASK, task.mark(), null);
+                ofRoot(task, Profiles.TASK, outcomeOf(task, task.mark(), null));
             }
             if (!task.forest.listeners.isEmpty()) {
                 Duration age = Duration.ofNanos(task.age());
@@ -32,23 +34,42 @@ final class Endings {
         }
     }
 
-    /** It never throws, because the scope's result is settled. {@code answered} is a failure that a handler took. */
-    static void ofScope(Node root, String kind, @Nullable Mark mark, @Nullable Throwable answered) {
+    /** It never throws, because the scope's result is settled. */
+    static void ofScope(Node root, String kind, Profile.Outcome outcome) {
         try {
-            ofRoot(root, kind, mark, answered);
+            ofRoot(root, kind, outcome);
         } catch (Throwable failure) {
             ErrorSurvival.report(failure);
         }
     }
 
-    private static void ofRoot(Node root, String kind, @Nullable Mark mark, @Nullable Throwable answered) {
+    private static void ofRoot(Node root, String kind, Profile.Outcome outcome) {
         long now = root.forest.timers.now();
         Claimant claimant = root.claimant;
-        root.forest.profiles.of(kind, root.name()).add(
-                outcomeOf(root, mark, answered), now - root.startedAt, claimant == null ? null : claimant.time, now);
+        root.forest.profiles.of(kind, root.name())
+                .add(outcome, now - root.startedAt, claimant == null ? null : claimant.time, now);
     }
 
-    private static Profile.Outcome outcomeOf(Node root, @Nullable Mark mark, @Nullable Throwable answered) {
+    /** Counts, logs and reports an all-or-nothing root that {@code mark} has cut after an effect. */
+    static void reportIfHalfDone(Node root, String kind, Mark mark) {
+        if (root.effects == null || mark.failureOf(root) != null || (mark.isLifted() && !mark.isForced())
+                || !root.effects.any()) {
+            return;
+        }
+        String evidence = mark.explain(root) + " It may be half done, since it had begun: "
+                + Log.printable(String.join("; ", root.effects.list())) + ".";
+        String remedy = "Check what it left behind. " + switch (mark.cause()) {
+            case DEADLINE -> "Give the call that hung a timeout of its own, or raise coppice.tasks.overrun.";
+            case SHUTDOWN -> "Raise coppice.shutdown.timeout, so that it can finish.";
+            default -> "Something cancelled or interrupted it.";
+        };
+        root.forest.background.run("Logging", () -> Log.warn(evidence + " " + remedy, null)); // Each one matters.
+        root.forest.reported.add(new Finding(Finding.Type.CUT_AFTER_EFFECT, root.name(), evidence, remedy));
+        root.forest.listeners.tell(listener -> listener.cutAfterEffect(kind));
+    }
+
+    /** Returns how a root ended. {@code answered} is a failure that a handler took. */
+    static Profile.Outcome outcomeOf(Node root, @Nullable Mark mark, @Nullable Throwable answered) {
         if (mark == null) {
             return answered == null ? Profile.Outcome.SUCCEEDED : outcomeOf(answered);
         }

@@ -14,6 +14,7 @@ import dev.coppice.internal.report.TaskCounters;
 import dev.coppice.internal.scheduler.Scheduler;
 import dev.coppice.internal.thread.BackgroundActions;
 import dev.coppice.internal.thread.InterruptDispatcher;
+import dev.coppice.internal.thread.InterruptPoller;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.timer.WheelTimers;
@@ -46,7 +47,8 @@ public final class Forest {
     public final LongAdder forcedYields = new LongAdder();
     public final Launcher virtualThreads = this::startVirtualThread;
     public final CancellationChaser chaser;
-    public final long grace;
+    public final InterruptPoller poller = new InterruptPoller(interrupts);
+    public final CleanupTimes times;
     public final RuntimeListeners listeners = new RuntimeListeners(background);
     public final RootCounters rootCounters =
             new RootCounters(kind -> listeners.tell(listener -> listener.rootKindAdded(kind)));
@@ -78,7 +80,7 @@ public final class Forest {
         this.counters = new TaskCounters(maxLive);
         this.slowTrees = slowTrees;
         this.chaser = new CancellationChaser(this, cleanup.repeatAfter());
-        this.grace = cleanup.grace();
+        this.times = cleanup;
         this.admission = new Admission(this);
         this.blocking = blocking;
         this.compute = compute;
@@ -146,6 +148,7 @@ public final class Forest {
     /** Asks again for each thread that the system has refused, and that work is waiting for. */
     public void startPostponed() {
         timers.startPostponed();
+        poller.startPostponed();
         interrupts.summon();
         background.startPostponed();
     }
@@ -231,6 +234,7 @@ public final class Forest {
         admission.close();
         scheduler.close();
         timers.close();
+        poller.close();
         interrupts.close();
     }
 }

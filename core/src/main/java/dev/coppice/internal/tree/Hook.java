@@ -20,6 +20,7 @@ public final class Hook {
     private final Action<? extends Exception> action;
     private final AtomicBoolean claimed = new AtomicBoolean();
     private final Signal ended = new Signal();
+    private volatile boolean leaving;
 
     private Hook(Node node, Action<? extends Exception> action) {
         this.node = node;
@@ -38,7 +39,7 @@ public final class Hook {
         Hook hook = new Hook(node, requireNonNull(action, "hook"));
         node.hooks = hook; // Pairs with Node.cancel(), which sets the mark and then reads the hooks.
         try {
-            if (node.isCancelled()) {
+            if (node.mustStop()) {
                 hook.fire();
             }
             return body.call();
@@ -54,7 +55,11 @@ public final class Hook {
     /** The thread that runs it makes the claim. So if a full heap keeps that from starting, this can be repeated. */
     void fire() {
         if (!claimed.get()) {
-            node.forest.background.run("An onCancel hook of " + node.path(), this::runOnce);
+            node.forest.background.run("An onCancel hook of " + node.path(), () -> {
+                if (leaving || node.mustStop()) { // If not, it is fired again later.
+                    runOnce();
+                }
+            });
         }
     }
 
@@ -69,7 +74,8 @@ public final class Hook {
     }
 
     private void leave(ThreadState thread) {
-        if (node.isCancelled()) {
+        if (!claimed.get() && node.mustStop()) {
+            leaving = true;
             fire(); // The body may have noticed the mark first, and left its socket or process behind.
         } else if (claimed.compareAndSet(false, true)) {
             return;

@@ -1,26 +1,88 @@
 package dev.coppice.internal.tree;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.CancelCause;
 import dev.coppice.internal.util.Log;
+import dev.coppice.internal.util.Nanos;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The first event that befell a node. One mark is shared by the whole subtree that it reached.
- *
- * @param origin the node where it happened
- * @param at when, by {@link System#nanoTime}
- * @param failure what failed the origin, if anything did
- * @param unfinished for a deadline, what was still going on beneath the origin
- */
-public record Mark(CancelCause cause, Node origin, long at, @Nullable Throwable failure, List<String> unfinished) {
+/** The first event that befell a node. One mark is shared by the whole subtree that it reached. */
+public final class Mark {
+
+    private final CancelCause cause;
+    private final Node origin;
+    private final long at = System.nanoTime();
+    private final @Nullable Throwable failure;
+    private final List<String> unfinished;
+    /** Whether it cuts an all-or-nothing root, and so holds only while that has no effect. */
+    private final boolean conditional;
+    /** From when, on the runtime's clock, nothing holds it off and its interrupts go anywhere. */
+    private volatile long forcedAt;
+
+    private Mark(
+            CancelCause cause, Node origin, @Nullable Throwable failure, List<String> unfinished, boolean conditional) {
+        this.cause = cause;
+        this.origin = origin;
+        this.failure = failure;
+        this.unfinished = unfinished;
+        this.conditional = conditional;
+        this.forcedAt = Nanos.plus(origin.forest.timers.now(), origin.forest.times.overrun());
+    }
 
     public static Mark of(CancelCause cause, Node origin) {
-        return new Mark(cause, origin, System.nanoTime(), null, List.of());
+        return new Mark(cause, origin, null, List.of(), false);
     }
 
     static Mark failed(Node origin, Throwable failure) {
-        return new Mark(CancelCause.SIBLING_FAILED, origin, System.nanoTime(), failure, List.of());
+        return new Mark(CancelCause.SIBLING_FAILED, origin, failure, List.of(), false);
+    }
+
+    static Mark deadline(Node origin, List<String> unfinished, boolean conditional) {
+        return new Mark(CancelCause.DEADLINE, origin, null, unfinished, conditional);
+    }
+
+    /** Returns the mark of an all-or-nothing root whose client has gone. */
+    static Mark abandoned(Node origin) {
+        return new Mark(CancelCause.REQUESTED, origin, null, List.of(), true);
+    }
+
+    public CancelCause cause() {
+        return cause;
+    }
+
+    /** Returns the node where it happened. */
+    Node origin() {
+        return origin;
+    }
+
+    /** Returns when it happened, by {@link System#nanoTime}. */
+    public long at() {
+        return at;
+    }
+
+    /** Returns, for a deadline, what was still going on beneath the origin. */
+    List<String> unfinished() {
+        return unfinished;
+    }
+
+    boolean isConditional() {
+        return conditional;
+    }
+
+    /** Returns true if its root has had an effect after all, and so runs on until a shutdown cancels everything. */
+    boolean isLifted() {
+        return conditional && !origin.forest.isCancelling() && requireNonNull(origin.effects).any();
+    }
+
+    Mark force() {
+        forcedAt = 0;
+        return this;
+    }
+
+    boolean isForced() {
+        return origin.forest.timers.now() >= forcedAt || origin.forest.chaser.forcesAll();
     }
 
     /** Whether {@code node} ran into its own timeout, as opposed to an ancestor's. */

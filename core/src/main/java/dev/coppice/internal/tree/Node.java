@@ -8,6 +8,8 @@ import dev.coppice.TaskCancelledException;
 import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.Cleanup;
+import dev.coppice.internal.thread.Effects;
+import dev.coppice.internal.thread.InterruptPoller;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.thread.Wait;
@@ -19,8 +21,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +34,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link #verdict} changes once: to a {@link Mark} at the first failure or cancellation, or to {@link #SEALED}
  *       when the node ends without one.
  *   <li>Whoever sets a mark carries it to the children, and reads them after setting it. A new child is linked first
- *       and reads its parent's mark afterwards. So no child escapes.
+ *       and reads its parent's mark afterwards. So no child escapes, but a shield, and a scope whose parent
+ *       {@linkplain #mustStop need not stop}.
  *   <li>A node ends after its children, except for an abandoned task, which has by then become a root.
  * </ol>
  */
@@ -44,6 +49,8 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     final Forest forest;
     final @Nullable Node parent;
     final long startedAt;
+    /** Set in the tree of an all-or-nothing root or of a request's job. Any other keeps them in its claimant. */
+    final @Nullable Effects effects;
     private final String name;
 
     /** The nearest deadline: this node's own, or one above it. Set before the node is linked. */
@@ -64,7 +71,8 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     /** On a root or root scope, made on demand. */
     volatile @Nullable Claimant claimant;
 
-    Node(Forest forest, @Nullable Node parent, String name) {
+    Node(Forest forest, @Nullable Node parent, String name, @Nullable Effects effects) {
+        this.effects = effects;
         this.forest = forest;
         this.parent = parent;
         this.name = requireNonNull(name, "name");
@@ -135,6 +143,44 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         return verdict instanceof Mark;
     }
 
+    @Override
+    public final boolean mustStop() {
+        return verdict instanceof Mark mark && !holdsOff(mark);
+    }
+
+    private boolean holdsOff(Mark mark) {
+        return !mark.isForced() && (mark.isLifted() || SharedWork.runsIn(this));
+    }
+
+    @Override
+    protected final boolean isForced() {
+        return verdict instanceof Mark mark && mark.isForced();
+    }
+
+    /** A thread that has slipped past a conditional cut may be making an effect that nothing reports. */
+    @Override
+    protected final boolean acceptsInterrupt(List<StackTraceElement> stack, boolean noticed) {
+        Mark mark = requireNonNull(mark());
+        return (noticed || !mark.isConditional()) && !mark.isLifted() && !SharedWork.runsIn(this, stack);
+    }
+
+    @Override
+    protected final void onNoticed() {
+        if (verdict instanceof Mark mark && mark.isConditional()) {
+            requireNonNull(mark.origin().effects).noteNoticed();
+        }
+    }
+
+    /** Returns true if this is part of {@link SharedWork}, which it or an ancestor runs. It takes stack traces. */
+    public final boolean isSharedWork() {
+        return Stream.iterate(this, Objects::nonNull, Node::parent).anyMatch(SharedWork::runsIn);
+    }
+
+    @Override
+    public final @Nullable Effects effects() {
+        return effects;
+    }
+
     /** Whether this is where its thread is, rather than a scope further in. */
     public final boolean isInnermost() {
         return inner == null;
@@ -159,7 +205,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         forest.chaser.expect();
         Deque<Node> marked = new ArrayDeque<>();
         Consumer<Node> spread = child -> {
-            if (!child.isShield() && child.tryMark(mark)) {
+            if (child.takes(mark) && child.tryMark(mark)) {
                 marked.add(child);
             }
         };
@@ -168,6 +214,15 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
             node.onMarked();
         }
         return true;
+    }
+
+    /** Takes its parent's mark, unless it is exempt. */
+    final boolean inherit(Mark above) {
+        return takes(above) && cancel(above);
+    }
+
+    private boolean takes(Mark above) {
+        return !isShield() && !(this instanceof ScopeNode && requireNonNull(parent).holdsOff(above));
     }
 
     @Override
@@ -187,7 +242,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
             owner = outer;
         }
         if (owner.cleanup == null) {
-            owner.cleanup = new Cleanup(owner.forest.grace);
+            owner.cleanup = new Cleanup(owner.forest.times.grace(), owner.forest.times.repeatAfter() != Nanos.FOREVER);
         }
         return owner.cleanup;
     }
@@ -210,15 +265,16 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         fireHooks();
         ThreadState own = thread;
         if (own != null && own.work() == this) {
-            own.wake(forest.interrupts);
+            own.wake(forest.poller);
         }
     }
 
-    final void fireHooks() {
+    @Override
+    protected final void fireHooks() {
         for (Hook hook = hooks; hook != null; hook = hook.outer) {
             hook.fire();
         }
-        if (token instanceof Token own) {
+        if (token instanceof Token own && !own.isCancelled() && mustStop()) {
             own.fire();
         }
     }
@@ -230,7 +286,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
             own = new Token(forest.background, false);
             token = own; // Pairs with cancel(), which sets the mark and then reads this.
         }
-        if (isCancelled()) {
+        if (mustStop()) {
             own.fire();
         }
         return own;
@@ -246,7 +302,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
             Mark above = node.parent.mark();
             if (above == null) {
                 node = node.parent;
-            } else if (node.cancel(above) || node.isCancelled()) {
+            } else if (node.inherit(above) || node.isCancelled()) {
                 node = this;
             } else {
                 return;
@@ -326,6 +382,11 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     }
 
     @Override
+    protected final InterruptPoller poller() {
+        return forest.poller;
+    }
+
+    @Override
     protected final Timers clock() {
         return forest.timers;
     }
@@ -357,7 +418,11 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     public final DeadlineExceededException deadlineExceeded(Mark mark) {
         String message = path() + " ran past its timeout of " + Nanos.format(requireNonNull(deadline).timeout) + "."
                 + (mark.unfinished().isEmpty() ? "" : " Unfinished: " + String.join("; ", mark.unfinished()) + ".");
-        return new DeadlineExceededException(message, mark.unfinished());
+        DeadlineExceededException timeout = new DeadlineExceededException(message, mark.unfinished());
+        if (handle() == null) {
+            RootHandle.noteSetback(this, timeout);
+        }
+        return timeout;
     }
 
     @Override

@@ -8,7 +8,9 @@ import dev.coppice.CancellationToken;
 import dev.coppice.RootScope;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
@@ -16,6 +18,7 @@ import dev.coppice.spi.Leaf;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +68,22 @@ public record NodeCaller(Node node) implements Caller {
 
     @Override
     public @Nullable Cancellation cancellation() {
+        return node.mustStop() ? pendingCancellation() : null;
+    }
+
+    @Override
+    public @Nullable Cancellation pendingCancellation() {
         return node.mark() instanceof Mark mark ? new NodeCancellation(node, mark) : null;
+    }
+
+    @Override
+    public Optional<Duration> timeForCall(boolean effect) {
+        ownThread();
+        if (cancellation() instanceof Cancellation cut && !(effect && requireNonNull(node.mark()).isConditional())) {
+            return Optional.of(cut.graceLeft());
+        }
+        long nanos = node.deadline == null ? Nanos.FOREVER : node.deadline.remainingFor(node, effect);
+        return nanos == Nanos.FOREVER ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));
     }
 
     @Override
@@ -136,7 +154,24 @@ public record NodeCaller(Node node) implements Caller {
 
     @Override
     public void spareFromShedding() {
-        Claims.claimantOf(node).spare();
+        noteEffect("work that the application has reported");
+    }
+
+    @Override
+    public void noteEffect(String effect) {
+        Claims.effectsOf(node).note(requireNonNull(effect, "effect"));
+    }
+
+    @Override
+    public void beginEffect(String effect) {
+        if (node.effects instanceof Effects effects && effects.isAllOrNothing() && !effects.any()) {
+            effects.helpCut();
+            node.catchUp();
+            if (cancellation() instanceof Cancellation cut && !cut.isNoticed()) {
+                throw cut.asException(); // Other tasks of the root may have been cut already.
+            }
+        }
+        noteEffect(effect);
     }
 
     @Override
@@ -154,6 +189,11 @@ public record NodeCaller(Node node) implements Caller {
         @Override
         public @Nullable String subject() {
             return leaf.subject();
+        }
+
+        @Override
+        public boolean mayHideEffects() {
+            return !leaf.reportsEffects();
         }
     }
 

@@ -4,6 +4,7 @@ import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.RootScope;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.thread.Cleanup;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Work;
 import dev.coppice.spi.Cancellation;
@@ -41,22 +42,39 @@ record NodeCancellation(Node node, Mark mark) implements Cancellation {
 
     @Override
     public void notice() {
-        ThreadState.current().notice();
+        ThreadState.current().tell(false);
+    }
+
+    @Override
+    public void noteCut(@Nullable Object call) {
+        ThreadState thread = cancelledThread();
+        thread.tell(true);
+        if (call != null) {
+            thread.askCleanup(cleanup -> {
+                cleanup.noteCut(call);
+                return true;
+            });
+        }
+    }
+
+    @Override
+    public boolean hasCut(Object call) {
+        return cancelledThread().askCleanup(cleanup -> cleanup.hasCut(call));
     }
 
     @Override
     public boolean isNoticed() {
-        return cancelledThread().hasNoticed();
+        return cancelledThread().askCleanup(Cleanup::isNoticed);
     }
 
     @Override
     public Duration grace() {
-        return Duration.ofNanos(node.forest.grace);
+        return Duration.ofNanos(node.forest.times.grace());
     }
 
     @Override
     public Duration graceUsed() {
-        return Duration.ofNanos(cancelledThread().graceUsed());
+        return Duration.ofNanos(cancelledThread().askCleanup(Cleanup::age));
     }
 
     private ThreadState cancelledThread() {

@@ -4,12 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancelCause;
 import dev.coppice.CheckedFunction;
+import dev.coppice.DeadlineExceededException;
 import dev.coppice.OverloadedException;
 import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.Scope;
 import dev.coppice.internal.gate.Claimant;
+import dev.coppice.internal.report.Profile;
 import dev.coppice.internal.report.RootCounters;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
@@ -40,7 +43,10 @@ public final class RootHandle implements RootScope {
     private @Nullable Priority priority;
     private @Nullable String tenant;
 
+    private @Nullable Effects effects;
+
     private volatile @Nullable Throwable answered;
+    private volatile @Nullable Setback setback;
 
     public RootHandle(Forest forest, String kind, String name) {
         if (kind.isBlank()) {
@@ -111,6 +117,40 @@ public final class RootHandle implements RootScope {
         return this;
     }
 
+    @Override
+    public RootScope allOrNothing() {
+        checkNotRun();
+        effects = Effects.allOrNothing(forest.timers, forest.times.unseenWork());
+        return this;
+    }
+
+    @Nullable Effects effects() {
+        return effects;
+    }
+
+    /** The time that it takes to report a refusal hides nothing, so only an effect that is seen counts after one. */
+    @Override
+    public boolean hasEffects() {
+        if (!(state instanceof Node node) || (effects == null && node.claimant == null)) {
+            return false;
+        }
+        Effects done = Claims.effectsOf(node);
+        return (setback instanceof Setback(_, boolean afterEffects) && !afterEffects) ? done.anySeen() : done.any();
+    }
+
+    /** Tells the root of {@code node} of a refusal or a timeout, in case the code swallows it. */
+    public static void noteSetback(@Nullable Node node, Throwable thrown) {
+        if (node != null && (thrown instanceof OverloadedException || thrown instanceof DeadlineExceededException)
+                && node.isRequired() && Claims.topOf(node).handle() instanceof RootHandle root) {
+            root.setback = new Setback((RuntimeException) thrown, Claims.effectsOf(node).any());
+        }
+    }
+
+    @Override
+    public @Nullable RuntimeException lastRefusalOrTimeout() {
+        return setback instanceof Setback last ? last.thrown : null;
+    }
+
     long queuedFor() {
         return queuedFor;
     }
@@ -158,8 +198,20 @@ public final class RootHandle implements RootScope {
 
     @Override
     public boolean cancel() {
+        if (state instanceof Node running && running.mark() instanceof Mark earlier && earlier.isLifted()) {
+            earlier.force(); // It has been left to finish, and can take no second mark.
+        }
         return STATE.compareAndSet(this, null, CANCELLED)
                 || (state instanceof Node node && node.cancel(Mark.of(CancelCause.REQUESTED, node)));
+    }
+
+    @Override
+    public boolean abandon() {
+        if (!(state instanceof Node node && node.effects instanceof Effects done)) {
+            return cancel();
+        }
+        Mark mark = Mark.abandoned(node);
+        return done.tryCut(() -> node.cancel(mark)) && node.mark() == mark;
     }
 
     @Override
@@ -186,14 +238,18 @@ public final class RootHandle implements RootScope {
     }
 
     /** Counts it by its first event, so a request whose handler has answered a timeout still counts as one. */
-    void ended(Node node, @Nullable Mark mark) {
-        RootCounters.Ending ending = mark == null ? RootCounters.Ending.SUCCEEDED
-                : mark.failureOf(node) != null ? RootCounters.Ending.FAILED
-                : mark.isTimeoutOf(node) ? RootCounters.Ending.TIMED_OUT : RootCounters.Ending.CANCELLED;
-        counters.countEnded(ending, node.age());
+    void ended(Node node, @Nullable Mark mark, boolean threw) {
+        boolean cut = mark != null && (threw || answered != null || !mark.isLifted());
+        Profile.Outcome outcome = Endings.outcomeOf(node, cut ? mark : null, answered);
+        counters.countEnded(outcome, node.age());
         if (node.claimant instanceof Claimant claimant) {
             claimant.end();
         }
-        Endings.ofScope(node, kind, mark, answered);
+        Endings.ofScope(node, kind, outcome);
+        if (mark != null && (threw || answered != null)) {
+            Endings.reportIfHalfDone(node, kind, mark);
+        }
     }
+
+    private record Setback(RuntimeException thrown, boolean afterEffects) {}
 }

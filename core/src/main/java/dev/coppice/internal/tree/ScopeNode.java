@@ -9,6 +9,7 @@ import dev.coppice.Scope;
 import dev.coppice.TaskAbortedException;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskSet;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.UncancellableWait;
@@ -52,11 +53,15 @@ public final class ScopeNode extends Node implements Scope {
     private volatile @Nullable LateFailures lateFailures;
 
     private ScopeNode(Forest forest, ThreadState thread, String name, boolean shield, @Nullable RootHandle handle) {
-        super(forest, Node.on(thread), name);
+        super(forest, Node.on(thread), name, handle == null ? effectsOf(Node.on(thread)) : handle.effects());
         this.thread = thread;
         this.shield = shield;
         this.handle = handle;
         this.holds = thread.held();
+    }
+
+    private static @Nullable Effects effectsOf(@Nullable Node parent) {
+        return parent == null ? null : parent.effects;
     }
 
     public static <T extends @Nullable Object, X extends Throwable> T run(
@@ -78,12 +83,16 @@ public final class ScopeNode extends Node implements Scope {
         return new ScopeNode(current.forest, thread, "shield", true, null).<T, X>execute(timeout, _ -> body.call());
     }
 
+    /** {@link SharedWork} knows the start of a scope by this method's name. */
     <T extends @Nullable Object, X extends Throwable> T execute(
             long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
         ThreadState own = requireNonNull(thread);
         boolean interruptOwed = enter(own, timeout);
         T result;
         try {
+            if (handle != null && effects != null) {
+                effects.countOutside(1);
+            }
             Mark early = mark();
             if (early != null) {
                 throw cancellation(early);
@@ -119,8 +128,8 @@ public final class ScopeNode extends Node implements Scope {
         if (parent != null) {
             parent.inner = this;
             Mark above = parent.mark();
-            if (above != null && !shield) {
-                cancel(above);
+            if (above != null) {
+                inherit(above);
             }
         }
         armDeadline();
@@ -174,7 +183,7 @@ public final class ScopeNode extends Node implements Scope {
             late.unjoined().logOlderThan(0);
         }
         if (handle != null) {
-            handle.ended(this, mark);
+            handle.ended(this, mark, outcome != null);
         }
         recordIfSlow(outcome == null ? null : mark);
         return outcome;

@@ -16,6 +16,7 @@ public class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T>
     private volatile @Nullable TaskNode<?> task;
     /** Set by whoever is about to complete the future from outside, so that the task's end cannot overtake them. */
     private volatile boolean overridden;
+    private volatile boolean interrupting;
 
     static <T extends @Nullable Object> TaskFuture<T> of(TaskNode<T> task) {
         TaskFuture<T> future = new TaskFuture<>();
@@ -101,7 +102,11 @@ public class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T>
         TaskNode<?> running = task;
         if (running != null) {
             task = null; // Only a task that was seen: clearing blindly could drop one that has just been tied.
-            running.cancel();
+            if (interrupting) {
+                running.interrupt();
+            } else {
+                running.cancel();
+            }
         }
     }
 
@@ -113,6 +118,9 @@ public class TaskFuture<T extends @Nullable Object> extends CompletableFuture<T>
 
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
+        if (mayInterruptIfRunning) {
+            interrupting = true;
+        }
         override();
         return super.cancel(mayInterruptIfRunning);
     }

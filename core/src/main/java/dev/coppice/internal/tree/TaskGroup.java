@@ -114,5 +114,10 @@ final class TaskGroup<T extends @Nullable Object> implements TaskSet<T> {
         public String kind() {
             return "child";
         }
+
+        @Override
+        public boolean mayHideEffects() {
+            return false;
+        }
     }
 }

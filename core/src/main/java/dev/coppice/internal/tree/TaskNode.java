@@ -61,7 +61,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     private @Nullable Throwable failure;
 
     TaskNode(TaskSpec spec, @Nullable Callable<T> body, ThreadState spawner) {
-        super(spec.forest, spec.scope, spec.name);
+        super(spec.forest, spec.scope, spec.name, spec.scope == null ? spec.effectsOfJob(spawner) : spec.scope.effects);
         this.optional = spec.optional;
         this.abandonOnCancel = spec.abandonOnCancel;
         this.service = spec.service;
@@ -71,7 +71,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         if (spec.observed) {
             this.observed = true;
         }
-        this.body = body;
+        this.body = spec.decorated ? forest.wrappers.decorate(body, this) : body;
         this.context = service || forest.propagator == null ? null : forest.propagator.capture();
         HeldResource inherited = spec.scope == null ? null : spec.scope.holdsFor(spawner);
         this.holds = spec.held == null ? inherited : spec.held.within(inherited);
@@ -121,6 +121,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
 
     /** Fails a task that was accepted, and that its pool cannot start after all. Not here, or a queue would recurse. */
     public void failToStart(Throwable cause) {
+        RootHandle.noteSetback(this, cause);
         forest.background.run("Ending " + path(), () -> cancel(Mark.failed(this, cause)));
     }
 
@@ -149,7 +150,12 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         Throwable thrown = null;
         T value = null;
         try {
-            value = isCancelled() ? null : call(work);
+            countOutside(1);
+            try {
+                value = isCancelled() ? null : call(work);
+            } finally {
+                countOutside(-1);
+            }
         } catch (Throwable t) {
             thrown = t;
         }
@@ -159,13 +165,20 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         finish(own, value, thrown);
     }
 
+    private void countOutside(int change) {
+        if (effects != null) {
+            effects.countOutside(change);
+        }
+    }
+
     @SuppressWarnings("try")
     private @Nullable T call(Callable<T> work) throws Exception {
         ContextPropagator.Snapshot captured = context;
         context = null;
         try (AutoCloseable restored = captured == null ? null : captured.restore()) {
             try {
-                return forest.wrappers.<T>call(this, work);
+                return work instanceof TaskWrappers.Decorated<T> decorated
+                        ? decorated.call() : forest.wrappers.<T>call(this, work);
             } finally {
                 recordIfSlow(mark()); // While its trace is still current.
             }
@@ -303,6 +316,14 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         return cancel(Mark.of(CancelCause.REQUESTED, this));
     }
 
+    /** Cancels it and interrupts it wherever it is, as {@code Future.cancel(true)} promises. */
+    public void interrupt() {
+        if (!cancel(Mark.of(CancelCause.REQUESTED, this).force()) && mark() instanceof Mark earlier
+                && earlier.origin() == this && earlier.failureOf(this) == null) {
+            earlier.force(); // The poller and the chaser act on it.
+        }
+    }
+
     @Override
     @SuppressWarnings("NullAway") // The result is null only if T admits that.
     public T join() {
@@ -332,7 +353,8 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         joiner.spend();
         boolean ended = isDone()
                 || (seat == null && forest.scheduler.awaitBriefly(this::isDone, phase == NEW, joiner::giveWay));
-        if (!ended && done.await(joiner, Nanos.FOREVER, "child", name()) != Wait.End.READY && failure == null) {
+        if (!ended && done.await(joiner, Nanos.FOREVER, "child", name(), parent == null) != Wait.End.READY
+                && failure == null) {
             throw joiner.cancellation();
         }
         Mark mark = mark();

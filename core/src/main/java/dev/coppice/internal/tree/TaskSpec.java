@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskBuilder;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Nanos;
@@ -24,6 +25,7 @@ public final class TaskSpec implements TaskBuilder {
     boolean abandonOnCancel;
     boolean observed;
     boolean service;
+    boolean decorated = true;
     @Nullable HeldResource held;
     @Nullable Consumer<Permit.Outcome> lease;
 
@@ -61,7 +63,19 @@ public final class TaskSpec implements TaskBuilder {
     /** The task is meant to run for long, and takes no context from its spawner. */
     public TaskSpec service() {
         service = true;
+        return undecorated();
+    }
+
+    /** The task gets none of the runtime's decorators, because its executor applies them. */
+    public TaskSpec undecorated() {
+        decorated = false;
         return this;
+    }
+
+    /** Returns the effects that a root task shares with the request that starts it, if one does. */
+    @Nullable Effects effectsOfJob(ThreadState spawner) {
+        return !service && Node.on(spawner) instanceof Node node && Claims.worksForARequest(node)
+                ? Claims.effectsOf(node).forJob() : null;
     }
 
     /**
@@ -100,6 +114,7 @@ public final class TaskSpec implements TaskBuilder {
             if (lease != null) {
                 lease.accept(Permit.Outcome.IGNORED);
             }
+            noteSetback(refusal);
             if (optional && refusal instanceof OverloadedException) {
                 return TaskNode.refused(this, spawner, refusal);
             }
@@ -108,9 +123,14 @@ public final class TaskSpec implements TaskBuilder {
         try {
             if (!task.isCancelled()) {
                 launcher.launch(task, spawner);
+                if (scope == null && Node.on(spawner) instanceof Node node && node.effects != null
+                        && node.effects.isAllOrNothing()) {
+                    node.effects.note("a background job"); // Cutting the request would not stop it.
+                }
             }
         } catch (Throwable refusal) {
             boolean toJoiner = optional && refusal instanceof OverloadedException;
+            noteSetback(refusal);
             task.neverStarted(refusal, toJoiner);
             if (!toJoiner) {
                 throw refusal;
@@ -118,5 +138,11 @@ public final class TaskSpec implements TaskBuilder {
         }
         spawner.spend();
         return task;
+    }
+
+    private void noteSetback(Throwable refusal) {
+        if (!optional) {
+            RootHandle.noteSetback(Node.current(), refusal);
+        }
     }
 }

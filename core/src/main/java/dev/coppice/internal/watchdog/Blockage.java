@@ -1,5 +1,6 @@
 package dev.coppice.internal.watchdog;
 
+import dev.coppice.internal.thread.Stacks;
 import dev.coppice.internal.thread.ThreadState;
 import java.util.List;
 import java.util.Map;
@@ -12,9 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Blockage(String evidence, String remedy) {
 
-    private static final List<String> PLATFORM = List.of("java.", "jdk.", "sun.");
     private static final String IN_GENERAL = "Let interrupts and TaskCancelledException propagate, call "
-            + "Tasks.checkpoint() in loops, or stop the call with Tasks.onCancel.";
+            + "Tasks.checkpoint() in loops, or stop a library's call with Tasks.onCancel.";
 
     /** The JDK's waits that no interrupt ends, and what to call instead. */
     private static final Map<String, String> INSTEAD = Map.of(
@@ -29,7 +29,7 @@ record Blockage(String evidence, String remedy) {
         Thread thread = state == null ? null : state.javaThread();
         boolean atAMonitor = thread != null && thread.getState() == Thread.State.BLOCKED;
         List<StackTraceElement> stack = thread == null ? List.of() : List.of(thread.getStackTrace());
-        int own = firstOwnFrame(stack);
+        int own = Stacks.firstOutsideTheJdk(stack);
         if (own == stack.size()) {
             return new Blockage("", IN_GENERAL);
         }
@@ -38,17 +38,10 @@ record Blockage(String evidence, String remedy) {
             return new Blockage(" It waits to enter synchronized code, at " + line + ".", "No interrupt ends that "
                     + "wait. Use a ReentrantLock and call lockInterruptibly(), or use a Limit with one permit.");
         }
-        String called = own == 0 ? "" : stack.get(own - 1).getClassName().replaceFirst(".*\\.", "") + "."
-                + stack.get(own - 1).getMethodName();
+        String called = own == 0 ? "" : Stacks.shortName(stack.get(own - 1));
         return INSTEAD.get(called) instanceof String instead
                 ? new Blockage(" It waits in " + called + "(), at " + line + ".",
                         "No interrupt ends that wait. Call " + instead + ".")
                 : new Blockage(" It is at " + line + ".", IN_GENERAL);
-    }
-
-    /** The index of the innermost frame that is not the JDK's, or the size if there is none. */
-    static int firstOwnFrame(List<StackTraceElement> stack) {
-        return (int) stack.stream().takeWhile(frame -> PLATFORM.stream().anyMatch(frame.getClassName()::startsWith))
-                .count();
     }
 }

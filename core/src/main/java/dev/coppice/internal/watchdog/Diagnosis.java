@@ -1,6 +1,7 @@
 package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.thread.Stacks;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Mark;
 import dev.coppice.internal.tree.Node;
@@ -64,7 +65,7 @@ public final class Diagnosis {
         Set<String> named = new HashSet<>();
         for (Stalls.Stall stall : stalls.recent()) {
             if (stall.isWithin(settings.window(), settings.now()) && named.add(stall.culprit())) {
-                int own = Blockage.firstOwnFrame(stall.stack);
+                int own = Stacks.firstOutsideTheJdk(stall.stack);
                 String where = own < stall.stack.size() ? ", at " + stall.stack.get(own) : "";
                 String evidence = (stall.isOngoing() ? "It has held " : "It held ") + stall.carrier.getName() + " for "
                         + Nanos.format(stall.nanos()) + where + ".";
@@ -107,6 +108,9 @@ public final class Diagnosis {
             });
         }
         ignoring.forEach((path, nodes) -> {
+            if (!nodes.getFirst().mustStop()) {
+                return; // It is being left to finish.
+            }
             Blockage blockage = Blockage.of(nodes.getFirst().thread());
             findings.add(new Finding(Finding.Type.IGNORED_CANCELLATION, path, count(nodes) + " still running more than "
                     + Nanos.format(2 * patience) + " after being cancelled." + blockage.evidence(), blockage.remedy()));

@@ -5,6 +5,7 @@ import static dev.coppice.internal.gate.Simulation.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.Priority;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.ThreadState;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,8 +26,8 @@ class CpuGateTest {
     }
 
     private boolean gates(Route route) {
-        Claimant tree = new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.REQUEST);
-        cpu.pass(tree, route, ThreadState.current());
+        Claimant tree = new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.REQUEST, new Effects());
+        cpu.pass(tree, route, true, ThreadState.current());
         boolean gated = tree.hasProcessor();
         tree.end();
         return gated;
@@ -68,14 +69,15 @@ class CpuGateTest {
     @Test
     void arrivalsAreShedOnceEvenTheLuckiestHasBeenLateForAWhile() {
         ArrivalDelay arrivals = new ArrivalDelay();
-        Claimant prompt = new Claimant(Priority.NORMAL, null, MS, Claimant.Sort.REQUEST);
-        Claimant late = new Claimant(Priority.NORMAL, null, SECOND, Claimant.Sort.REQUEST);
+        Claimant prompt = new Claimant(Priority.NORMAL, null, MS, Claimant.Sort.REQUEST, new Effects());
+        Claimant late = new Claimant(Priority.NORMAL, null, SECOND, Claimant.Sort.REQUEST, new Effects());
         arrivals.sheds(prompt, 0);
         assertThat(List.of(arrivals.sheds(late, 6 * SECOND), arrivals.sheds(late, 9 * SECOND)))
                 .as("two pauses").containsOnly(false);
         assertThat(IntStream.range(200, 300).filter(tenths -> arrivals.sheds(late, tenths * 100 * MS)).boxed().toList())
                 .startsWith(220).hasSize(80);
-        assertThat(arrivals.sheds(new Claimant(Priority.CRITICAL, null, SECOND, Claimant.Sort.REQUEST), 30 * SECOND))
+        assertThat(arrivals.sheds(
+                new Claimant(Priority.CRITICAL, null, SECOND, Claimant.Sort.REQUEST, new Effects()), 30 * SECOND))
                 .isFalse();
         assertThat(arrivals.sheds(prompt, 30 * SECOND)).isFalse();
     }

@@ -3,6 +3,7 @@ package dev.coppice.internal.gate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.Priority;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
@@ -28,7 +29,7 @@ class LineOrderTest {
     private Permit held;
 
     private static Claimant tree(Priority priority, String tenant) {
-        return new Claimant(priority, tenant, 0, Claimant.Sort.REQUEST);
+        return new Claimant(priority, tenant, 0, Claimant.Sort.REQUEST, new Effects());
     }
 
     private static Claimant tree() {
@@ -72,7 +73,7 @@ class LineOrderTest {
     void aMessageWaitsNoLongerThanInAPlainQueue() {
         join("holder", tree());
         join("normal", tree());
-        join("message", new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.MESSAGE));
+        join("message", new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.MESSAGE, new Effects()));
         Stream.of("critical1", "critical2").forEach(name -> join(name, tree(Priority.CRITICAL, null)));
         assertThat(serveAll()).isEqualTo("holder critical1 message critical2 normal");
     }
@@ -82,7 +83,8 @@ class LineOrderTest {
         gate = new PermitGate(LABEL, 1, 1, new SetClock(now));
         join("holder", tree());
         Stream.of("first", "second")
-                .forEach(name -> join(name, new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.MESSAGE)));
+                .forEach(name -> join(
+                        name, new Claimant(Priority.NORMAL, null, 0, Claimant.Sort.MESSAGE, new Effects())));
         join("critical", tree(Priority.CRITICAL, null));
         assertThat(refused).containsExactly("second", "critical");
     }
@@ -137,7 +139,7 @@ class LineOrderTest {
     void somePlacesAreNeverTakenAway() {
         gate = new PermitGate(LABEL, 1, 4, new SetClock(now));
         Claimant written = tree();
-        written.spare();
+        written.effects.note("a commit");
         join("holder", tree());
         join("written", written);
         join("shielded", Claim.of(tree(), gate, true, Nanos.FOREVER), Waiter.Mode.WAIT_IF_ROOM);

@@ -5,6 +5,7 @@ import static dev.coppice.internal.gate.Simulation.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.Priority;
+import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
@@ -199,7 +200,8 @@ class SheddingSimulationTest {
 
         private final class Tree {
             private final long began = world.now();
-            private final Claimant claimant = new Claimant(priority, tenant.get(), 0, Claimant.Sort.REQUEST);
+            private final Claimant claimant =
+                    new Claimant(priority, tenant.get(), 0, Claimant.Sort.REQUEST, new Effects());
             private final List<Waiter> waiters = new ArrayList<>();
             private int served;
             private boolean failed;

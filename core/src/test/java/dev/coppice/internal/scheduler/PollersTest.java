@@ -12,6 +12,7 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.timer.WheelTimers;
+import dev.coppice.internal.util.Log;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -35,6 +36,7 @@ class PollersTest {
     }
 
     public static void main(String[] args) throws Exception {
+        Log.use((_, _, _) -> {}); // A stall is logged on another thread, perhaps after the last word.
         switch (args[0]) {
             case "hosted" -> passFromRuntimeToRuntime();
             case "auto" -> stayOffTheWorkersOf(explicit().scheduler(SchedulerType.AUTO), Reach.TASKS);

@@ -58,7 +58,8 @@ class RefusedThreadTest {
     void aPoolThreadThatIsRefusedLeavesNoCountBehind() {
         try (TaskRuntime runtime = TaskRuntime.builder().build()) {
             ThreadPool pool = new ThreadPool(
-                    PoolSettings.blocking(1, 0, WhenFull.REFUSE), Engine.of(runtime).forest().timers, this::start);
+                    PoolSettings.blocking(1, 0, WhenFull.REFUSE, true), Engine.of(runtime).forest().timers,
+                    this::start);
             Function<Callable<Integer>, Task<Integer>> spawn = body -> Engine.of(runtime).root("t").spawnOn(pool, body);
             assertThatThrownBy(() -> spawn.apply(() -> 1)).isInstanceOf(OutOfMemoryError.class);
 
@@ -74,7 +75,7 @@ class RefusedThreadTest {
     void jobsThatQueuedDuringARefusedStartAllEnd() {
         try (TaskRuntime runtime = TaskRuntime.builder().build()) {
             AtomicReference<Runnable> meanwhile = new AtomicReference<>(() -> {});
-            PoolSettings settings = PoolSettings.blocking(1, 5000, WhenFull.REFUSE);
+            PoolSettings settings = PoolSettings.blocking(1, 5000, WhenFull.REFUSE, true);
             ThreadPool pool = new ThreadPool(settings, Engine.of(runtime).forest().timers, thread -> {
                 meanwhile.getAndSet(() -> {}).run();
                 start(thread);

@@ -1,10 +1,14 @@
 package dev.coppice.sample.incidents;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.CheckedConsumer;
 import dev.coppice.Interval;
 import dev.coppice.RestartPolicy;
+import dev.coppice.RootScope;
 import dev.coppice.Scope;
 import dev.coppice.Task;
+import dev.coppice.TaskAbortedException;
 import dev.coppice.TaskBuilder;
 import dev.coppice.TaskRuntime;
 import dev.coppice.TaskSet;
@@ -13,6 +17,7 @@ import dev.coppice.channel.Channel;
 import dev.coppice.channel.Overflow;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.PoolSnapshot;
+import dev.coppice.spi.Caller;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.io.IOException;
@@ -89,9 +94,24 @@ class Incidents {
             case NESTED_ASYNC_WAIT -> _ -> fillTheExecutorWithParents();
             case STARVED_SCHEDULE -> _ -> chores.requestExport(this::linger);
             case SHIELD_IN_TRANSACTION -> _ -> transactions.shieldAWrite();
+            case CUT_AFTER_EFFECT -> _ -> cancelHalfWay();
             case FLEET_UNREACHABLE -> throw new IllegalArgumentException("For that, stop Redis.");
         };
         runtime.spawnRoot("incident", () -> runtime.runScope(type.name().toLowerCase(Locale.ROOT), mistake));
+    }
+
+    /** As an operator might, who cancels a request that hangs after its commit. */
+    private void cancelHalfWay() {
+        RootScope order = runtime.rootScope("incident", "order").allOrNothing();
+        try {
+            order.run(_ -> {
+                requireNonNull(Caller.current()).noteEffect("a commit");
+                order.cancel();
+                Tasks.checkpoint();
+            });
+        } catch (TaskAbortedException halfDone) {
+            // That is the finding.
+        }
     }
 
     /** Waits as a library might that cannot be interrupted. */

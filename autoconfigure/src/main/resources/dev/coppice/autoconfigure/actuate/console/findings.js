@@ -2,7 +2,7 @@
 
 /** The findings whose subject is a task's path, or a root's name. */
 const ABOUT_TREES = ["STALLED_WORKER", "IGNORED_CANCELLATION", "ABANDONED_TASKS", "TASK_GROWTH", "TIMEOUTS",
-                     "NESTED_CONNECTION_WAIT", "NESTED_ASYNC_WAIT", "SHIELD_IN_TRANSACTION"];
+                     "NESTED_CONNECTION_WAIT", "NESTED_ASYNC_WAIT", "SHIELD_IN_TRANSACTION", "CUT_AFTER_EFFECT"];
 
 let stalls = new Map();
 

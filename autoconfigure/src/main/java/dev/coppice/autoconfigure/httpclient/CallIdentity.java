@@ -1,0 +1,38 @@
+package dev.coppice.autoconfigure.httpclient;
+
+import dev.coppice.autoconfigure.HttpMethods;
+import dev.coppice.spi.Cancellation;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.URI;
+import java.util.zip.CRC32C;
+import java.util.zip.Checksum;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.HttpRequest;
+
+/** What a call has in common with its repeat, and not with a call that undoes it. */
+record CallIdentity(HttpMethod method, URI uri, long bodyChecksum) {
+
+    static CallIdentity of(HttpRequest request, byte[] body) {
+        Checksum checksum = new CRC32C();
+        checksum.update(body);
+        return new CallIdentity(request.getMethod(), request.getURI(), checksum.getValue());
+    }
+
+    boolean isSafe() {
+        return HttpMethods.isSafe(method.name());
+    }
+
+    /** Describes it as an effect, with no path or query. */
+    String describe() {
+        return method + " to " + ClientLimits.authorityOf(uri);
+    }
+
+    /** Tells the caller that {@code cancellation} has cut this call, and returns what to throw. */
+    IOException cutBy(Cancellation cancellation) {
+        cancellation.noteCut(this);
+        IOException failure = new InterruptedIOException("The call was stopped, because its caller is cancelled.");
+        failure.initCause(cancellation.asException());
+        return failure;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.coppice.autoconfigure.messaging;
+
+import dev.coppice.spi.Caller;
+
+/** Makes a send to a broker an effect. */
+public final class Sends {
+
+    private Sends() {}
+
+    /** Call it on the sender's thread, before the send. */
+    public static void begin(String broker) {
+        if (Caller.current() instanceof Caller caller) {
+            caller.beginEffect("a send to " + broker);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.coppice.autoconfigure.redis;
+
+import dev.coppice.Body;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps an interrupt flag from breaking cleanup: the clients put it back when they throw, and throw when it is set. */
+final class RedisWaits {
+
+    static final String EFFECT = "a write to Redis";
+
+    private RedisWaits() {}
+
+    /** Runs a call that waits for Redis. */
+    static <T extends @Nullable Object, X extends Throwable> T around(Body<T, X> call) throws X {
+        if (!(Caller.current() instanceof Caller caller)) {
+            return call.call();
+        }
+        boolean flaggedCleanup = Thread.currentThread().isInterrupted()
+                && caller.cancellation() instanceof Cancellation cut && cut.isNoticed() && cut.graceLeft().isPositive();
+        try (Caller.Deferral _ = flaggedCleanup ? caller.deferInterrupts() : null) {
+            return call.call();
+        } catch (RuntimeException failure) {
+            if (!flaggedCleanup && caller.cancellation() instanceof Cancellation cut) {
+                cut.noteCut(null);
+            }
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.coppice.autoconfigure.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.Body;
+import dev.coppice.autoconfigure.Proxies;
+import dev.coppice.spi.Caller;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.cglib.core.SpringNamingPolicy;
+import org.springframework.cglib.proxy.Callback;
+import org.springframework.cglib.proxy.Enhancer;
+import org.springframework.cglib.proxy.Factory;
+import org.springframework.cglib.proxy.InvocationHandler;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.objenesis.SpringObjenesis;
+import org.springframework.util.ReflectionUtils;
+
+/** Watches the connections that a factory bean hands out in a tree. They keep their classes, so casts work. */
+final class SpringDataConnections implements BeanPostProcessor {
+
+    private static final Set<String> NO_COMMAND = Set.of("close", "isClosed", "isQueueing", "isPipelined",
+            "isSubscribed", "getSubscription", "getNativeConnection", "openPipeline", "closePipeline");
+    private static final SpringObjenesis OBJENESIS = new SpringObjenesis();
+
+    /** A template takes a connection for each command, and a {@code ProxyFactory} would look its class up anew. */
+    private final Map<Class<?>, Optional<Class<?>>> proxyClasses = new ConcurrentHashMap<>();
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        return !(bean instanceof RedisConnectionFactory) ? bean : Proxies.aroundFactory(bean, call -> {
+            Object result = call.proceed();
+            return result instanceof RedisConnection && Caller.current() != null ? watched(result) : result;
+        });
+    }
+
+    private Object watched(Object connection) {
+        return proxyClasses.computeIfAbsent(connection.getClass(), SpringDataConnections::proxyClassOf)
+                .<Object>map(type -> {
+                    Factory proxy = (Factory) OBJENESIS.newInstance(type);
+                    proxy.setCallbacks(new Callback[] {new Commands(connection)});
+                    return proxy;
+                }).orElse(connection);
+    }
+
+    private static Optional<Class<?>> proxyClassOf(Class<?> type) {
+        if (!Proxies.canSubclass(type) || Factory.class.isAssignableFrom(type)) {
+            return Optional.empty();
+        }
+        Enhancer enhancer = new Enhancer();
+        enhancer.setSuperclass(type);
+        enhancer.setNamingPolicy(SpringNamingPolicy.INSTANCE);
+        enhancer.setCallbackType(InvocationHandler.class);
+        return Optional.of(enhancer.createClass());
+    }
+
+    /** Stands before a connection, or one of its groups of commands. */
+    private record Commands(Object target) implements InvocationHandler {
+
+        @Override
+        public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] given)
+                throws Throwable {
+            String name = method.getName();
+            @Nullable Object[] arguments = given == null ? new Object[0] : given;
+            Body<@Nullable Object, Throwable> call =
+                    () -> AopUtils.invokeJoinpointUsingReflection(target, method, arguments);
+            if (name.equals("equals") || name.equals("finalize")) {
+                return arguments.length == 1 && proxy == arguments[0];
+            }
+            if (name.endsWith("ommands") && method.getReturnType().isInterface()) {
+                return Proxy.newProxyInstance(method.getReturnType().getClassLoader(),
+                        new Class<?>[] {method.getReturnType()}, new Commands(requireNonNull(call.call()))::invoke);
+            }
+            if (NO_COMMAND.contains(name) || ReflectionUtils.isObjectMethod(method)) {
+                return call.call();
+            }
+            if (!RedisReads.isRead(name) && Caller.current() instanceof Caller caller) {
+                caller.beginEffect(RedisWaits.EFFECT);
+            }
+            return RedisWaits.<@Nullable Object, Throwable>around(call);
+        }
+    }
+}

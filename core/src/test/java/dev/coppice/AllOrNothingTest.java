@@ -1,0 +1,162 @@
+package dev.coppice;
+
+import static dev.coppice.Support.waitForever;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.coppice.internal.EngineBuilder;
+import dev.coppice.snapshot.Finding;
+import dev.coppice.spi.Caller;
+import dev.coppice.test.ManualClock;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A root that is cut only while all that it has done can be undone. */
+class AllOrNothingTest extends Contract {
+
+    private final CompletableFuture<RootScope> root = new CompletableFuture<>();
+
+    @Override
+    protected void configure(EngineBuilder builder) {
+        builder.addLimit("default", 1, null, null, false).limit("set", 1, 10, ofSeconds(1));
+    }
+
+    private <T> Task<T> request(Callable<T> body) {
+        root.complete(runtime.rootScope(RootScope.REQUEST, "POST /orders").timeout(ofSeconds(2)).allOrNothing());
+        return runtime.spawnRoot("server", () -> root.join().call(_ -> body.call()));
+    }
+
+    private void hold(String limit, ManualClock clock) {
+        runtime.spawnRoot("holder", () -> runtime.limit(limit).call(this::startAndHold));
+        clock.awaitIdle();
+    }
+
+    private static void commit() {
+        Caller.current().beginEffect("a commit");
+    }
+
+    @AfterEach
+    void letGo(ManualClock clock) {
+        release.complete(null);
+        clock.awaitIdle();
+    }
+
+    @Test
+    void itIsCutAtAGateBeforeAnyEffect(ManualClock clock) {
+        hold("default", clock);
+        Task<String> task = request(() -> runtime.limit("default").call(() -> "done"));
+        clock.advance(ofSeconds(2));
+        assertThatThrownBy(task::join).isInstanceOf(DeadlineExceededException.class);
+        assertThat(root.join().hasEffects()).isFalse();
+    }
+
+    @Test
+    void afterAnEffectNeitherItsDeadlineNorItsClientNorADefaultBoundStopsIt(ManualClock clock) {
+        hold("default", clock);
+        Task<Duration> task = request(() -> {
+            commit();
+            return runtime.limit("default").call(() -> Tasks.remaining().orElseThrow());
+        });
+        clock.advance(ofSeconds(10));
+        assertThat(root.join().abandon()).isFalse();
+        release.complete(null);
+        assertThat(task.join()).isEqualTo(ofSeconds(22));
+    }
+
+    @Test
+    void aBoundThatWasSetStillRefusesIt(ManualClock clock) {
+        hold("set", clock);
+        Task<String> task = request(() -> {
+            commit();
+            return runtime.limit("set").call(() -> "done");
+        });
+        clock.advance(ofSeconds(1));
+        assertThatThrownBy(task::join).isInstanceOf(OverloadedException.class);
+        assertThat(root.join().hasEffects()).isTrue();
+    }
+
+    @Test
+    void aJobThatItStartsIsAnEffectAndIsNotRefusedEither(ManualClock clock) {
+        hold("default", clock);
+        Task<String> task = request(
+                () -> runtime.spawnRoot("job", () -> runtime.limit("default").call(() -> "done")).join());
+        clock.advance(ofSeconds(10));
+        release.complete(null);
+        assertThat(task.join()).isEqualTo("done");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"40, false", "60, true"})
+    void timeOutsideGatesAndCoveredCallsMayHideAnEffect(int millis, boolean hides, ManualClock clock) {
+        hold("default", clock);
+        Task<Boolean> task = request(() -> runtime.scope("page", scope -> scope.spawn("child", () -> {
+            Tasks.sleep(ofMillis(millis));
+            return runtime.limit("default").call(() -> true);
+        }).join()));
+        clock.advance(ofSeconds(3));
+        release.complete(null);
+        assertThat(task.joinOr(false)).isEqualTo(hides);
+    }
+
+    @Test
+    void aDeadlineThatFallsJustAfterItHasLeftAGateWaitsToSee(ManualClock clock) {
+        runtime.spawnRoot("holder", () -> runtime.limit("default").run(() -> Tasks.sleep(ofMillis(1990))));
+        clock.awaitIdle();
+        Task<String> task = request(() -> {
+            runtime.limit("default").run(() -> {});
+            Tasks.sleep(ofSeconds(1)); // A vendor's own client.
+            return "paid";
+        });
+        clock.advance(ofSeconds(3));
+        assertThat(task.join()).isEqualTo("paid");
+    }
+
+    @Test
+    void codeThatSwallowsTheCutAndGoesOnToAnEffectRunsToItsEnd(ManualClock clock) {
+        hold("default", clock);
+        Task<String> task = request(() -> {
+            assertThat(catchThrowable(() -> runtime.limit("default").run(() -> {})))
+                    .isInstanceOf(TaskCancelledException.class);
+            commit();
+            Tasks.sleep(ofSeconds(5));
+            return runtime.scope("rest", scope -> scope.spawn("second step", () -> "whole").join());
+        });
+        clock.advance(ofSeconds(8));
+        assertThat(task.join()).isEqualTo("whole");
+    }
+
+    @Test
+    void aScopeOfItsOwnIsStillCut(ManualClock clock) {
+        Task<Throwable> task = request(() -> {
+            commit();
+            return catchThrowable(() -> runtime.scope("own", ofSeconds(3), _ -> waitForever()));
+        });
+        clock.advance(ofSeconds(3));
+        assertThat(task.join()).isInstanceOf(DeadlineExceededException.class).hasMessageContaining("own");
+    }
+
+    @Test
+    void theOverrunEndsItAndThatIsAFinding(ManualClock clock) {
+        Task<Object> task = request(() -> {
+            commit();
+            return waitForever();
+        });
+        clock.advance(ofSeconds(31));
+        assertThat(task.isDone()).isFalse();
+        clock.advance(ofSeconds(1));
+        assertThatThrownBy(task::join).isInstanceOf(DeadlineExceededException.class);
+        assertThat(runtime.snapshot().findings()).filteredOn(each -> each.type() == Finding.Type.CUT_AFTER_EFFECT)
+                .singleElement().satisfies(finding -> {
+                    assertThat(finding.subject()).isEqualTo("POST /orders");
+                    assertThat(finding.evidence()).contains("a commit");
+                });
+    }
+}
