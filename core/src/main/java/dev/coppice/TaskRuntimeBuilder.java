@@ -32,8 +32,8 @@ public interface TaskRuntimeBuilder {
     TaskRuntimeBuilder maxLiveTasks(int tasks);
 
     /**
-     * How long cancelled code may clean up, from when it notices, up to an hour. Meanwhile a call that throws for the
-     * cancellation leaves the interrupt flag clear; afterwards each one sets it. The default is 500 ms.
+     * How long cancelled code may clean up, from when it notices, up to an hour. Meanwhile its SQL and HTTP calls still
+     * go out. The default is 500 ms.
      */
     TaskRuntimeBuilder grace(Duration grace);
 

@@ -1,5 +1,6 @@
 package dev.coppice;
 
+import static dev.coppice.Support.eventually;
 import static dev.coppice.Support.waitForever;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -12,12 +13,17 @@ import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
 import dev.coppice.test.ManualClock;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A root that is cut only while all that it has done can be undone. */
 class AllOrNothingTest extends Contract {
@@ -44,9 +50,9 @@ class AllOrNothingTest extends Contract {
     }
 
     @AfterEach
-    void letGo(ManualClock clock) {
+    void letGo() {
         release.complete(null);
-        clock.awaitIdle();
+        eventually(() -> runtime.snapshot().tasks().live() == 0);
     }
 
     @Test
@@ -130,6 +136,55 @@ class AllOrNothingTest extends Contract {
             return runtime.scope("rest", scope -> scope.spawn("second step", () -> "whole").join());
         });
         clock.advance(ofSeconds(8));
+        assertThat(task.join()).isEqualTo("whole");
+    }
+
+    @Test
+    void itsOpenScopesThenSpawnTimeOutAndFailAsIfItHadNeverBeenCut(ManualClock clock) {
+        hold("default", clock);
+        List<Object> seen = new CopyOnWriteArrayList<>();
+        Task<Object> task = request(() -> {
+            seen.add(catchThrowable(() -> runtime.runScope("own", ofSeconds(4), scope -> {
+                catchThrowable(() -> runtime.limit("default").run(() -> {}));
+                commit();
+                seen.add(scope.spawn("second step", () -> "whole").join());
+                Tasks.sleep(HOUR);
+            })).getClass());
+            throw boom;
+        });
+        clock.advance(ofSeconds(4));
+        assertThatThrownBy(task::join).isSameAs(boom);
+        assertThat(seen).containsExactly("whole", DeadlineExceededException.class);
+    }
+
+    @Test
+    void anEffectInItsCleanupLeavesItATimeout(ManualClock clock) {
+        hold("default", clock);
+        Task<String> task = request(() -> {
+            try {
+                return runtime.limit("default").call(() -> "done");
+            } finally {
+                commit();
+            }
+        });
+        clock.advance(ofSeconds(2));
+        assertThatThrownBy(task::join).isInstanceOf(DeadlineExceededException.class);
+        assertThat(runtime.snapshot().findings()).noneMatch(each -> each.type() == Finding.Type.CUT_AFTER_EFFECT);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void itIsNotCutWhileATaskIsInAShieldOrALoader(boolean shield, ManualClock clock) {
+        hold("default", clock);
+        Body<String, RuntimeException> order = () -> runtime.limit("default").call(() -> {
+            commit();
+            return "whole";
+        });
+        Task<String> task = request(() -> runtime.scope("page", scope -> scope.spawn("child", () -> shield
+                ? Tasks.shield(HOUR, order) : new ConcurrentHashMap<>(Map.of("", "")).computeIfAbsent(
+                        "key", _ -> order.call())).join()));
+        clock.advance(ofSeconds(3));
+        release.complete(null);
         assertThat(task.join()).isEqualTo("whole");
     }
 

@@ -1,7 +1,6 @@
 package dev.coppice;
 
 import static dev.coppice.Support.eventually;
-import static dev.coppice.Support.fail;
 import static dev.coppice.Support.waitForever;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
@@ -100,6 +99,17 @@ class GraceTest extends Contract {
                 catchThrowable(Tasks::checkpoint);
                 return flag();
             })).isTrue();
+        }
+    }
+
+    @Test
+    void cleanupThatMerelyOutlastsTheGraceKeepsAClearFlag() {
+        try (TaskRuntime brief = another().grace(Duration.ZERO).build()) {
+            assertThat(cancelled(brief, () -> {
+                catchThrowable(Tasks::checkpoint);
+                catchThrowable(Tasks::checkpoint);
+                return flag();
+            })).isFalse();
         }
     }
 

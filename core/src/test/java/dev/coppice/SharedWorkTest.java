@@ -5,11 +5,13 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.test.ManualClock;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -19,6 +21,7 @@ import org.junit.jupiter.api.Test;
 class SharedWorkTest extends Contract {
 
     private static final AtomicReference<Callable<String>> INITIALISER = new AtomicReference<>();
+    private final CompletableFuture<Void> resumed = new CompletableFuture<>();
     private final Map<String, String> cache = new ConcurrentHashMap<>();
 
     @Override
@@ -30,12 +33,20 @@ class SharedWorkTest extends Contract {
     private String load() {
         try {
             release.get();
+            resumed.complete(null);
         } catch (InterruptedException | ExecutionException cut) {
             throw new IllegalStateException(cut);
         }
         Tasks.sleep(ofSeconds(1));
         return Tasks.<String, RuntimeException>onCancel(started::countDown, () -> runtime.limit("one")
                 .call(() -> runtime.scope("parts", scope -> scope.spawn("part", () -> "loaded").join())));
+    }
+
+    /** A thread that has been woken outside Coppice looks at rest until it runs. */
+    private void finishLoading(ManualClock clock) {
+        release.complete(null);
+        assertThat(resumed).succeedsWithin(ofSeconds(30));
+        clock.advance(ofSeconds(2));
     }
 
     @Test
@@ -45,8 +56,7 @@ class SharedWorkTest extends Contract {
             return waitForever();
         });
         clock.advance(ofSeconds(2));
-        release.complete(null);
-        clock.advance(ofSeconds(2));
+        finishLoading(clock);
         assertThatThrownBy(task::join).isInstanceOf(DeadlineExceededException.class);
         assertThat(cache).containsEntry("key", "loaded");
         assertThat(started.getCount()).as("no hook has run").isOne();
@@ -61,10 +71,22 @@ class SharedWorkTest extends Contract {
                     return slow.joinOr("without") + " " + part.join();
                 })));
         clock.advance(ofSeconds(4));
-        release.complete(null);
-        clock.advance(ofSeconds(2));
+        finishLoading(clock);
         task.joinOr(null);
         assertThat(cache).containsEntry("key", "without loaded");
+    }
+
+    @Test
+    void soDoesOneThatCleanupStartsWithTheFlagPutBack(ManualClock clock) {
+        release.complete(null);
+        Task<Object> task = runtime.root("t").timeout(ofSeconds(1)).spawn(() -> {
+            catchThrowable(Support::waitForever);
+            Thread.currentThread().interrupt();
+            return cache.computeIfAbsent("key", _ -> load());
+        });
+        clock.advance(ofSeconds(3));
+        task.joinOr(null);
+        assertThat(cache).containsEntry("key", "loaded");
     }
 
     @Test
@@ -95,8 +117,7 @@ class SharedWorkTest extends Contract {
             throw boom;
         }));
         clock.advance(ofSeconds(1));
-        release.complete(null);
-        clock.advance(ofSeconds(2));
+        finishLoading(clock);
         assertThatThrownBy(root::join).isSameAs(boom);
         assertThat(firstUse.call()).isEqualTo("loaded");
     }

@@ -13,6 +13,7 @@ import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Claims;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.RootHandle;
+import dev.coppice.internal.tree.SharedWork;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.ConnectionGate;
 import java.time.Duration;
@@ -81,7 +82,7 @@ final class BorrowingGate implements ConnectionGate {
         if (!(waiter.refusal() instanceof Waiter.Refusal why) || why == Waiter.Refusal.WAITED_TOO_LONG) {
             return waiter.permit();
         }
-        if (node != null && (Claims.mustFinish(node) || node.isSharedWork())) {
+        if (node != null && (Claims.mustFinish(node) || SharedWork.includes(node))) {
             ThreadWaiter again = new ThreadWaiter(gate, thread, claim, timeout);
             again.await(Waiter.Mode.WAIT_REGARDLESS);
             return again.permit();

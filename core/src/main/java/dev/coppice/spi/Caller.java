@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The task or scope that a thread is in, for code that calls a library on its behalf. Unlike {@link Tasks}, asking it
- * anything changes nothing. Any thread may ask; the methods that act are for the caller's own.
+ * anything starts no grace. Any thread may ask; the methods that act are for the caller's own.
  */
 public interface Caller {
 
@@ -103,6 +103,14 @@ public interface Caller {
      * @throws TaskCancelledException if an all-or-nothing root has just been cut, so that the effect must not start
      */
     void beginEffect(String effect);
+
+    /**
+     * Call it after a leaf that {@linkplain Leaf#reportsEffects reports its effects} has succeeded, so that no code
+     * goes on unaware from a call during which its all-or-nothing root was cut.
+     *
+     * @throws TaskCancelledException if that has happened, and the caller has not been told
+     */
+    void throwIfJustCut();
 
     /** Reports trouble that is over too soon to be asked about. It stays a finding for the finding window. */
     void report(Finding finding);

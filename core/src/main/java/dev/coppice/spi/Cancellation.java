@@ -58,6 +58,9 @@ public interface Cancellation {
         return left.isNegative() ? Duration.ZERO : left;
     }
 
+    /** Returns true if {@code thrown}, or a cause of it, reports a cancellation or an interrupt. */
+    boolean isReportedBy(Throwable thrown);
+
     /** Whether {@code thrown} is a failure in its own right: an {@link Error}, or what a shield threw. */
     boolean isOutrankedBy(Throwable thrown);
 }

@@ -73,6 +73,7 @@ final class HttpCall implements Leaf {
             if (aborted) { // A body that is aborted can look as if it had ended.
                 throw new InterruptedIOException("The call was aborted.");
             }
+            caller.throwIfJustCut();
             return result;
         } catch (IOException | RuntimeException failure) {
             if (caller.cancellation() instanceof Cancellation cut) { // Each client has its own exceptions for that.

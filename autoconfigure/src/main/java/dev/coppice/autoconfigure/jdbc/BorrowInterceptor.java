@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.jdbc;
 import dev.coppice.Body;
 import dev.coppice.spi.Caller;
 import java.sql.Connection;
+import java.sql.SQLException;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +28,19 @@ record BorrowInterceptor(JdbcTimeouts timeouts, @Nullable GatedPool pool) implem
         Object borrowed = Guarded.uninterrupted(caller -> pool == null
                 ? ask(caller, call::proceed) : pool.borrow(caller, call, source -> ask(caller, source)));
         if (borrowed instanceof Connection connection && (pool != null || !Guarded.isGuarded(connection))) {
-            return new GuardedConnection(connection, timeouts, pool).proxy();
+            return unlessJustCut((Connection) new GuardedConnection(connection, timeouts, pool).proxy());
         }
         return borrowed;
+    }
+
+    private static Connection unlessJustCut(Connection connection) throws SQLException {
+        try {
+            JdbcTimeouts.refuseIfJustCut(Caller.current());
+            return connection;
+        } catch (SQLException cut) {
+            connection.close();
+            throw cut;
+        }
     }
 
     private @Nullable Object ask(@Nullable Caller caller, Body<@Nullable Object, Throwable> source) throws Throwable {

@@ -13,6 +13,10 @@ enum CallKind {
     /** A begin, a rollback, a close or a setting. It is neither refused nor cancelled. */
     HOUSEKEEPING;
 
+    boolean mayBeRefused() {
+        return executes() || this == READ;
+    }
+
     boolean executes() {
         return this == QUERY || this == BATCH;
     }

@@ -64,7 +64,7 @@ final class CancellableCall implements Leaf {
 
     @Override
     public boolean reportsEffects() {
-        return true;
+        return kind.mayBeRefused();
     }
 
     @Override

@@ -109,6 +109,7 @@ final class GuardedChild extends Guarded<Object> {
         } catch (SQLException failure) {
             if (statement != null && madeUnder == null && cancellationOf(caller) instanceof Cancellation cut) {
                 cut.noteCut(statement.identity());
+                failure.addSuppressed(cut.asException()); // The driver's own does not say why.
             }
             throw failure;
         }

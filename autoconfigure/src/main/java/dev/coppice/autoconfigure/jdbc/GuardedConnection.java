@@ -11,6 +11,7 @@ import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.datasource.ConnectionProxy;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Keeps a cancelled transaction from committing. It rolls back itself before it throws, because after a failed commit
@@ -33,6 +34,8 @@ final class GuardedConnection extends Guarded<Connection> {
     private @Nullable Cancellation begunUnder;
     /** Whether one of its statements was cancelled. PostgreSQL would answer a commit with a silent rollback. */
     private boolean broken;
+    /** Whether it has committed, and nothing has begun another transaction by name. */
+    private boolean committed;
     /** Whether the application has the driver's connection, on which it may have begun a transaction unseen. */
     private boolean exposed;
 
@@ -70,7 +73,14 @@ final class GuardedConnection extends Guarded<Connection> {
         if (caller == null || (returned.get() && kind != CallKind.HOUSEKEEPING)) {
             return call.call();
         }
-        return new CancellableCall(this, caller, kind, statement, timed).run(madeUnder, call);
+        CancellableCall watched = new CancellableCall(this, caller, kind, statement, timed);
+        if (!kind.mayBeRefused()) {
+            return watched.run(madeUnder, call);
+        }
+        JdbcTimeouts.refuseIfJustCut(caller);
+        Object result = watched.run(madeUnder, call);
+        JdbcTimeouts.refuseIfJustCut(caller);
+        return result;
     }
 
     private @Nullable Object housekeep(@Nullable Caller caller, Body<@Nullable Object, Throwable> call)
@@ -126,6 +136,7 @@ final class GuardedConnection extends Guarded<Connection> {
         }
         Object result = call.proceed();
         endTransaction();
+        committed = true;
         return result;
     }
 
@@ -201,13 +212,15 @@ final class GuardedConnection extends Guarded<Connection> {
 
     private void endTransaction() {
         writes.forget();
+        committed = false;
         begun = false;
         begunUnder = null;
         broken = false;
     }
 
+    /** SQL in the callbacks of Spring's commit belongs to that, and is committed when Spring restores auto-commit. */
     private void noteWork(@Nullable Caller caller) {
-        if (!begun) {
+        if (!begun && !(committed && SPRING_JDBC && TransactionSynchronizationManager.isActualTransactionActive())) {
             begun = true;
             begunUnder = cancellationOf(caller);
         }

@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.TaskCancelledException;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Caller;
@@ -50,6 +51,16 @@ record JdbcTimeouts(@Nullable Long ownGrace, long cancelTimeout) {
     boolean forbidsCommit(@Nullable Caller caller, @Nullable Cancellation begunUnder) {
         return caller != null && caller.cancellation() instanceof Cancellation cancellation
                 && (!cancellation.equals(begunUnder) || graceLeft(caller, Long.MAX_VALUE) == 0);
+    }
+
+    static void refuseIfJustCut(@Nullable Caller caller) throws SQLException {
+        try {
+            if (caller != null) {
+                caller.throwIfJustCut();
+            }
+        } catch (TaskCancelledException cut) {
+            throw new SQLException("The request was cancelled, and nothing of it is committed.", CANCELLED, cut);
+        }
     }
 
     static SQLException refusal(String message, @Nullable Caller caller) {

@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.TaskCancelledException;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
 import java.sql.Connection;
@@ -44,12 +43,9 @@ final class Writes {
     }
 
     private static void beginEffect(@Nullable Caller caller, String effect) throws SQLException {
-        try {
-            if (caller != null) {
-                caller.beginEffect(effect);
-            }
-        } catch (TaskCancelledException cut) {
-            throw JdbcTimeouts.refusal("The write was refused, because its request is cancelled.", caller);
+        if (caller != null) {
+            JdbcTimeouts.refuseIfJustCut(caller);
+            caller.noteEffect(effect);
         }
     }
 

@@ -52,7 +52,8 @@ final class CancellationResolver implements HandlerExceptionResolver, Ordered {
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
         if (!(Caller.current() instanceof Caller caller && caller.isRoot() && caller.root(RootScope.REQUEST) != null
                 && caller.pendingCancellation() instanceof Cancellation cancellation
-                && cancellation.cause() != CancelCause.INTERRUPTED)) {
+                && cancellation.cause() != CancelCause.INTERRUPTED
+                && (caller.cancellation() != null || cancellation.isReportedBy(thrown)))) {
             // If none answers, Spring would ask them all again.
             return Problem.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
                     .orElseThrow(() -> Undeclared.<RuntimeException>rethrow(thrown));

@@ -39,6 +39,7 @@ import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.resilience.annotation.EnableResilientMethods;
 import org.springframework.resilience.annotation.Retryable;
@@ -47,6 +48,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.server.ResponseStatusException;
 
 /** Code that was never written for cancellation, with a deadline falling in the middle of it. */
 @ParameterizedClass(name = "virtual threads: {0}")
@@ -67,6 +69,7 @@ class OrdinaryCodeTest {
     static void start(boolean virtual) throws IOException {
         downstream = new Downstream();
         app = Scripted.start(List.of(Application.class, Steps.class), virtual, "coppice.async.enabled=true",
+                "spring.http.clients.imperative.factory=" + (virtual ? "jdk" : "reactor"),
                 "coppice.web.deadline-header.send=true", "coppice.web.paths[0].pattern=/safe/**",
                 "coppice.web.paths[0].safe=true");
         client = app.bean(RestClient.Builder.class).baseUrl("http://" + downstream.host()).build();
@@ -153,6 +156,7 @@ class OrdinaryCodeTest {
             return "placed";
         }))).isEqualTo(200);
         assertThat(downstream.calls).containsExactly("GET /held", "POST /webhook placed");
+        assertThat(written()).containsExactly("order", "audit");
     }
 
     @Test
@@ -191,6 +195,27 @@ class OrdinaryCodeTest {
             });
         }).join().statusCode()).isEqualTo(504);
         assertThat(written()).isEmpty();
+    }
+
+    @Test
+    void aPostThatFallsBackFromACutReadKeepsItsOwnAnswerIfItThenFails() {
+        assertThat(late("POST", "/run", () -> {
+            catchThrowable(() -> get("/held"));
+            commit("first");
+            throw new ResponseStatusException(HttpStatus.CONFLICT);
+        }).join().statusCode()).isEqualTo(409);
+    }
+
+    @Test
+    void aPostThatIsCutAndAuditsThatIsStillA504() {
+        assertThat(late("POST", "/run", () -> {
+            try {
+                return get("/held");
+            } finally {
+                commit("audit");
+            }
+        }).join().statusCode()).isEqualTo(504);
+        assertThat(written()).containsExactly("audit");
     }
 
     @Test
@@ -359,6 +384,7 @@ class OrdinaryCodeTest {
         public void afterCommit(Placed placed) {
             get("/held");
             post("/webhook", "placed");
+            write("audit");
         }
 
         @Async

@@ -17,11 +17,13 @@ import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.Sleep;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.tree.AllOrNothing;
 import dev.coppice.internal.tree.Claims;
 import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.internal.tree.SharedWork;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
@@ -184,10 +186,11 @@ public final class FairLimit implements Limit {
         ThreadWaiter waiter = queue(thread, claim, patient || (mustFinish && !now.maxWaitersSet()),
                 patient ? Nanos.FOREVER : maxWait);
         if (!mustFinish && node != null && isByDefault(waiter.refusal(), now)
-                && (Claims.mustFinish(node) || node.isSharedWork())) {
+                && (Claims.mustFinish(node) || SharedWork.includes(node))) {
             maxWait = maxWait(now, true);
             waiter = queue(thread, claim, true, maxWait);
         }
+        AllOrNothing.catchUp(node);
         GatePermit permit = waiter.permit();
         if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
             if (permit != null) {

@@ -10,17 +10,21 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>Until the code has <i>noticed</i> the cancellation, an interrupt is due, and waits for a safe place.
- *   <li>The grace starts when it notices. During the grace only a sleep is interrupted, so that a retry ends. After it
- *       each throw sets the flag, so that a loop on the flag ends.
+ *   <li>The grace starts when it notices. During the grace only a sleep is interrupted, so that a retry ends. Code that
+ *       keeps meeting throws after it is in a loop. Each then sets the flag, so that a loop on the flag ends.
  *   <li>For a thread whose flag has been clear for long enough, an interrupt is due again.
  * </ol>
  */
 public final class Cleanup {
 
+    private static final int THROWS_OF_A_LOOP = 20;
+
     private final long grace;
     private final boolean repeats;
     private boolean interruptDue = true;
     private boolean flagDue;
+    private int lateThrows;
+    private long cpuTime;
     private @Nullable Set<Object> cutCalls;
     private boolean noticed;
     private boolean consumed;
@@ -69,6 +73,19 @@ public final class Cleanup {
         return consumed && !foreign;
     }
 
+    /** Returns true if a set flag is ours, in which case another interrupt is due in its place. */
+    boolean takeBackInterrupt() {
+        interruptDue |= explainsFlag();
+        return explainsFlag();
+    }
+
+    /** Takes a reading of the thread's CPU time, and returns true if it has not run since the last one. */
+    boolean hasRested(long cpuTimeNow) {
+        boolean same = cpuTime == cpuTimeNow;
+        cpuTime = cpuTimeNow;
+        return same;
+    }
+
     /** An interrupt has come that cannot be ours, put back. */
     void noteForeign() {
         foreign = true;
@@ -78,7 +95,10 @@ public final class Cleanup {
     void tell() {
         notice();
         interruptDue = age() >= grace;
-        flagDue = interruptDue;
+        if (interruptDue && lateThrows < THROWS_OF_A_LOOP) {
+            lateThrows++;
+        }
+        flagDue = lateThrows == THROWS_OF_A_LOOP;
     }
 
     /** The code has cleared an interrupt of ours, or is in a wait that will. */

@@ -22,7 +22,7 @@ public final class Effects {
 
     private static final String UNSEEN = "work outside gates and covered calls";
     /** Unwinding from a cut loads classes and logs, so it gets this many allowances. */
-    private static final int TO_UNWIND = 5;
+    public static final int TO_UNWIND = 5;
     private static final int LISTED = 10;
     private static final State NONE = new State(List.of(), 0, 0, 0, null, false);
     private static final AtomicReferenceFieldUpdater<Effects, State> STATE =
@@ -132,11 +132,13 @@ public final class Effects {
         return false;
     }
 
-    /** Completes a cut that another thread has decided on and may not yet have made. */
-    public void helpCut() {
-        if (state.cut instanceof Runnable cancel) {
-            cancel.run();
+    /** Completes a cut that another thread has decided on, and returns true if there is one that still holds. */
+    public boolean helpCut() {
+        if (!(state.cut instanceof Runnable cancel) || any()) {
+            return false;
         }
+        cancel.run();
+        return true;
     }
 
     /** The code has been told of the cut. */

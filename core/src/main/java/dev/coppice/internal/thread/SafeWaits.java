@@ -3,6 +3,7 @@ package dev.coppice.internal.thread;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.spi.InterruptRule;
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
@@ -57,7 +58,13 @@ public final class SafeWaits {
         List<StackTraceElement> stack = List.of(thread.getStackTrace());
         return (due || calls(stack, Stacks.firstOutsideTheJdk(stack), SLEEP)) && include(thread, state, stack)
                 && work.acceptsInterrupt(stack, cleanup.isNoticed())
+                && (state != Thread.State.RUNNABLE || cleanup.hasRested(cpuTimeOf(thread)))
                 && thread.getState() == state && LockSupport.getBlocker(thread) == blocker;
+    }
+
+    /** A platform thread looks the same in a read and after it. Only this shows that it has stayed there. */
+    private static long cpuTimeOf(Thread thread) {
+        return ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.threadId());
     }
 
     private static boolean mayWait(Thread thread, Thread.State state) {

@@ -184,6 +184,7 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         if (current == null) {
             return thread.isInterrupted();
         }
+        dropFlagIfLeftToFinish();
         if (!thread.isInterrupted()) {
             return current.isCancelled() && current.mustStop();
         }
@@ -191,6 +192,13 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
             current.cancelForInterrupt();
         }
         return current.isCancelled(); // Nothing holds it off, since a thread cannot park with its flag set.
+    }
+
+    /** Clears an interrupt of ours that the code has put back, if it has since entered work that must finish. */
+    public void dropFlagIfLeftToFinish() {
+        if (work instanceof Work current && current.isCancelled() && thread.isInterrupted() && !current.mustStop()) {
+            askCleanup(cleanup -> interruptOwed &= !cleanup.takeBackInterrupt());
+        }
     }
 
     /** Notes that the caller's code is being told of its cancellation, if it is cancelled, which starts its grace. */

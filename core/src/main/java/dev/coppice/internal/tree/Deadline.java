@@ -16,8 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Deadline implements Runnable {
 
     private static final int LISTED = 20;
-    /** How soon an all-or-nothing root is looked at again, if it could be neither cut nor spared. */
-    private static final long RECHECK = TimeUnit.MILLISECONDS.toNanos(2);
+    // How soon an all-or-nothing root is looked at again, if it could be neither cut nor spared.
+    private static final long FIRST_RECHECK = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long LAST_RECHECK = TimeUnit.MILLISECONDS.toNanos(50);
 
     final Node owner;
     final long timeout;
@@ -112,7 +113,7 @@ final class Deadline implements Runnable {
             armAt(due());
             return;
         }
-        if (disarmed || owner.isCancelled()) {
+        if (disarmed || owner.hasFinalMark()) {
             return;
         }
         Deadline outermost = this;
@@ -126,13 +127,14 @@ final class Deadline implements Runnable {
             owner.catchUp();
         }
         if (!expire()) { // Also after an outer one, whose node may have ended, or whose mark may be held off.
-            armAt(owner.forest.timers.now() + RECHECK);
+            long now = owner.forest.timers.now();
+            armAt(now + Math.clamp((now - due) / 4, FIRST_RECHECK, LAST_RECHECK));
         }
     }
 
     /** Returns false if it is an all-or-nothing root's, and that cannot be cut at this moment. */
     private boolean expire() {
-        if (owner.isCancelled()) {
+        if (owner.hasFinalMark()) {
             return true;
         }
         Effects effects = effects();
@@ -140,11 +142,11 @@ final class Deadline implements Runnable {
             owner.cancel(Mark.deadline(owner, unfinished(), false));
             return true;
         }
-        if (effects.any() && ownRemaining() == 0) {
+        if (until(due(true)) == 0) {
             owner.cancel(Mark.deadline(owner, unfinished(), false).force());
             return true;
         }
-        if (!effects.mayBeCut()) {
+        if (!AllOrNothing.mayCut(owner)) {
             return false;
         }
         Mark mark = Mark.deadline(owner, unfinished(), true);

@@ -52,9 +52,11 @@ final class Endings {
 
     /** Counts, logs and reports an all-or-nothing root that {@code mark} has cut after an effect. */
     static void reportIfHalfDone(Node root, String kind, Mark mark) {
-        if (root.effects == null || mark.failureOf(root) != null || (mark.isLifted() && !mark.isForced())
-                || !root.effects.any()) {
+        if (root.effects == null || mark.failureOf(root) != null || !root.effects.any()) {
             return;
+        }
+        if (mark.isLifted() && mark.unfinished().size() <= 1) {
+            return; // Its one thread was cut first, so the effects are its cleanup.
         }
         String evidence = mark.explain(root) + " It may be half done, since it had begun: "
                 + Log.printable(String.join("; ", root.effects.list())) + ".";

@@ -3,13 +3,18 @@ package dev.coppice.internal.tree;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancelCause;
+import dev.coppice.TaskCancelledException;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The first event that befell a node. One mark is shared by the whole subtree that it reached. */
 public final class Mark {
+
+    private static final int MAX_CAUSES = 32;
 
     private final CancelCause cause;
     private final Node origin;
@@ -71,9 +76,16 @@ public final class Mark {
         return conditional;
     }
 
-    /** Returns true if its root has had an effect after all, and so runs on until a shutdown cancels everything. */
+    /** Returns true if its root has had an effect after all, and so runs on until the overrun has passed. */
     boolean isLifted() {
-        return conditional && !origin.forest.isCancelling() && requireNonNull(origin.effects).any();
+        return conditional && requireNonNull(origin.effects).any() && !isForced();
+    }
+
+    /** Returns true if {@code thrown} reports a cancellation, as opposed to a failure that came afterwards. */
+    static boolean isReportedBy(Throwable thrown) {
+        return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES)
+                .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
+                .anyMatch(each -> each instanceof TaskCancelledException || each instanceof InterruptedException);
     }
 
     Mark force() {

@@ -21,10 +21,8 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>{@link #verdict} changes once: to a {@link Mark} at the first failure or cancellation, or to {@link #SEALED}
- *       when the node ends without one.
+ *       when the node ends without one. A mark that has been {@linkplain Mark#isLifted lifted} counts as none.
  *   <li>Whoever sets a mark carries it to the children, and reads them after setting it. A new child is linked first
  *       and reads its parent's mark afterwards. So no child escapes, but a shield, and a scope whose parent
  *       {@linkplain #mustStop need not stop}.
@@ -67,6 +65,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     private @Nullable List<String> timedOut;
     /** Made on demand, for the outermost of a thread's nodes that bear one mark. Guarded by that thread's valve. */
     private @Nullable Cleanup cleanup;
+    private @Nullable Object cleanupFor;
     private volatile @Nullable Object verdict;
     /** On a root or root scope, made on demand. */
     volatile @Nullable Claimant claimant;
@@ -160,8 +159,11 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     /** A thread that has slipped past a conditional cut may be making an effect that nothing reports. */
     @Override
     protected final boolean acceptsInterrupt(List<StackTraceElement> stack, boolean noticed) {
-        Mark mark = requireNonNull(mark());
-        return (noticed || !mark.isConditional()) && !mark.isLifted() && !SharedWork.runsIn(this, stack);
+        if (!(verdict instanceof Mark mark)) {
+            return false;
+        }
+        boolean covered = activity() instanceof Activity waiting && !waiting.mayHideEffects();
+        return (noticed || covered || !mark.isConditional()) && !mark.isLifted() && !SharedWork.runsIn(this, stack);
     }
 
     @Override
@@ -169,11 +171,6 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         if (verdict instanceof Mark mark && mark.isConditional()) {
             requireNonNull(mark.origin().effects).noteNoticed();
         }
-    }
-
-    /** Returns true if this is part of {@link SharedWork}, which it or an ancestor runs. It takes stack traces. */
-    public final boolean isSharedWork() {
-        return Stream.iterate(this, Objects::nonNull, Node::parent).anyMatch(SharedWork::runsIn);
     }
 
     @Override
@@ -222,7 +219,8 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     }
 
     private boolean takes(Mark above) {
-        return !isShield() && !(this instanceof ScopeNode && requireNonNull(parent).holdsOff(above));
+        return !isShield() && !above.isLifted()
+                && !(this instanceof ScopeNode && requireNonNull(parent).holdsOff(above));
     }
 
     @Override
@@ -241,7 +239,8 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         while (owner instanceof ScopeNode && owner.parent instanceof Node outer && owner.sharesMarkWith(outer)) {
             owner = outer;
         }
-        if (owner.cleanup == null) {
+        if (owner.cleanup == null || owner.cleanupFor != owner.verdict) {
+            owner.cleanupFor = owner.verdict;
             owner.cleanup = new Cleanup(owner.forest.times.grace(), owner.forest.times.repeatAfter() != Nanos.FOREVER);
         }
         return owner.cleanup;
@@ -252,12 +251,26 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     }
 
     final boolean tryMark(Mark mark) {
-        return VERDICT.compareAndSet(this, null, mark);
+        return VERDICT.compareAndSet(this, null, mark)
+                || (verdict instanceof Mark old && old != mark && old.isLifted() && !mark.isConditional()
+                        && VERDICT.compareAndSet(this, old, mark));
+    }
+
+    /** Returns true if it has a mark that no later event can replace. */
+    final boolean hasFinalMark() {
+        return verdict instanceof Mark mark && !mark.isLifted();
+    }
+
+    /** Returns true if {@code thrown} is a failure of its own, and not the result of a mark that it has. */
+    final boolean isFailedBy(Throwable thrown) {
+        return !(verdict instanceof Mark mark) || (mark.isLifted() && !Mark.isReportedBy(thrown));
     }
 
     /** Fixes the outcome of a node that has ended, and returns the mark if one came first. */
-    final @Nullable Mark seal() {
-        return VERDICT.compareAndSet(this, null, SEALED) ? null : mark();
+    final @Nullable Mark seal(boolean ranToItsEnd) {
+        boolean sealed = VERDICT.compareAndSet(this, null, SEALED) || (ranToItsEnd && verdict instanceof Mark mark
+                && mark.isLifted() && VERDICT.compareAndSet(this, mark, SEALED));
+        return sealed ? null : mark();
     }
 
     /** Lets the mark take effect on this node's thread. It does not block. */
@@ -282,7 +295,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     /** What fires with this node's mark. Only its own thread may ask. */
     final Token token() {
         Token own = token;
-        if (own == null) {
+        if (own == null || (own.isCancelled() && !mustStop())) {
             own = new Token(forest.background, false);
             token = own; // Pairs with cancel(), which sets the mark and then reads this.
         }

@@ -8,7 +8,6 @@ import dev.coppice.CancellationToken;
 import dev.coppice.RootScope;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Activity;
-import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
@@ -68,7 +67,14 @@ public record NodeCaller(Node node) implements Caller {
 
     @Override
     public @Nullable Cancellation cancellation() {
-        return node.mustStop() ? pendingCancellation() : null;
+        if (node.mustStop()) {
+            return pendingCancellation();
+        }
+        if (node.isCancelled() && node.thread instanceof ThreadState own
+                && own.javaThread() == Thread.currentThread()) {
+            own.dropFlagIfLeftToFinish();
+        }
+        return null;
     }
 
     @Override
@@ -79,7 +85,8 @@ public record NodeCaller(Node node) implements Caller {
     @Override
     public Optional<Duration> timeForCall(boolean effect) {
         ownThread();
-        if (cancellation() instanceof Cancellation cut && !(effect && requireNonNull(node.mark()).isConditional())) {
+        if (cancellation() instanceof Cancellation cut && !(effect && node.mark() instanceof Mark mark
+                && mark.isConditional())) {
             return Optional.of(cut.graceLeft());
         }
         long nanos = node.deadline == null ? Nanos.FOREVER : node.deadline.remainingFor(node, effect);
@@ -164,14 +171,13 @@ public record NodeCaller(Node node) implements Caller {
 
     @Override
     public void beginEffect(String effect) {
-        if (node.effects instanceof Effects effects && effects.isAllOrNothing() && !effects.any()) {
-            effects.helpCut();
-            node.catchUp();
-            if (cancellation() instanceof Cancellation cut && !cut.isNoticed()) {
-                throw cut.asException(); // Other tasks of the root may have been cut already.
-            }
-        }
+        throwIfJustCut();
         noteEffect(effect);
+    }
+
+    @Override
+    public void throwIfJustCut() {
+        AllOrNothing.throwIfJustCut(ownThread());
     }
 
     @Override

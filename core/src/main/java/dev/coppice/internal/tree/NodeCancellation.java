@@ -86,6 +86,11 @@ record NodeCancellation(Node node, Mark mark) implements Cancellation {
     }
 
     @Override
+    public boolean isReportedBy(Throwable thrown) {
+        return Mark.isReportedBy(thrown);
+    }
+
+    @Override
     public boolean isOutrankedBy(Throwable thrown) {
         return ThreadState.current().outranksCancellation(thrown);
     }

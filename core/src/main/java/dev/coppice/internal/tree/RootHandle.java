@@ -128,21 +128,24 @@ public final class RootHandle implements RootScope {
         return effects;
     }
 
-    /** The time that it takes to report a refusal hides nothing, so only an effect that is seen counts after one. */
+    /** The time that it takes to report a refusal hides nothing. */
     @Override
     public boolean hasEffects() {
         if (!(state instanceof Node node) || (effects == null && node.claimant == null)) {
             return false;
         }
         Effects done = Claims.effectsOf(node);
-        return (setback instanceof Setback(_, boolean afterEffects) && !afterEffects) ? done.anySeen() : done.any();
+        boolean reporting = setback instanceof Setback last && !last.afterEffects
+                && forest.timers.now() - last.at <= Effects.TO_UNWIND * forest.times.unseenWork();
+        return reporting ? done.anySeen() : done.any();
     }
 
     /** Tells the root of {@code node} of a refusal or a timeout, in case the code swallows it. */
     public static void noteSetback(@Nullable Node node, Throwable thrown) {
         if (node != null && (thrown instanceof OverloadedException || thrown instanceof DeadlineExceededException)
                 && node.isRequired() && Claims.topOf(node).handle() instanceof RootHandle root) {
-            root.setback = new Setback((RuntimeException) thrown, Claims.effectsOf(node).any());
+            root.setback = new Setback(
+                    (RuntimeException) thrown, Claims.effectsOf(node).any(), node.forest.timers.now());
         }
     }
 
@@ -198,9 +201,6 @@ public final class RootHandle implements RootScope {
 
     @Override
     public boolean cancel() {
-        if (state instanceof Node running && running.mark() instanceof Mark earlier && earlier.isLifted()) {
-            earlier.force(); // It has been left to finish, and can take no second mark.
-        }
         return STATE.compareAndSet(this, null, CANCELLED)
                 || (state instanceof Node node && node.cancel(Mark.of(CancelCause.REQUESTED, node)));
     }
@@ -211,7 +211,7 @@ public final class RootHandle implements RootScope {
             return cancel();
         }
         Mark mark = Mark.abandoned(node);
-        return done.tryCut(() -> node.cancel(mark)) && node.mark() == mark;
+        return AllOrNothing.mayCut(node) && done.tryCut(() -> node.cancel(mark)) && node.mark() == mark;
     }
 
     @Override
@@ -239,8 +239,7 @@ public final class RootHandle implements RootScope {
 
     /** Counts it by its first event, so a request whose handler has answered a timeout still counts as one. */
     void ended(Node node, @Nullable Mark mark, boolean threw) {
-        boolean cut = mark != null && (threw || answered != null || !mark.isLifted());
-        Profile.Outcome outcome = Endings.outcomeOf(node, cut ? mark : null, answered);
+        Profile.Outcome outcome = Endings.outcomeOf(node, mark, answered);
         counters.countEnded(outcome, node.age());
         if (node.claimant instanceof Claimant claimant) {
             claimant.end();
@@ -251,5 +250,5 @@ public final class RootHandle implements RootScope {
         }
     }
 
-    private record Setback(RuntimeException thrown, boolean afterEffects) {}
+    private record Setback(RuntimeException thrown, boolean afterEffects, long at) {}
 }

@@ -123,6 +123,7 @@ public final class ScopeNode extends Node implements Scope {
         if (shield) {
             interruptOwed = own.enterShield(this);
         } else {
+            own.dropFlagIfLeftToFinish();
             own.moveTo(this);
         }
         if (parent != null) {
@@ -143,12 +144,13 @@ public final class ScopeNode extends Node implements Scope {
                 awaitChildren(own);
             }
         }
-        Mark mark = seal();
+        boolean wasMarked = isCancelled();
+        Mark mark = seal(!cutShort);
         disarmDeadline();
         if (parent != null) {
             parent.inner = null;
         }
-        returnThread(own, mark, interruptOwed);
+        returnThread(own, mark, wasMarked, interruptOwed);
         try {
             return conclude(own, mark, thrown);
         } finally {
@@ -159,8 +161,8 @@ public final class ScopeNode extends Node implements Scope {
     }
 
     /** Gives the thread back to the parent, without this scope's interrupt and with anybody else's. */
-    private void returnThread(ThreadState own, @Nullable Mark mark, boolean interruptOwed) {
-        if (mark == null && !shield) {
+    private void returnThread(ThreadState own, @Nullable Mark mark, boolean wasMarked, boolean interruptOwed) {
+        if (mark == null && !wasMarked && !shield) {
             own.moveTo(parent);
             own.interruptIfCancelled();
         } else {
@@ -239,7 +241,7 @@ public final class ScopeNode extends Node implements Scope {
     /** Takes an exception of the body or of a required child. It fails the scope, unless something else came first. */
     void report(Throwable thrown, boolean outranksCancellation) {
         cutShort = true;
-        if (isCancelled() || !cancel(Mark.failed(this, thrown))) {
+        if (!isFailedBy(thrown) || !cancel(Mark.failed(this, thrown))) {
             lateFailures().add(thrown, outranksCancellation);
         }
     }

@@ -3,7 +3,9 @@ package dev.coppice.internal.tree;
 import dev.coppice.internal.thread.ThreadState;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Recognises, by the stack, work that others depend on and that must therefore finish, whoever started it: a class's
@@ -12,7 +14,7 @@ import java.util.Set;
  * <p>It holds off the cancellation of the node that it runs in. A scope that it opens is still cut by its own timeout,
  * so only the frames between a node's own start and the next scope's count.
  */
-final class SharedWork {
+public final class SharedWork {
 
     private static final Set<String> COMPUTE = Set.of("computeIfAbsent", "compute");
     /** The methods beneath which such work runs, by class. Caffeine loads in {@code ConcurrentHashMap.compute}. */
@@ -40,6 +42,11 @@ final class SharedWork {
     private static final StackWalker WALKER = StackWalker.getInstance();
 
     private SharedWork() {}
+
+    /** Returns true if {@code node} is part of such work, which it or an ancestor runs. It takes stack traces. */
+    public static boolean includes(Node node) {
+        return Stream.iterate(node, Objects::nonNull, Node::parent).anyMatch(SharedWork::runsIn);
+    }
 
     /** Returns true if such work is running in {@code node} itself. Any thread may ask. */
     static boolean runsIn(Node node) {

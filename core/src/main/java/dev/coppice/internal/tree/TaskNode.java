@@ -99,7 +99,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
                 throw new IllegalStateException("Cannot spawn '" + name() + "': the scope " + scope.path()
                         + " has ended. Spawn inside its body, or use spawnRoot for work that outlives it.");
             } else if (scope.mark() instanceof Mark above) {
-                cancel(above);
+                inherit(above);
             }
         } catch (RuntimeException refusal) {
             forest.counters.countRefused();
@@ -149,10 +149,11 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         own.setHeld(poolThread == null ? holds : poolThread);
         Throwable thrown = null;
         T value = null;
+        boolean runs = !hasFinalMark();
         try {
             countOutside(1);
             try {
-                value = isCancelled() ? null : call(work);
+                value = runs ? call(work) : null;
             } finally {
                 countOutside(-1);
             }
@@ -162,7 +163,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         if (poolThread != null) {
             poolThread.markReleased();
         }
-        finish(own, value, thrown);
+        finish(own, value, thrown, runs);
     }
 
     private void countOutside(int change) {
@@ -185,13 +186,14 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         }
     }
 
-    private void finish(ThreadState own, @Nullable T value, @Nullable Throwable thrown) {
-        if (thrown != null) {
+    private void finish(ThreadState own, @Nullable T value, @Nullable Throwable thrown, boolean ran) {
+        boolean wasMarked = isCancelled();
+        if (thrown != null && isFailedBy(thrown)) {
             tryMark(Mark.failed(this, thrown));
         }
-        Mark mark = seal();
+        Mark mark = seal(ran && thrown == null);
         boolean outranks = thrown != null && own.outranksCancellation(thrown);
-        leaveThread(own, mark != null);
+        leaveThread(own, mark != null || wasMarked);
         boolean abandoned = PHASE.getAndSet(this, ENDED) == ABANDONED;
         if (abandoned) {
             if (outranks) {
@@ -359,6 +361,9 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         }
         Mark mark = mark();
         if (mark == null) {
+            if (effects != null) {
+                AllOrNothing.throwIfJustCut(joiner);
+            }
             return null;
         }
         observed = true;
