@@ -94,6 +94,19 @@
       </dependencies>
     </profile>
     <profile>
+      <id>reactor</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-restclient</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>io.projectreactor.netty</groupId>
+          <artifactId>reactor-netty-http</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>database</id>
       <dependencies>
         <dependency>

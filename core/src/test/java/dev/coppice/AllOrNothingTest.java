@@ -158,6 +158,42 @@ class AllOrNothingTest extends Contract {
     }
 
     @Test
+    void aLaterTimeoutOfAChildIsNotMistakenForTheCut(ManualClock clock) {
+        hold("default", clock);
+        Task<Void> task = request(() -> {
+            catchThrowable(() -> runtime.limit("default").run(() -> {}));
+            commit();
+            runtime.runScope("rest", scope -> {
+                scope.spawn("sibling", () -> Tasks.sleep(HOUR));
+                scope.task("slow").timeout(ofSeconds(1)).spawn(() -> waitForever());
+            });
+            return null;
+        });
+        clock.advance(ofSeconds(3));
+        assertThatThrownBy(task::join).hasMessageStartingWith("server > POST /orders > rest > slow ran past");
+    }
+
+    @Test
+    void aTimeoutOrACancelBetweenTheCutAndTheEffectIsNotLost(ManualClock clock) {
+        hold("default", clock);
+        CompletableFuture<Throwable> ofTheScope = new CompletableFuture<>();
+        Task<Void> task = request(() -> {
+            ofTheScope.complete(catchThrowable(() -> runtime.runScope("own", ofMillis(2010), _ -> {
+                catchThrowable(() -> runtime.limit("default").run(() -> {}));
+                Tasks.shield(HOUR, () -> Tasks.sleep(ofMillis(20)));
+                Caller.current().noteEffect("a commit");
+                Tasks.sleep(HOUR);
+            })));
+            Tasks.sleep(HOUR);
+            return null;
+        });
+        clock.advance(ofSeconds(3));
+        assertThat(ofTheScope.getNow(null)).isInstanceOf(DeadlineExceededException.class);
+        assertThat(root.join().cancel()).isTrue();
+        assertThatThrownBy(task::join).isInstanceOf(TaskAbortedException.class);
+    }
+
+    @Test
     void anEffectInItsCleanupLeavesItATimeout(ManualClock clock) {
         hold("default", clock);
         Task<String> task = request(() -> {

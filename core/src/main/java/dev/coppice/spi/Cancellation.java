@@ -58,7 +58,7 @@ public interface Cancellation {
         return left.isNegative() ? Duration.ZERO : left;
     }
 
-    /** Returns true if {@code thrown}, or a cause of it, reports a cancellation or an interrupt. */
+    /** Returns true if {@code thrown}, or a cause of it, reports this cut of an all-or-nothing root. */
     boolean isReportedBy(Throwable thrown);
 
     /** Whether {@code thrown} is a failure in its own right: an {@link Error}, or what a shield threw. */

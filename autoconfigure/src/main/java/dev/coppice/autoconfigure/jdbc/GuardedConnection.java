@@ -36,6 +36,8 @@ final class GuardedConnection extends Guarded<Connection> {
     private boolean broken;
     /** Whether it has committed, and nothing has begun another transaction by name. */
     private boolean committed;
+    /** Whether it began in the callbacks of Spring's commit, and so is committed when Spring restores auto-commit. */
+    private boolean inCallbacks;
     /** Whether the application has the driver's connection, on which it may have begun a transaction unseen. */
     private boolean exposed;
 
@@ -79,7 +81,12 @@ final class GuardedConnection extends Guarded<Connection> {
         }
         JdbcTimeouts.refuseIfJustCut(caller);
         Object result = watched.run(madeUnder, call);
-        JdbcTimeouts.refuseIfJustCut(caller);
+        try {
+            JdbcTimeouts.refuseIfJustCut(caller);
+        } catch (SQLException cut) {
+            broken |= kind.executes(); // It has been reported as failed, so it must not commit.
+            throw cut;
+        }
         return result;
     }
 
@@ -131,7 +138,7 @@ final class GuardedConnection extends Guarded<Connection> {
 
     private @Nullable Object commit(DriverCall call, @Nullable Caller caller) throws Throwable {
         writes.noteEnd(caller);
-        if (mustNotCommit(caller) && !target.getAutoCommit()) {
+        if (mustNotCommit(caller, false) && !target.getAutoCommit()) {
             throw rollBackInstead(caller);
         }
         Object result = call.proceed();
@@ -145,7 +152,7 @@ final class GuardedConnection extends Guarded<Connection> {
         if (on == target.getAutoCommit()) {
             return housekeep(caller, call::proceed);
         }
-        SQLException refusal = on && mustNotCommit(caller) ? rollBackInstead(caller) : null;
+        SQLException refusal = on && mustNotCommit(caller, inCallbacks) ? rollBackInstead(caller) : null;
         if (on && (begun || exposed)) {
             call.proceed(); // It commits.
         } else {
@@ -188,8 +195,8 @@ final class GuardedConnection extends Guarded<Connection> {
     }
 
     /** If it may commit, that counts as an effect from now on. */
-    private boolean mustNotCommit(@Nullable Caller caller) {
-        if (begun && (broken || timeouts.forbidsCommit(caller, begunUnder))) {
+    private boolean mustNotCommit(@Nullable Caller caller, boolean evenIfCancelled) {
+        if (begun && (broken || (!evenIfCancelled && timeouts.forbidsCommit(caller, begunUnder)))) {
             return true;
         }
         try {
@@ -218,9 +225,9 @@ final class GuardedConnection extends Guarded<Connection> {
         broken = false;
     }
 
-    /** SQL in the callbacks of Spring's commit belongs to that, and is committed when Spring restores auto-commit. */
     private void noteWork(@Nullable Caller caller) {
-        if (!begun && !(committed && SPRING_JDBC && TransactionSynchronizationManager.isActualTransactionActive())) {
+        if (!begun) {
+            inCallbacks = committed && SPRING_JDBC && TransactionSynchronizationManager.isActualTransactionActive();
             begun = true;
             begunUnder = cancellationOf(caller);
         }

@@ -40,6 +40,7 @@ import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.http.HttpStatus;
+import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.resilience.annotation.EnableResilientMethods;
 import org.springframework.resilience.annotation.Retryable;
@@ -48,6 +49,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.server.ResponseStatusException;
 
 /** Code that was never written for cancellation, with a deadline falling in the middle of it. */
@@ -216,6 +218,26 @@ class OrdinaryCodeTest {
             }
         }).join().statusCode()).isEqualTo(504);
         assertThat(written()).containsExactly("audit");
+    }
+
+    @Test
+    void aLaterTransactionOnAConnectionThatHasCommittedStillRollsBack() {
+        assertThat(late("GET", "/run", () -> transactions.execute(_ -> {
+            write("first");
+            jdbc.execute((ConnectionCallback<Object>) connection -> {
+                connection.commit();
+                return null;
+            });
+            write("second");
+            return catchThrowable(() -> get("/held"));
+        })).join().statusCode()).isEqualTo(504);
+        assertThat(written()).containsExactly("first");
+    }
+
+    @Test
+    void aGetStopsInAWebClientsBlock() {
+        assertThat(late("GET", "/run", () -> WebClient.create("http://" + downstream.host()).get().uri("/held")
+                .retrieve().toBodilessEntity().block()).join().statusCode()).isEqualTo(504);
     }
 
     @Test

@@ -34,8 +34,14 @@ public final class Cleanup {
     private boolean quiet;
     private long quietSince;
 
-    /** Makes one. Unless it {@code repeats}, code that has noticed is never interrupted again during its grace. */
-    public Cleanup(long grace, boolean repeats) {
+    /**
+     * Makes one. Unless it {@code repeats}, code that has noticed is never interrupted again during its grace.
+     *
+     * @param earlier that of the mark which this one's has replaced. Its interrupt may still explain a flag.
+     */
+    public Cleanup(long grace, boolean repeats, @Nullable Cleanup earlier) {
+        this.consumed = earlier != null && earlier.consumed;
+        this.foreign = earlier != null && earlier.foreign;
         this.grace = grace;
         this.repeats = repeats;
     }

@@ -113,7 +113,7 @@ final class Deadline implements Runnable {
             armAt(due());
             return;
         }
-        if (disarmed || owner.hasFinalMark()) {
+        if (disarmed || isMoot()) {
             return;
         }
         Deadline outermost = this;
@@ -132,9 +132,14 @@ final class Deadline implements Runnable {
         }
     }
 
+    /** Its root's conditional mark may yet be lifted, so a timeout beneath that still counts. */
+    private boolean isMoot() {
+        return owner.mark() instanceof Mark mark && (!mark.isConditional() || mark.origin() == owner);
+    }
+
     /** Returns false if it is an all-or-nothing root's, and that cannot be cut at this moment. */
     private boolean expire() {
-        if (owner.hasFinalMark()) {
+        if (isMoot()) {
             return true;
         }
         Effects effects = effects();

@@ -55,7 +55,7 @@ final class Endings {
         if (root.effects == null || mark.failureOf(root) != null || !root.effects.any()) {
             return;
         }
-        if (mark.isLifted() && mark.unfinished().size() <= 1) {
+        if (mark.isLifted() && mark.unfinished().size() == 1) {
             return; // Its one thread was cut first, so the effects are its cleanup.
         }
         String evidence = mark.explain(root) + " It may be half done, since it had begun: "

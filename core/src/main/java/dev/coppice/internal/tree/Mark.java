@@ -8,6 +8,8 @@ import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Mark {
 
     private static final int MAX_CAUSES = 32;
+    private static final int MAX_REPORTS = 100;
 
     private final CancelCause cause;
     private final Node origin;
@@ -23,6 +26,8 @@ public final class Mark {
     private final List<String> unfinished;
     /** Whether it cuts an all-or-nothing root, and so holds only while that has no effect. */
     private final boolean conditional;
+    /** The exceptions that a conditional mark has been thrown as. */
+    private final @Nullable Set<Throwable> reports;
     /** From when, on the runtime's clock, nothing holds it off and its interrupts go anywhere. */
     private volatile long forcedAt;
 
@@ -33,6 +38,7 @@ public final class Mark {
         this.failure = failure;
         this.unfinished = unfinished;
         this.conditional = conditional;
+        this.reports = conditional ? ConcurrentHashMap.newKeySet() : null;
         this.forcedAt = Nanos.plus(origin.forest.timers.now(), origin.forest.times.overrun());
     }
 
@@ -81,11 +87,21 @@ public final class Mark {
         return conditional && requireNonNull(origin.effects).any() && !isForced();
     }
 
-    /** Returns true if {@code thrown} reports a cancellation, as opposed to a failure that came afterwards. */
-    static boolean isReportedBy(Throwable thrown) {
+    /** Returns what tells {@code node} of this. */
+    TaskCancelledException exceptionFor(Node node) {
+        TaskCancelledException thrown = new TaskCancelledException(explain(node), cause);
+        if (reports != null && reports.size() < MAX_REPORTS) {
+            reports.add(thrown);
+        }
+        return thrown;
+    }
+
+    /** Returns true if {@code thrown} reports this conditional mark, as opposed to a failure that came afterwards. */
+    boolean isReportedBy(Throwable thrown) {
+        Set<Throwable> own = Objects.requireNonNullElse(reports, Set.of());
         return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES)
-                .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
-                .anyMatch(each -> each instanceof TaskCancelledException || each instanceof InterruptedException);
+                .anyMatch(each -> each instanceof InterruptedException || own.contains(each)
+                        || Stream.of(each.getSuppressed()).anyMatch(own::contains));
     }
 
     Mark force() {

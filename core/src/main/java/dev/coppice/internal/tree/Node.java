@@ -30,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>{@link #verdict} changes once: to a {@link Mark} at the first failure or cancellation, or to {@link #SEALED}
- *       when the node ends without one. A mark that has been {@linkplain Mark#isLifted lifted} counts as none.
+ *       when the node ends without one. Only a conditional mark can be replaced: by any other, since it may yet be
+ *       {@linkplain Mark#isLifted lifted}, after which it counts as none.
  *   <li>Whoever sets a mark carries it to the children, and reads them after setting it. A new child is linked first
  *       and reads its parent's mark afterwards. So no child escapes, but a shield, and a scope whose parent
  *       {@linkplain #mustStop need not stop}.
@@ -241,7 +242,8 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         }
         if (owner.cleanup == null || owner.cleanupFor != owner.verdict) {
             owner.cleanupFor = owner.verdict;
-            owner.cleanup = new Cleanup(owner.forest.times.grace(), owner.forest.times.repeatAfter() != Nanos.FOREVER);
+            CleanupTimes times = owner.forest.times;
+            owner.cleanup = new Cleanup(times.grace(), times.repeatAfter() != Nanos.FOREVER, owner.cleanup);
         }
         return owner.cleanup;
     }
@@ -252,18 +254,18 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
 
     final boolean tryMark(Mark mark) {
         return VERDICT.compareAndSet(this, null, mark)
-                || (verdict instanceof Mark old && old != mark && old.isLifted() && !mark.isConditional()
+                || (verdict instanceof Mark old && old.isConditional() && !old.isForced() && !mark.isConditional()
                         && VERDICT.compareAndSet(this, old, mark));
     }
 
-    /** Returns true if it has a mark that no later event can replace. */
-    final boolean hasFinalMark() {
+    /** Returns true if it has a mark that holds. */
+    final boolean hasUnliftedMark() {
         return verdict instanceof Mark mark && !mark.isLifted();
     }
 
     /** Returns true if {@code thrown} is a failure of its own, and not the result of a mark that it has. */
     final boolean isFailedBy(Throwable thrown) {
-        return !(verdict instanceof Mark mark) || (mark.isLifted() && !Mark.isReportedBy(thrown));
+        return !(verdict instanceof Mark mark) || (mark.isLifted() && !mark.isReportedBy(thrown));
     }
 
     /** Fixes the outcome of a node that has ended, and returns the mark if one came first. */
@@ -425,7 +427,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     }
 
     public final TaskCancelledException cancellation(Mark mark) {
-        return new TaskCancelledException(mark.explain(this), mark.cause());
+        return mark.exceptionFor(this);
     }
 
     public final DeadlineExceededException deadlineExceeded(Mark mark) {

@@ -87,7 +87,7 @@ record NodeCancellation(Node node, Mark mark) implements Cancellation {
 
     @Override
     public boolean isReportedBy(Throwable thrown) {
-        return Mark.isReportedBy(thrown);
+        return mark.isReportedBy(thrown);
     }
 
     @Override

@@ -149,7 +149,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         own.setHeld(poolThread == null ? holds : poolThread);
         Throwable thrown = null;
         T value = null;
-        boolean runs = !hasFinalMark();
+        boolean runs = !hasUnliftedMark();
         try {
             countOutside(1);
             try {
@@ -191,7 +191,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         if (thrown != null && isFailedBy(thrown)) {
             tryMark(Mark.failed(this, thrown));
         }
-        Mark mark = seal(ran && thrown == null);
+        Mark mark = seal(ran && thrown == null && !abandonOnCancel); // An abandoned one has been settled.
         boolean outranks = thrown != null && own.outranksCancellation(thrown);
         leaveThread(own, mark != null || wasMarked);
         boolean abandoned = PHASE.getAndSet(this, ENDED) == ABANDONED;
