@@ -100,6 +100,28 @@ class AllOrNothingTest extends Contract {
     }
 
     @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theGatesOfAJobCountForItOnlyIfItWaitsForTheJob(boolean waits, ManualClock clock) {
+        hold("default", clock);
+        Task<Object> task = request(() -> {
+            Task<String> job = runtime.spawnRoot("job", () -> {
+                Tasks.sleep(ofSeconds(1));
+                return runtime.limit("default").call(() -> "done");
+            });
+            if (waits) {
+                return job.toCompletableFuture().get();
+            }
+            Tasks.sleep(ofSeconds(2));
+            return "left";
+        });
+        clock.advance(ofSeconds(7));
+        release.complete(null);
+        task.join();
+        eventually(() -> runtime.snapshot().profiles().stream().anyMatch(each -> each.name().equals("POST /orders")
+                && each.total().waits().stream().anyMatch(wait -> "default".equals(wait.subject())) == waits));
+    }
+
+    @ParameterizedTest
     @CsvSource({"40, false", "60, true"})
     void timeOutsideGatesAndCoveredCallsMayHideAnEffect(int millis, boolean hides, ManualClock clock) {
         hold("default", clock);

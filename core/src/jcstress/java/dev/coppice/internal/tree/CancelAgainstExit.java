@@ -43,7 +43,7 @@ public class CancelAgainstExit {
         while ((scope = opened) == null) {
             Thread.onSpinWait();
         }
-        result.r1 = scope.tryMark(Mark.of(CancelCause.REQUESTED, scope));
+        result.r1 = scope.tryMark(Mark.of(CancelCause.REQUESTED, scope).force());
         requireNonNull(scope.thread()).interruptIfCancelled();
         cancellerIsDone = true;
     }

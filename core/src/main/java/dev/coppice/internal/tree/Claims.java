@@ -8,7 +8,12 @@ import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Effects;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.thread.Wait;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a gate who is asking. Towards the gates, a root scope is a tree of its own, even inside another. */
@@ -24,7 +29,23 @@ public final class Claims {
         if (node == null) {
             return Claim.ANONYMOUS;
         }
-        return Claim.of(claimantOf(node), gate, node.nearestShield() != null, node.remaining());
+        return Claim.of(claimantOf(onWhoseBehalf(topOf(node))), gate, node.nearestShield() != null, node.remaining());
+    }
+
+    /**
+     * The job of an all-or-nothing request is never shed, so the request has to be, at the door. For that its route
+     * must learn of the gates at which the job waits, unless the request does not wait for the job.
+     */
+    private static Node onWhoseBehalf(Node top) {
+        if (!(top instanceof TaskNode<?> job && job.request instanceof Node request
+                && request.thread instanceof ThreadState thread && Node.on(thread) instanceof Node current
+                && topOf(current) == request)) {
+            return top;
+        }
+        Object blocker = LockSupport.getBlocker(thread.javaThread());
+        boolean awaits = blocker instanceof Future<?> || (blocker instanceof Wait wait && wait.kind().equals("child"))
+                || (blocker != null && blocker.getClass().getNestHost() == CompletableFuture.class);
+        return awaits ? request : top;
     }
 
     /** Where the waits of {@code node}'s tree are timed. */

@@ -53,6 +53,8 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
     private @Nullable Callable<T> body;
     private ContextPropagator.@Nullable Snapshot context;
     private @Nullable HeldResource holds;
+    /** The all-or-nothing root that has started this root task. A stale read finds one that has ended. */
+    @Nullable Node request;
     private @Nullable Consumer<Permit.Outcome> lease;
     private Children.@Nullable Link abandonedLink;
 
@@ -76,6 +78,9 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         HeldResource inherited = spec.scope == null ? null : spec.scope.holdsFor(spawner);
         this.holds = spec.held == null ? inherited : spec.held.within(inherited);
         this.lease = spec.lease;
+        if (spec.allOrNothingStarter(spawner) instanceof Node starter) {
+            this.request = Claims.topOf(starter);
+        }
         setTimeout(spec.timeout);
     }
 
@@ -237,6 +242,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         context = null;
         holds = null;
         lease = null;
+        request = null;
         if (outcome == null) {
             forest.counters.countRefused();
         } else {

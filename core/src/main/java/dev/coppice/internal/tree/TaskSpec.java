@@ -72,6 +72,12 @@ public final class TaskSpec implements TaskBuilder {
         return this;
     }
 
+    /** Returns the spawner's node, if this is a root task and that is part of an all-or-nothing root. */
+    @Nullable Node allOrNothingStarter(ThreadState spawner) {
+        return scope == null && Node.on(spawner) instanceof Node node && node.effects != null
+                && node.effects.isAllOrNothing() ? node : null;
+    }
+
     /** Returns the effects that a root task shares with the request that starts it, if one does. */
     @Nullable Effects effectsOfJob(ThreadState spawner) {
         return !service && Node.on(spawner) instanceof Node node && Claims.worksForARequest(node)
@@ -123,9 +129,8 @@ public final class TaskSpec implements TaskBuilder {
         try {
             if (!task.isCancelled()) {
                 launcher.launch(task, spawner);
-                if (scope == null && Node.on(spawner) instanceof Node node && node.effects != null
-                        && node.effects.isAllOrNothing()) {
-                    node.effects.note("a background job"); // Cutting the request would not stop it.
+                if (allOrNothingStarter(spawner) instanceof Node starter) {
+                    Claims.effectsOf(starter).note("a background job"); // Cutting the request would not stop it.
                 }
             }
         } catch (Throwable refusal) {
