@@ -62,6 +62,10 @@ final class Survey {
         if (hasBean("org.springframework.web.client.RestClient$Builder")) {
             add("the HTTP clients that Boot builds", "http-client", unlessDefined("coppiceClientLimits"));
         }
+        if (hasBean("org.springframework.data.redis.connection.RedisConnectionFactory")
+                || hasBean("org.redisson.api.RedissonClient")) {
+            add("Redis", "redis", unlessDefined("coppiceRedisReads"));
+        }
         if (hasBean("org.springframework.web.reactive.function.client.WebClient$Builder")) {
             items.add(Coverage.Item.uncovered("WebClient", "its calls do not run on the caller's thread"));
         }

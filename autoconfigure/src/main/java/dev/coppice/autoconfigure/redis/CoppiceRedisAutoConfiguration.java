@@ -4,6 +4,7 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.Runtimes;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import java.util.List;
 import org.apache.commons.logging.LogFactory;
 import org.redisson.Redisson;
 import org.springframework.beans.factory.ObjectProvider;
@@ -15,6 +16,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandi
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.util.ClassUtils;
 
 /** Makes a write to Redis an effect, and lets a cancellation interrupt a read. */
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
@@ -22,9 +24,16 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 @ConditionalOnSingleCandidate(TaskRuntime.class)
 public final class CoppiceRedisAutoConfiguration {
 
+    private static final List<String> CLIENTS =
+            List.of("io.lettuce.core.RedisClient", "redis.clients.jedis.Jedis", "org.redisson.Redisson");
+
     @Bean
     SmartInitializingSingleton coppiceRedisReads(ObjectProvider<TaskRuntime> runtimes) {
-        return () -> Runtimes.forEach(runtimes, runtime -> runtime.addInterruptRule(new RedisReads()));
+        return () -> {
+            if (CLIENTS.stream().anyMatch(client -> ClassUtils.isPresent(client, getClass().getClassLoader()))) {
+                Runtimes.forEach(runtimes, runtime -> runtime.addInterruptRule(new RedisReads()));
+            }
+        };
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.coppice.DeadlineExceededException;
 import dev.coppice.Task;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskRuntime;
@@ -50,6 +51,8 @@ class OwnBreakerTest {
                 "resilience4j.retry.instances.picky.wait-duration=1h",
                 "resilience4j.retry.instances.picky.fail-after-max-attempts=true",
                 "resilience4j.retry.instances.picky.result-predicate=" + NeverGoodEnough.class.getName(),
+                "resilience4j.circuitbreaker.instances.guarded.sliding-window-size=10",
+                "coppice.limits.guarded.permits=1", "coppice.limits.guarded.circuit-breaker=guarded",
                 "coppice.limits.picky.permits=1", "coppice.limits.picky.retry=picky");
         runtime = app.bean(TaskRuntime.class);
         client = app.bean(Client.class);
@@ -113,6 +116,16 @@ class OwnBreakerTest {
             });
             assertThat(recorded()).isEqualTo(millis < 200 ? 0 : 1);
         }
+    }
+
+    @Test
+    void impatientCallersOpenABreakerOnADownstreamThatHangs() {
+        assertThat(app.get("/long", HEADER, "2000").statusCode()).isEqualTo(504);
+        assertThat(recorded()).isOne();
+        assertThatThrownBy(() -> runtime.rootScope("request", "impatient").clientTimeout(Duration.ofSeconds(2))
+                .run(_ -> runtime.limit("guarded").call(() -> waitForever())))
+                .isInstanceOf(DeadlineExceededException.class);
+        assertThat(breakers.circuitBreaker("guarded").getMetrics().getNumberOfFailedCalls()).isOne();
     }
 
     @Test
