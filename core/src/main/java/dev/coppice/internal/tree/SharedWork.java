@@ -25,6 +25,7 @@ public final class SharedWork {
             Map.entry("java.util.Collections$SynchronizedMap", COMPUTE),
             Map.entry("java.lang.ClassValue", Set.of("getFromHashMap")),
             Map.entry("kotlin.SynchronizedLazyImpl", Set.of("getValue")),
+            Map.entry("com.github.benmanes.caffeine.cache.LocalManualCache", Set.of("bulkLoad")),
             Map.entry("com.google.common.cache.LocalCache$LoadingValueReference", Set.of("loadFuture")),
             Map.entry("com.google.common.base.Suppliers$MemoizingSupplier", Set.of("get")),
             Map.entry("com.google.common.base.Suppliers$NonSerializableMemoizingSupplier", Set.of("get")),
