@@ -92,12 +92,6 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
         return set(RuntimeSettings.OVERRUN, time);
     }
 
-    /** Sets how long an all-or-nothing root may be outside gates and covered calls before that is an effect. */
-    public EngineBuilder unseenWork(Duration time) {
-        unseenWork = time;
-        return this;
-    }
-
     @Override
     public EngineBuilder blockingPool(int maxThreads, int queueCapacity, WhenFull whenFull) {
         return set(RuntimeSettings.BLOCKING_THREADS, maxThreads).set(RuntimeSettings.BLOCKING_QUEUE, queueCapacity)

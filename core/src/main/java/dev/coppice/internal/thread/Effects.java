@@ -59,10 +59,6 @@ public final class Effects {
         return clock != null;
     }
 
-    public boolean isOfAJob() {
-        return ofRequest != null;
-    }
-
     /** Returns true once there has been an effect, seen or suspected. */
     public boolean any() {
         if (ofRequest != null) {

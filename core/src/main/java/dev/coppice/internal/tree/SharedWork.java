@@ -57,7 +57,7 @@ public final class SharedWork {
         Thread thread = state.javaThread();
         if (thread == Thread.currentThread() && state.work() == node) { // The commonest case needs only the top.
             return WALKER.walk(frames -> frames
-                    .takeWhile(frame -> !(frame.getClassName().equals(SCOPE) && beginsAScope(frame.getMethodName())))
+                    .takeWhile(frame -> !beginsAScope(frame.getClassName(), frame.getMethodName()))
                     .anyMatch(frame -> isShared(frame.getClassName(), frame.getMethodName())));
         }
         return runsIn(node, List.of(thread.getStackTrace()));
@@ -70,7 +70,7 @@ public final class SharedWork {
             scopesBelow++;
         }
         for (StackTraceElement frame : stack.reversed()) {
-            if (frame.getClassName().equals(SCOPE) && beginsAScope(frame.getMethodName())) {
+            if (beginsAScope(frame.getClassName(), frame.getMethodName())) {
                 scopesBelow--;
             } else if (scopesBelow == 0 && isShared(frame.getClassName(), frame.getMethodName())) {
                 return true;
@@ -79,8 +79,8 @@ public final class SharedWork {
         return false;
     }
 
-    private static boolean beginsAScope(String method) {
-        return method.equals("execute");
+    private static boolean beginsAScope(String type, String method) {
+        return type.equals(SCOPE) && method.equals("execute");
     }
 
     private static boolean isShared(String type, String method) {
