@@ -209,10 +209,10 @@ class ProfileTest extends Contract {
     @Test
     void aWaitInAPoolThatIsOnlyWatchedCountsOnce(ManualClock clock) {
         ConnectionGate gate = Extensions.of(runtime).addConnectionGate("pool", false);
-        ConnectionGate.Turn holder = gate.enter(1, HOUR);
+        Permit holder = gate.tryEnter(1);
         Task<Void> request = serve("page", HOUR, scope -> {
             scope.spawn("price", () -> call("price", ofSeconds(2)));
-            ConnectionGate.Turn turn = gate.enter(1, HOUR);
+            ConnectionGate.Turn turn = gate.waitInThePool();
             call("pool", ofSeconds(2));
             turn.release(Permit.Outcome.IGNORED);
         });

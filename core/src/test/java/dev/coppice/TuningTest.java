@@ -18,11 +18,14 @@ import dev.coppice.spi.Tunable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TuningTest extends Contract {
 
@@ -99,10 +102,9 @@ class TuningTest extends Contract {
     @Test
     void aConnectionGateThatIsOrderedAndThenNoLongerStillServesItsWaiter() {
         ConnectionGate gate = Extensions.of(runtime).addConnectionGate("pool", false);
-        ConnectionGate.Turn first = gate.enter(1, HOUR);
-        first.lent();
+        Permit first = gate.tryEnter(1);
         gate.setOrdered(true);
-        Task<ConnectionGate.Turn> second = runtime.spawnRoot("borrower", () -> gate.enter(1, HOUR));
+        Task<ConnectionGate.Turn> second = runtime.spawnRoot("borrower", () -> gate.enter(HOUR));
         eventually(() -> runtime.snapshot().gates().getLast().waiting() == 1);
         assertThat(second.isDone()).isFalse();
 
@@ -111,6 +113,28 @@ class TuningTest extends Contract {
         second.join().release(Permit.Outcome.IGNORED);
 
         assertThat(runtime.snapshot().gates().getLast()).extracting("inUse", "waiting").containsOnly(0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aConnectionGateHeedsPrioritiesOnlyIfItIsOrdered(boolean ordered) {
+        ConnectionGate gate = Extensions.of(runtime).addConnectionGate("pool", ordered);
+        Permit first = gate.tryEnter(1);
+        List<Priority> arrivals = List.of(Priority.values()).reversed();
+        List<Priority> served = new CopyOnWriteArrayList<>();
+        for (Priority priority : arrivals) {
+            runtime.spawnRoot("client", () -> runtime.rootScope("request", "borrower").priority(priority).run(_ -> {
+                Permit turn = gate.enter(HOUR);
+                served.add(priority);
+                turn.release(Permit.Outcome.SUCCEEDED);
+            }));
+            eventually(() -> runtime.snapshot().gates().getLast().waiting() == arrivals.indexOf(priority) + 1);
+        }
+
+        first.release(Permit.Outcome.SUCCEEDED);
+
+        eventually(() -> served.size() == arrivals.size());
+        assertThat(served).isEqualTo(ordered ? arrivals.reversed() : arrivals);
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
@@ -29,11 +30,31 @@ public record Server(Process process, Path folder, int port, Map<String, String>
     public static Server mariaDb() throws Exception {
         Path folder = Files.createTempDirectory("coppice-mariadb");
         int port = Support.freePort();
+        run(new ProcessBuilder(program("mariadb-install-db"), "--no-defaults", "--datadir=" + folder + "/data",
+                "--user=" + System.getProperty("user.name"), "--innodb-log-file-size=8M"));
         Files.createDirectories(folder.resolve("data/test"));
         return start(new ProcessBuilder(program("mariadbd"), "--no-defaults", "--datadir=" + folder + "/data",
                 "--user=" + System.getProperty("user.name"), "--bind-address=127.0.0.1", "--port=" + port,
                 "--socket=" + folder + "/socket", "--skip-grant-tables", "--innodb-log-file-size=8M",
                 "--innodb-flush-log-at-trx-commit=0"), folder, port, "ready for connections");
+    }
+
+    /** MariaDB installs a {@code mysqld} too, so this looks only in the folder that {@code MYSQL_BASE} names. */
+    public static Server mySql() throws Exception {
+        Path program = Path.of(System.getenv().getOrDefault("MYSQL_BASE", "/usr/local/mysql"), "bin/mysqld");
+        String mysqld = Support.program(program.toString(), Stream.empty(), "These tests need MySQL in MYSQL_BASE.")
+                .toString();
+        Path folder = Files.createTempDirectory("coppice-mysql");
+        int port = Support.freePort();
+        Files.writeString(folder.resolve("init"),
+                "create database test;\ncreate user test identified by 'test';\ngrant all on *.* to test;\n");
+        List<String> command = List.of(mysqld, "--no-defaults", "--datadir=" + folder + "/data",
+                "--user=" + System.getProperty("user.name"), "--innodb-flush-log-at-trx-commit=0", "--skip-log-bin",
+                "--innodb-use-native-aio=0");
+        run(new ProcessBuilder(Stream.concat(command.stream(), Stream.of("--initialize-insecure")).toList()));
+        return start(new ProcessBuilder(Stream.concat(command.stream(), Stream.of("--bind-address=127.0.0.1",
+                "--port=" + port, "--socket=" + folder + "/socket", "--mysqlx=OFF", "--init-file=" + folder + "/init"))
+                .toList()), folder, port, "ready for connections");
     }
 
     /** Its port mapper is a child of the same shell, so that it leaves no daemon behind. */
@@ -74,9 +95,13 @@ public record Server(Process process, Path folder, int port, Map<String, String>
     /** Runs one of the server's own tools against it. */
     public void control(String tool, String... arguments) throws Exception {
         ProcessBuilder command = new ProcessBuilder(Stream.concat(Stream.of(program(tool)), Stream.of(arguments))
-                .toList()).redirectErrorStream(true);
+                .toList());
         command.environment().putAll(environment);
-        Process run = command.start();
+        run(command);
+    }
+
+    private static void run(ProcessBuilder command) throws Exception {
+        Process run = command.redirectErrorStream(true).start();
         String output = run.inputReader().readAllAsString();
         assertThat(run.waitFor()).as(output).isZero();
     }

@@ -1,7 +1,6 @@
 package dev.coppice.internal;
 
 import dev.coppice.OverloadedException;
-import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
@@ -16,10 +15,8 @@ import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.tree.SharedWork;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.ConnectionGate;
+import dev.coppice.spi.Permit;
 import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link ConnectionGate}. Whoever the pool lends to has a permit, even if that makes one too many for a while. */
@@ -27,58 +24,52 @@ final class BorrowingGate implements ConnectionGate {
 
     private final PermitGate gate;
     private volatile boolean ordered;
-    /** How many connections each thread has borrowed. */
-    private final Map<Thread, Integer> holders = new ConcurrentHashMap<>();
-
     BorrowingGate(PermitGate gate, boolean ordered) {
         this.gate = gate;
         this.ordered = ordered;
     }
 
-    /** It goes on handing out permits once it has been ordered, because somebody may still wait for one. */
     @Override
     public void setOrdered(boolean on) {
-        if (on) {
-            gate.reshape(gate.label(), capacity -> new Capacity.Fixed(capacity.permits()), gate.maxWaiting());
-        }
         ordered = on;
     }
 
     @Override
-    public Turn enter(int size, Duration timeout) {
+    public @Nullable Permit tryEnter(int size) {
         int permits = Math.clamp(size, 1, PermitGate.MAX_PERMITS);
         if (permits != gate.capacity()) {
             gate.resize(permits);
         }
+        return gate.tryAcquire(ordered ? Claims.of(Node.current(), gate) : Claim.ANONYMOUS);
+    }
+
+    @Override
+    public Turn enter(Duration timeout) {
         Node node = Node.current();
-        Borrower borrower = new Borrower(Claims.of(node, gate));
-        borrower.permit = gate.tryAcquire(borrower.claim);
-        if (borrower.permit != null) {
-            return borrower;
-        }
-        if (!ordered) {
-            gate.join(borrower, Waiter.Mode.WAIT_REGARDLESS);
-        } else if (holdsOne(node)) {
-            gate.force(borrower);
-        } else {
-            borrower.permit = await(node, borrower.claim, Nanos.of(timeout));
-        }
+        boolean mayBeShed = ordered;
+        Claim claim = mayBeShed ? Claims.of(node, gate) : Claims.of(node, gate).inOrderOfArrival();
+        GatePermit permit = await(node, claim, mayBeShed, Nanos.of(timeout));
+        return permit == null ? new Borrower(claim) : new Granted(permit);
+    }
+
+    @Override
+    public Turn waitInThePool() {
+        Borrower borrower = new Borrower(Claims.of(Node.current(), gate).inOrderOfArrival());
+        gate.join(borrower, Waiter.Mode.WAIT_REGARDLESS);
         return borrower;
     }
 
-    private boolean holdsOne(@Nullable Node node) {
-        for (Node above = node; above != null; above = above.parent()) {
-            if (above.thread() instanceof ThreadState thread && holders.containsKey(thread.javaThread())) {
-                return true;
-            }
-        }
-        return holders.containsKey(Thread.currentThread());
+    @Override
+    public Turn skipQueue() {
+        Borrower borrower = new Borrower(Claims.of(Node.current(), gate));
+        gate.force(borrower);
+        return borrower;
     }
 
-    private @Nullable GatePermit await(@Nullable Node node, Claim claim, long timeout) {
+    private @Nullable GatePermit await(@Nullable Node node, Claim claim, boolean mayBeShed, long timeout) {
         ThreadState thread = ThreadState.current();
         ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, timeout);
-        waiter.await(Waiter.Mode.WAIT_IF_ROOM);
+        waiter.await(mayBeShed ? Waiter.Mode.WAIT_IF_ROOM : Waiter.Mode.WAIT_REGARDLESS);
         if (!(waiter.refusal() instanceof Waiter.Refusal why) || why == Waiter.Refusal.WAITED_TOO_LONG) {
             return waiter.permit();
         }
@@ -92,40 +83,38 @@ final class BorrowingGate implements ConnectionGate {
         throw refusal;
     }
 
-    /** One that has no permit when it goes to the pool is a waiter until the pool has answered. */
-    private final class Borrower extends Waiter implements Turn {
-        private final Claim claim;
-        private final AtomicReference<@Nullable Thread> holder = new AtomicReference<>();
-        private volatile @Nullable GatePermit permit;
-
-        Borrower(Claim claim) {
-            super(claim, Nanos.FOREVER);
-            this.claim = claim;
-        }
+    private record Granted(GatePermit permit) implements Turn {
 
         @Override
         public void lent() {
-            if (permit == null) {
-                gate.force(this);
-                tellOfWait(Node.current());
-            }
-            if (ordered) {
-                holders.merge(Thread.currentThread(), 1, Integer::sum);
-                holder.set(Thread.currentThread());
-            }
+            // It has its permit.
         }
 
         @Override
         public void release(Outcome outcome) {
-            if (holder.getAndSet(null) instanceof Thread thread) {
-                holders.computeIfPresent(thread, (_, count) -> count == 1 ? null : count - 1);
-            }
-            if (permit instanceof GatePermit taken) {
-                taken.release(outcome);
-            } else if (gate.withdraw(this)) {
+            permit.release(outcome);
+        }
+    }
+
+    /** One that has no permit when it goes to the pool is a waiter until the pool has answered. */
+    private final class Borrower extends Waiter implements Turn {
+
+        Borrower(Claim claim) {
+            super(claim, Nanos.FOREVER);
+        }
+
+        @Override
+        public void lent() {
+            gate.force(this);
+            tellOfWait(Node.current());
+        }
+
+        @Override
+        public void release(Outcome outcome) {
+            if (gate.withdraw(this)) {
                 tellOfWait(Node.current());
-            } else if (permit() instanceof GatePermit forced) {
-                forced.release(outcome);
+            } else if (permit() instanceof GatePermit granted) {
+                granted.release(outcome);
             }
         }
 

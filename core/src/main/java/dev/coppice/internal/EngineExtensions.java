@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancellationToken;
 import dev.coppice.SchedulerType;
-import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.timer.Timers;
@@ -65,8 +64,7 @@ final class EngineExtensions implements Extensions {
         GateLabel label = new GateLabel(GateSnapshot.Kind.CONNECTIONS, requireNonNull(name, "name"),
                 "Make its queries and transactions shorter or, if the database has room, enlarge the pool.",
                 "the size of the pool");
-        Capacity size = ordered ? new Capacity.Fixed(1) : new Capacity.Watched(1);
-        return new BorrowingGate(add(new PermitGate(label, size, Integer.MAX_VALUE, engine.forest().timers)), ordered);
+        return new BorrowingGate(add(new PermitGate(label, 1, Integer.MAX_VALUE, engine.forest().timers)), ordered);
     }
 
     private PermitGate add(PermitGate gate) {

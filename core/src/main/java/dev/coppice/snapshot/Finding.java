@@ -32,7 +32,7 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         TASK_GROWTH,
         /** A supervised service has failed for good. */
         SERVICE_OUT_OF_RESTARTS,
-        /** A child waits for a database connection while its ancestor holds one. */
+        /** A task waits for a database connection while it, or an ancestor, holds one. */
         NESTED_CONNECTION_WAIT,
         /** More work comes to a gate than it can pass, so that its queue stands, or lately did. */
         OVERLOADED_GATE,

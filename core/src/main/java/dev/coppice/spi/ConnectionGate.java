@@ -2,26 +2,38 @@ package dev.coppice.spi;
 
 import dev.coppice.OverloadedException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A gate in front of a pool of connections, made by {@link Extensions#addConnectionGate}. The pool still has the last
- * word: whatever {@link #enter} returns, the borrower goes on to ask the pool, and so gets the pool's own exceptions.
- * Thread-safe.
+ * A gate in front of a pool of connections, made by {@link Extensions#addConnectionGate}. A borrower calls
+ * {@link #tryEnter} first, and one of the other three if that fails. The pool still has the last word: whatever they
+ * return, the borrower goes on to ask the pool, and so gets the pool's own exceptions. Thread-safe.
  */
 public interface ConnectionGate {
 
     /**
-     * Waits for the calling thread's turn, if the gate is ordered. A caller that holds one of the pool's connections,
-     * or whose ancestor does, does not wait.
+     * Returns a permit if one is free and nobody waits, or else null.
+     *
+     * @param size how many permits the gate has from now on
+     */
+    @Nullable Permit tryEnter(int size);
+
+    /**
+     * Waits at the gate for the calling thread's turn.
      *
      * <p><b>Cancellation.</b> It ends the wait, as the timeout does, and nothing is thrown.
      *
-     * @param size how many connections the pool may have by now
      * @throws OverloadedException if the caller is shed
      */
-    Turn enter(int size, Duration timeout);
+    Turn enter(Duration timeout);
 
-    /** Says whether borrowers wait at the gate from now on. */
+    /** Returns at once, for a borrower that will wait in the pool. It counts as waiting until the pool has answered. */
+    Turn waitInThePool();
+
+    /** Returns a permit at once, free or not, for a borrower that holds a connection and must not wait for others. */
+    Turn skipQueue();
+
+    /** Says whether waiters are ordered by priority and tenant, and shed. If not, they are served as they came. */
     void setOrdered(boolean ordered);
 
     /** One borrower's place. It must be released, whether the pool has lent it a connection or not. */

@@ -41,7 +41,7 @@ public interface Extensions {
     /**
      * Adds a gate in front of a pool of connections, for as long as the runtime lives.
      *
-     * @param ordered whether borrowers wait at the gate, which orders and sheds them. If not, it only measures.
+     * @param ordered see {@link ConnectionGate#setOrdered}
      */
     ConnectionGate addConnectionGate(String name, boolean ordered);
 

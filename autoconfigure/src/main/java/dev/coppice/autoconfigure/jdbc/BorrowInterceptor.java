@@ -1,50 +1,71 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.Body;
+import dev.coppice.autoconfigure.jdbc.call.JdbcTimeouts;
+import dev.coppice.autoconfigure.jdbc.call.Reflective;
+import dev.coppice.autoconfigure.jdbc.delegate.SqlFunction;
+import dev.coppice.autoconfigure.jdbc.guard.GuardedConnection;
+import dev.coppice.autoconfigure.jdbc.pool.Loan;
+import dev.coppice.autoconfigure.jdbc.pool.Pool;
 import dev.coppice.spi.Caller;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.BooleanSupplier;
+import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.InfrastructureProxy;
 
 /**
- * Intercepts {@code getConnection}: makes the wait for the pool cancellable, and guards what it hands out.
+ * Intercepts a {@code DataSource} bean: makes the wait for a connection cancellable, and guards what it hands out.
  *
- * @param pool null unless the data source has a gate
+ * @param resource what Spring's transactions are to take the proxy for, or null if that is not for Coppice to say
+ * @param isOnlyAdvice whether nothing else intercepts the calls, so that a borrow can go straight to the target
  */
-record BorrowInterceptor(JdbcTimeouts timeouts, @Nullable GatedPool pool) implements MethodInterceptor {
+record BorrowInterceptor(Pool pool, @Nullable Object resource, BooleanSupplier isOnlyAdvice)
+        implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-        if (call.getMethod().getReturnType() != Connection.class) {
-            Guarded.unwrapAll(call.getArguments()); // As in evictConnection.
-            Object result = call.proceed();
-            if (pool != null && call.getMethod().getName().equals("evictConnection")) {
-                pool.takeBack(call.getArguments()[0]);
-            }
-            return result;
+        Method method = call.getMethod();
+        if (method.getReturnType() == Connection.class) {
+            boolean plain = method.getParameterCount() == 0 && method.getName().equals("getConnection");
+            return borrow(plain && isOnlyAdvice.getAsBoolean()
+                    ? Pool.PLAIN_BORROW : _ -> (Connection) Reflective.proceed(call::proceed));
         }
-        Object borrowed = Guarded.uninterrupted(caller -> pool == null
-                ? ask(caller, call::proceed) : pool.borrow(caller, call, source -> ask(caller, source)));
-        if (borrowed instanceof Connection connection && (pool != null || !Guarded.isGuarded(connection))) {
-            return unlessJustCut((Connection) new GuardedConnection(connection, timeouts, pool).proxy());
+        if (resource != null && InfrastructureProxy.class.isAssignableFrom(method.getDeclaringClass())) {
+            return resource;
         }
-        return borrowed;
+        @Nullable Object[] arguments = call.getArguments();
+        GuardedConnection given = arguments.length == 1 ? GuardedConnection.behind(arguments[0]) : null;
+        if (arguments.length == 1) {
+            arguments[0] = given == null ? pool.adapt(arguments[0]) : given.delegate(); // A pool knows only its own.
+        }
+        Object result = call.proceed();
+        pool.noteResult(result);
+        if (given != null && method.getName().equals("evictConnection")) {
+            given.noteReturned();
+        }
+        return result;
     }
 
-    private static Connection unlessJustCut(Connection connection) throws SQLException {
+    private @Nullable Connection borrow(SqlFunction<DataSource, @Nullable Connection> borrow) throws SQLException {
+        Caller caller = Caller.current();
+        Loan loan;
+        try (Caller.Deferral _ = caller == null ? null : caller.deferInterrupts()) {
+            loan = pool.borrow(caller, borrow);
+        }
+        if (loan == null) {
+            return null;
+        }
+        Connection connection = GuardedConnection.of(loan);
         try {
-            JdbcTimeouts.refuseIfJustCut(Caller.current());
+            JdbcTimeouts.refuseIfJustCut(caller);
             return connection;
         } catch (SQLException cut) {
             connection.close();
             throw cut;
         }
-    }
-
-    private @Nullable Object ask(@Nullable Caller caller, Body<@Nullable Object, Throwable> source) throws Throwable {
-        return caller == null ? source.call() : PoolWait.around(
-                caller, timeouts, timeouts.admit(caller, Long.MAX_VALUE), pool == null ? null : pool.name, source);
     }
 }

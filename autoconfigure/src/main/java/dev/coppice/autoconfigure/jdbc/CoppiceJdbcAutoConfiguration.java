@@ -1,9 +1,13 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import com.zaxxer.hikari.HikariConfigMXBean;
+import com.zaxxer.hikari.HikariDataSource;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.Runtimes;
 import dev.coppice.autoconfigure.coverage.Coverage;
+import dev.coppice.autoconfigure.jdbc.call.JdbcTimeouts;
+import dev.coppice.autoconfigure.jdbc.pool.Pools;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.Settings;
 import java.util.function.Supplier;
@@ -16,6 +20,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -32,19 +37,19 @@ public final class CoppiceJdbcAutoConfiguration {
     @Bean
     static DataSourcePostProcessor coppiceDataSourcePostProcessor(
             ObjectProvider<Settings> settings, ConfigurableListableBeanFactory beans) {
-        return new DataSourcePostProcessor(
-                timeouts(settings), new PoolGates(beans, () -> settings.getObject().shedding()));
+        return new DataSourcePostProcessor(new Pools(beans, timeouts(settings), () -> settings.getObject().shedding()));
     }
 
     @Bean
     SmartInitializingSingleton coppiceConnectionFindings(
-            ObjectProvider<TaskRuntime> runtimes, DataSourcePostProcessor sources, ObjectProvider<Coverage> coverage) {
+            ObjectProvider<TaskRuntime> runtimes, DataSourcePostProcessor sources, ObjectProvider<Coverage> coverage,
+            ConfigurableListableBeanFactory beans) {
         return () -> {
             coverage.ifAvailable(report -> report.add(sources::coverage));
-            Runtimes.forEach(runtimes, runtime -> {
-                runtime.addFindings(() -> NestedWaits.findings(runtime));
-                sources.gates().openOn(runtime);
-            });
+            Runtimes.forEach(runtimes, sources.pools()::attachTo);
+            if (DataSourcePostProcessor.SPRING_JDBC) {
+                TransactionManagers.useGuardedBeans(beans);
+            }
         };
     }
 
@@ -64,7 +69,7 @@ public final class CoppiceJdbcAutoConfiguration {
     }
 
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(DataSourcePoolMetadataProvider.class)
+    @ConditionalOnClass({DataSourcePoolMetadataProvider.class, HikariDataSource.class})
     static class PoolMetadata {
 
         /** Boot reads a field of the pool for its {@code jdbc.connections} meters, and a proxy's fields are empty. */
@@ -75,11 +80,16 @@ public final class CoppiceJdbcAutoConfiguration {
                 public Object postProcessAfterInitialization(Object bean, String beanName) {
                     if (bean instanceof DataSourcePoolMetadataProvider provider && bean.getClass().isSynthetic()) {
                         return (DataSourcePoolMetadataProvider) source -> provider.getDataSourcePoolMetadata(
-                                AopProxyUtils.getSingletonTarget(source) instanceof DataSource pool ? pool : source);
+                                unproxied(source));
                     }
                     return bean;
                 }
             };
+        }
+
+        private static DataSource unproxied(DataSource source) {
+            DataSource pool = DataSourceUnwrapper.unwrap(source, HikariConfigMXBean.class, HikariDataSource.class);
+            return pool != null && AopProxyUtils.getSingletonTarget(pool) instanceof DataSource raw ? raw : source;
         }
     }
 }

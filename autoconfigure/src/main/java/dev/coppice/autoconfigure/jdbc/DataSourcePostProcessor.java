@@ -2,12 +2,12 @@ package dev.coppice.autoconfigure.jdbc;
 
 import dev.coppice.autoconfigure.Proxies;
 import dev.coppice.autoconfigure.coverage.Coverage;
+import dev.coppice.autoconfigure.jdbc.pool.Pools;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -16,16 +16,23 @@ import org.apache.commons.logging.LogFactory;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
+import org.springframework.core.InfrastructureProxy;
 import org.springframework.core.NativeDetector;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.util.ClassUtils;
 
-/** Proxies each {@link DataSource} by its class, so that it can still be injected by its own type. */
-record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates, Map<String, Coverage.Item> seen)
+/**
+ * Proxies each {@link DataSource} by its class, so that it can still be injected by its own type. Spring's transactions
+ * take the proxy and its target for one resource.
+ */
+record DataSourcePostProcessor(Pools pools, Map<String, Coverage.Item> seen)
         implements SmartInstantiationAwareBeanPostProcessor {
 
-    DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates) {
-        this(timeouts, gates, new ConcurrentSkipListMap<>());
+    static final boolean SPRING_JDBC = ClassUtils.isPresent(
+            "org.springframework.jdbc.datasource.DelegatingDataSource", DataSourcePostProcessor.class.getClassLoader());
+
+    DataSourcePostProcessor(Pools pools) {
+        this(pools, new ConcurrentSkipListMap<>());
     }
 
     List<Coverage.Item> coverage() {
@@ -42,26 +49,27 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates,
         ProxyFactory factory = new ProxyFactory(ClassUtils.getAllInterfacesForClass(type));
         factory.setTargetClass(type);
         factory.setProxyTargetClass(true);
+        makeSameResource(factory, type);
         factory.addAdvice((MethodInterceptor) MethodInvocation::proceed);
         return factory.getProxyClass(type.getClassLoader());
     }
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
-        if (!(bean instanceof DataSource)) {
+        if (!(bean instanceof DataSource source)) {
             return bean;
         }
-        if (Guarded.SPRING_JDBC && gates.mayBeOrdered()) {
-            Wrappers.replacePool(bean, pool -> guard(pool, beanName));
+        if (SPRING_JDBC) {
+            Wrappers.replacePool(source, pool -> guard(pool, beanName));
         }
-        return guard(bean, beanName);
+        return guard(source, beanName);
     }
 
-    private Object guard(Object bean, String beanName) {
+    private DataSource guard(DataSource bean, String beanName) {
         String subject = "DataSource '" + beanName + "'";
         seen.put(beanName, Coverage.Item.covered(subject));
         if (bean instanceof Advised proxy && !proxy.isFrozen()) {
-            proxy.addAdvice(0, new BorrowInterceptor(timeouts.get(), gates.add(beanName, bean)));
+            proxy.addAdvice(0, new BorrowInterceptor(pools.add(beanName, bean), null, () -> false));
             return bean;
         }
         Class<?> type = bean.getClass();
@@ -75,16 +83,25 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates,
         }
         ProxyFactory factory = new ProxyFactory(bean);
         factory.setProxyTargetClass(byClass || (Proxies.canSubclass(type) && hasPublicSuperclass(type)));
-        factory.addAdvice(new BorrowInterceptor(timeouts.get(), gates.add(beanName, bean)));
         if (NativeDetector.inNativeImage()
                 && !ClassUtils.isPresent(type.getName() + "$$SpringCGLIB$$0", type.getClassLoader())) {
             // The bean was declared as a plain DataSource, so its class was not known ahead of time.
             factory.setProxyTargetClass(false);
             factory.setInterfaces(DataSource.class);
         }
-        return factory.getProxy(type.getClassLoader());
+        factory.addAdvice(new BorrowInterceptor(pools.add(beanName, bean),
+                makeSameResource(factory, type) ? bean : null, () -> factory.getAdvisorCount() == 1));
+        return (DataSource) factory.getProxy(type.getClassLoader());
     }
 
+    /** Returns false for a target that says by itself which resource it is. */
+    private static boolean makeSameResource(ProxyFactory factory, Class<?> type) {
+        if (InfrastructureProxy.class.isAssignableFrom(type)) {
+            return false;
+        }
+        factory.addInterface(Proxies.RawResource.class);
+        return true;
+    }
     private static boolean isVisible(Class<?> type) {
         return !Modifier.isPrivate(type.getModifiers()) && !type.isAnonymousClass() && !Proxy.isProxyClass(type);
     }
@@ -97,11 +114,11 @@ record DataSourcePostProcessor(Supplier<JdbcTimeouts> timeouts, PoolGates gates,
     private static final class Wrappers {
 
         /** A pool that is no bean of its own, as behind a lazy wrapper, would go without a gate. */
-        static void replacePool(Object source, UnaryOperator<Object> replacement) {
+        static void replacePool(DataSource source, UnaryOperator<DataSource> replacement) {
             if (source instanceof DelegatingDataSource wrapper
                     && wrapper.getTargetDataSource() instanceof DataSource inner && !(inner instanceof Advised)) {
-                if (PoolGates.isPool(inner)) {
-                    wrapper.setTargetDataSource((DataSource) replacement.apply(inner));
+                if (Pools.canGate(inner)) {
+                    wrapper.setTargetDataSource(replacement.apply(inner));
                 } else {
                     replacePool(inner, replacement);
                 }

@@ -1,5 +1,8 @@
 package dev.coppice.autoconfigure.jdbc;
 
+import dev.coppice.autoconfigure.Proxies;
+import dev.coppice.autoconfigure.jdbc.dialect.Dialect;
+import java.sql.DatabaseMetaData;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -13,19 +16,19 @@ final class JdbcHints implements RuntimeHintsRegistrar {
 
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
-        for (Class<?> type : DriverCall.JDBC_TYPES) {
-            hints.proxies().registerJdkProxy(type);
-            hints.reflection().registerType(type, MemberCategory.INVOKE_PUBLIC_METHODS);
-        }
-        hints.proxies().registerJdkProxy(AopProxyUtils.completeJdkProxyInterfaces(DataSource.class));
+        hints.proxies().registerJdkProxy(DatabaseMetaData.class);
+        hints.reflection().registerType(DatabaseMetaData.class, MemberCategory.INVOKE_PUBLIC_METHODS);
+        hints.proxies().registerJdkProxy(
+                AopProxyUtils.completeJdkProxyInterfaces(DataSource.class, Proxies.RawResource.class));
+        hints.reflection().registerType(Proxies.RawResource.class, MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.reflection().registerType(DataSource.class, MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.reflection().registerTypeIfPresent(
                 loader, "com.zaxxer.hikari.HikariDataSource", MemberCategory.INVOKE_PUBLIC_METHODS);
         for (String type : List.of("org.h2.jdbc.JdbcStatement", "org.h2.jdbc.JdbcPreparedStatement",
-                "org.mariadb.jdbc.client.impl.StandardClient")) {
+                "org.mariadb.jdbc.client.impl.StandardClient", "org.postgresql.core.QueryExecutorBase")) {
             hints.reflection().registerTypeIfPresent(loader, type, MemberCategory.ACCESS_DECLARED_FIELDS);
         }
-        for (String type : List.of(Driver.POSTGRES_CLASS, Driver.MARIADB_CLASS, Driver.H2_CLASS)) {
+        for (String type : Dialect.CLASSES) {
             hints.reflection().registerTypeIfPresent(loader, type);
         }
     }

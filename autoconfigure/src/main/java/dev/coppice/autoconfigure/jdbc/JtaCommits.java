@@ -2,6 +2,8 @@ package dev.coppice.autoconfigure.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.autoconfigure.jdbc.call.JdbcTimeouts;
+import dev.coppice.autoconfigure.jdbc.guard.GuardedConnection;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.util.function.Supplier;
@@ -56,7 +58,7 @@ record JtaCommits(Supplier<JdbcTimeouts> timeouts) implements TransactionExecuti
         public void beforeCommit(boolean readOnly) {
             Caller caller = Caller.current();
             if (timeouts.forbidsCommit(caller, begunUnder)) {
-                throw requireNonNull(Guarded.cancellationOf(caller)).asException();
+                throw requireNonNull(JdbcTimeouts.cancellationOf(caller)).asException();
             }
             if (caller != null && !readOnly) {
                 caller.beginEffect("a commit");

@@ -39,7 +39,7 @@ class AheadOfTimeTest {
                     .contains("cancelled: 2, permits: 1, async: Stock.later");
         }
         assertThat(classes.resolve("META-INF/native-image/example/app/reachability-metadata.json")).content()
-                .containsPattern("\"proxy\": \\[\\s*\"java.sql.PreparedStatement\"")
+                .containsPattern("\"proxy\": \\[\\s*\"java.sql.DatabaseMetaData\"")
                 .contains("console\\/*", "LimitProperties", "snapshot.WorkerSnapshot");
     }
 

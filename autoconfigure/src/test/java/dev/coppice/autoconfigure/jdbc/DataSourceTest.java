@@ -37,6 +37,15 @@ class DataSourceTest {
             runner().withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class));
 
     @Test
+    void aPoolBehindBootsLazyProxyKeepsItsMeters() {
+        try (App app = App.start(List.of(Application.class), "spring.datasource.connection-fetch=lazy")) {
+            app.bean(JdbcTemplate.class).execute("select 1");
+            assertThat(app.get("/actuator/prometheus").body()).contains("hikaricp_connections_pending")
+                    .containsPattern("jdbc_connections_active.* 0.0");
+        }
+    }
+
+    @Test
     void aPoolKeepsItsTypeItsSettingsAndItsMeters() {
         try (App app = App.start(List.of(Application.class), "spring.datasource.hikari.maximum-pool-size=3")) {
             assertThat(app.bean(HikariDataSource.class).getMaximumPoolSize()).isEqualTo(3);

@@ -7,29 +7,41 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
+import com.zaxxer.hikari.metrics.micrometer.MicrometerMetricsTrackerFactory;
+import dev.coppice.Action;
 import dev.coppice.CheckedConsumer;
+import dev.coppice.OverloadedException;
 import dev.coppice.Priority;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Support;
+import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.GateSnapshot;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 
-/** Hikari behind its gate, which orders borrowers with the switch and only measures without. */
+/** Hikari behind its gate, which orders borrowers with the switch, and serves them as they came without. */
 @ParameterizedClass(name = "ordered: {0}")
 @ValueSource(booleans = {true, false})
 class PoolGateTest {
@@ -120,10 +132,101 @@ class PoolGateTest {
                 assertThat(CompletableFuture.supplyAsync(() -> catchThrowable(pool::getConnection)).join())
                         .isInstanceOf(SQLTransientConnectionException.class)
                         .hasMessageContaining("Connection is not available, request timed out")
-                        .matches(timeout -> timeout.getMessage().contains("ms for its turn") == ordered,
-                                "tells of the wait at the gate, if there was one");
+                        .hasMessageContaining("ms for its turn");
             }
         });
+    }
+
+    @Test
+    void hikarisMetersCountThoseWhoWaitAtTheGateAndTheirTime() {
+        withPool(pool -> {
+            MeterRegistry meters = new SimpleMeterRegistry();
+            pool.setMetricsTrackerFactory(new MicrometerMetricsTrackerFactory(meters));
+            Task<Boolean> waiter;
+            long waited;
+            try (Connection _ = pool.getConnection()) {
+                waiter = runtime.spawnRoot("waiter", () -> borrow(pool));
+                eventually(() -> gate().waiting() == 1);
+                long since = System.nanoTime();
+                assertThat(meters.get("hikaricp.connections.pending").gauge().value()).isOne();
+                assertThat(meters.get("hikaricp.connections.active").gauge().value()).isOne();
+                eventually(() -> System.nanoTime() - since > 100_000_000);
+                waited = System.nanoTime() - since;
+            }
+            waiter.join();
+
+            assertThat(meters.get("hikaricp.connections.acquire").timer().count()).isEqualTo(2);
+            assertThat(meters.get("hikaricp.connections.acquire").timer().max(TimeUnit.NANOSECONDS))
+                    .isGreaterThan(waited);
+        });
+    }
+
+    @Test
+    void withoutTheSwitchAnApplicationThatReadsHikarisOwnCountFindsItsBorrowersThere() {
+        assumeTrue(!ordered);
+        withPool(pool -> {
+            Task<Boolean> waiter;
+            try (Connection _ = pool.getConnection()) {
+                HikariPoolMXBean own = pool.getHikariPoolMXBean();
+                waiter = runtime.spawnRoot("waiter", () -> borrow(pool));
+                eventually(() -> own.getThreadsAwaitingConnection() == 1);
+                assertThat(gate().waiting()).isOne();
+            }
+            assertThat(waiter.join()).isTrue();
+        });
+    }
+
+    /** Holds {@code depth} connections at once, and runs {@code between} once it has the first. */
+    private static boolean nest(DataSource pool, int depth, Action<Exception> between) throws Exception {
+        try (Connection _ = pool.getConnection()) {
+            between.run();
+            return depth == 1 || nest(pool, depth - 1, () -> {});
+        }
+    }
+
+    @Test
+    void withTheSwitchAConnectionIsKeptForSecondBorrowsOnceOneHasBeenSeen() {
+        assumeTrue(ordered);
+        withPool(pool -> {
+            pool.setMaximumPoolSize(3);
+            nest(pool, 2, () -> {});
+            CompletableFuture<Void> goOn = new CompletableFuture<>();
+            List<Task<Boolean>> clients = Stream.generate(
+                    () -> runtime.spawnRoot("client", () -> nest(pool, 2, goOn::join))).limit(30).toList();
+            eventually(() -> gate().waiting() == 28);
+
+            goOn.complete(null);
+
+            assertThat(clients).allMatch(Task::join);
+            assertThat(nestedWaits()).singleElement().asString().contains("the same thread", "REQUIRES_NEW");
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void aDeadlockThatComesUnforeseenIsNamedAndWithTheSwitchCostsOneCaller(int depth) {
+        withPool(pool -> {
+            pool.setMaximumPoolSize(3);
+            CyclicBarrier all = new CyclicBarrier(3);
+            List<Task<Throwable>> clients = Stream.generate(() -> runtime.spawnRoot("client",
+                    () -> catchThrowable(() -> nest(pool, depth, all::await)))).limit(3).toList();
+
+            eventually(() -> !nestedWaits().isEmpty());
+
+            if (ordered) {
+                assertThat(clients.stream().map(Task::join).filter(Objects::nonNull)).hasSizeBetween(1, depth - 1)
+                        .allMatch(refusal -> refusal.getCause() instanceof OverloadedException);
+                assertThat(Stream.generate(() -> runtime.spawnRoot("later", () -> nest(pool, 2, () -> {}))).limit(30)
+                        .toList()).allMatch(Task::join);
+            }
+            clients.forEach(Task::cancel);
+            eventually(() -> clients.stream().allMatch(Task::isDone));
+        });
+    }
+
+    private List<Finding> nestedWaits() {
+        return runtime.snapshot().findings().stream()
+                .filter(finding -> finding.type() == Finding.Type.NESTED_CONNECTION_WAIT).toList();
     }
 
     @Test
@@ -174,14 +277,12 @@ class PoolGateTest {
         runner().withBean("pool", HikariDataSource.class, PoolGateTest::newPool).withUserConfiguration(Wrapped.class)
                 .run(context -> {
                     runtime = context.getBean(TaskRuntime.class);
-                    assertThat(gates()).map(GateSnapshot::name).containsExactlyInAnyOrderElementsOf(
-                            ordered ? List.of("hidden", "pool") : List.of("pool"));
+                    assertThat(gates()).map(GateSnapshot::name).containsExactlyInAnyOrder("hidden", "pool");
                     for (String name : List.of("lazy", "hidden")) {
                         try (Connection handle = context.getBean(name, DataSource.class).getConnection()) {
                             assertThat(gates()).map(GateSnapshot::inUse).containsOnly(0);
                             handle.createStatement().close();
-                            assertThat(gates().stream().mapToInt(GateSnapshot::inUse).sum())
-                                    .isEqualTo(ordered || name.equals("lazy") ? 1 : 0);
+                            assertThat(gates().stream().mapToInt(GateSnapshot::inUse).sum()).isOne();
                         }
                     }
                 });

@@ -3,18 +3,23 @@ package dev.coppice.autoconfigure.jdbc;
 import static dev.coppice.autoconfigure.Support.eventually;
 import static dev.coppice.autoconfigure.Support.inATask;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.RootScope;
 import dev.coppice.Task;
 import dev.coppice.TaskAbortedException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringReader;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +50,131 @@ class PostgresPathsTest extends ServerContract {
     int running() {
         return server.queryForObject("select count(*) from pg_stat_activity where wait_event = 'PgSleep' "
                 + "or (state = 'active' and query like 'copy (select g%')", Integer.class);
+    }
+
+    @Override
+    List<String> routines() {
+        return List.of("create function long_wait() returns void language sql as 'select pg_sleep(3600)'",
+                "create function take_lock() returns void language sql as 'select pg_advisory_lock(7)'", """
+                create function rows_of(seconds int) returns refcursor language plpgsql as
+                'declare c refcursor; begin open c for select pg_sleep(seconds); return c; end'
+                """);
+    }
+
+    @Override
+    String lock() {
+        return "select pg_advisory_lock(7)";
+    }
+
+    @Override
+    boolean isLocked() {
+        return !server.queryForList("select 1 from pg_locks where locktype = 'advisory'").isEmpty();
+    }
+
+    @Override
+    String ownTransaction() {
+        return "begin; insert into notes values (1); select " + sleep() + "; commit";
+    }
+
+    @Override
+    String sessionId() {
+        return "select pg_backend_pid()";
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            select set_config('app.tenant', 'a', false) | false
+            set app.tenant = 'a'                        | false
+            select set_config('app.tenant', 'a', true)  | true
+            set local app.tenant = 'a'                  | true
+            """)
+    void aSettingOfACancelledLoanIsGoneAndCostsTheConnectionOnlyIfItWouldLast(String set, boolean kept)
+            throws IOException {
+        withPool(() -> {
+            long before = jdbc.queryForObject(sessionId(), Long.class);
+            cancelWhileRunning(true, () -> {
+                try (Connection connection = source.getConnection(); Statement calls = connection.createStatement()) {
+                    connection.setAutoCommit(!kept);
+                    calls.execute(set);
+                    connection.setAutoCommit(false);
+                    calls.execute("select " + sleep());
+                }
+            });
+
+            assertThat(jdbc.queryForObject("select current_setting('app.tenant', true)", String.class)).isNullOrEmpty();
+            assertThat(jdbc.queryForObject(sessionId(), Long.class) == before).isEqualTo(kept);
+        }, FOR_EVER);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void readingACursorIsCancelled(boolean byLabel) throws IOException {
+        withPool(() -> cancelWhileRunning(false, () -> transaction().executeWithoutResult(_ -> jdbc.query(
+                "select rows_of(seconds) as c from (values (0), (3600)) as waits (seconds)",
+                (row, _) -> byLabel ? row.getObject("c") : row.getObject(1)))), FOR_EVER);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void describingAStatementEndsAtTheDeadline(boolean parameters) throws IOException {
+        withPool(() -> {
+            server.execute("begin; lock table notes");
+            try (Connection connection = source.getConnection();
+                    PreparedStatement query = connection.prepareStatement("select id from notes where id = ?")) {
+                connection.setAutoCommit(false);
+                assertThatThrownBy(() -> runtime.scope("describe", ofMillis(100),
+                        _ -> parameters ? query.getParameterMetaData() : query.getMetaData()))
+                        .isInstanceOf(DeadlineExceededException.class);
+                assertThat(connection.isClosed()).isFalse();
+            } finally {
+                server.execute("rollback");
+            }
+        }, FOR_EVER);
+    }
+
+    /** The server would commit a statement whose BEGIN was cancelled. */
+    @Test
+    void aTransactionsFirstStatementGoesWithItsBeginAndIsCancelledOnlyOnceThatIsAnswered() throws IOException {
+        withPool(() -> {
+            try (Connection connection = source.getConnection(); Statement first = connection.createStatement()) {
+                connection.setAutoCommit(false);
+                int connections = relay.accepted();
+                relay.freeze();
+                Task<Boolean> task =
+                        runtime.spawnRoot("first", () -> first.execute("insert into notes select 1 from " + sleep()));
+                eventually(() -> relay.lastSent().contains("BEGIN"));
+                assertThat(relay.lastSent()).contains("insert into notes");
+
+                task.cancel();
+                assertThat(task.toCompletableFuture().handle((_, _) -> true)).failsWithin(ofMillis(300));
+                assertThat(relay.accepted()).as("a cancel has a connection of its own").isEqualTo(connections);
+                relay.thaw();
+
+                assertThatThrownBy(task::join).isInstanceOf(TaskAbortedException.class);
+            }
+            assertThat(server.queryForList("select id from notes")).isEmpty();
+        }, FOR_EVER);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a query", "a function", "copy", "copy on the driver's class"})
+    void whatMayWriteIsAnEffectAndAReadIsNot(String first) throws IOException {
+        withPool(() -> {
+            RootScope request = runtime.rootScope(RootScope.REQUEST, "orders");
+            request.run(_ -> {
+                try (Connection connection = source.getConnection()) {
+                    switch (first) {
+                        case "a query" -> connection.createStatement().execute("select count(*) from notes");
+                        case "a function" -> connection.createStatement().execute("select rows_of(0)");
+                        default -> (first.equals("copy") ? connection.unwrap(PGConnection.class).getCopyAPI()
+                                : new CopyManager(connection.unwrap(PgConnection.class)))
+                                .copyIn("copy notes from stdin", new StringReader("1\n"));
+                    }
+                }
+            });
+
+            assertThat(request.hasEffects()).isNotEqualTo(first.equals("a query"));
+        });
     }
 
     @Test

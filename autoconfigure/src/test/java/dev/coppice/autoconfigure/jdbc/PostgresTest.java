@@ -20,7 +20,6 @@ import dev.coppice.spi.Extensions;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.LockModeType;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -174,56 +173,6 @@ class PostgresTest {
                 assertThatCode(() -> one.execute("select pg_sleep(0.005)")).doesNotThrowAnyException();
             }
         }
-    }
-
-    /** The server commits a statement whose BEGIN was cancelled. */
-    @ParameterizedTest
-    @CsvSource({"transaction, false, false, 1", "transaction, false, true, 0", "ignore, false, true, 1",
-        "transaction, true, false, 0"})
-    void aTransactionThatMayWriteIsOpenBeforeItsFirstStatementIsSent(
-            String readOnlyMode, boolean autoCommit, boolean readOnly, int open) throws SQLException {
-        try (Connection connection = connect("ApplicationName=own&readOnlyMode=" + readOnlyMode)) {
-            connection.setAutoCommit(autoCommit);
-            connection.setReadOnly(readOnly);
-            for (String end : List.of("commit", "rollback")) {
-                failBeforeSending(connection);
-                assertThat(server.queryForList("select pid from pg_stat_activity where application_name = 'own' "
-                        + "and state = 'idle in transaction'")).hasSize(open);
-                connection.createStatement().execute(end);
-            }
-        }
-    }
-
-    @Test
-    void thePoolEndsATransactionThatWasOnlyOpened() throws SQLException {
-        try (Connection connection = app.bean(DataSource.class).getConnection()) {
-            connection.setAutoCommit(false);
-            failBeforeSending(connection);
-            assertThat(backends("idle in transaction")).hasSize(1);
-        }
-        assertThat(backends("idle in transaction")).isEmpty();
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"never", "always"})
-    void aFirstStatementCanStillSetTheIsolationLevel(String autosave) throws SQLException {
-        try (Connection connection = connect("autosave=" + autosave)) {
-            connection.setAutoCommit(false);
-            JdbcTemplate one = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
-            runtime.runScope("serial", ofHours(1), _ -> one.execute("set transaction isolation level serializable"));
-            assertThat(one.queryForObject("show transaction_isolation", String.class)).isEqualTo("serializable");
-        }
-    }
-
-    private static Connection connect(String settings) throws SQLException {
-        String url = postgres.url() + (postgres.url().contains("?") ? "&" : "?") + settings;
-        Connection raw = DriverManager.getConnection(url, Postgres.USER, Postgres.USER);
-        return (Connection) new GuardedConnection(raw, new JdbcTimeouts(0L, ofHours(1).toNanos()), null).proxy();
-    }
-
-    private static void failBeforeSending(Connection connection) {
-        runtime.runScope("first", ofHours(1), _ -> assertThatThrownBy(() -> connection.prepareStatement(ADD).execute())
-                .hasMessageContaining("No value specified"));
     }
 
     @ParameterizedTest

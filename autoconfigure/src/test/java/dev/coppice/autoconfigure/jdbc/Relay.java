@@ -22,6 +22,7 @@ final class Relay implements AutoCloseable {
     private volatile CompletableFuture<Void> thawed = CompletableFuture.completedFuture(null);
     private volatile boolean swallowsKills;
 
+    private volatile String lastSent = "";
     Relay(String url) throws IOException {
         server = URI.create(url.substring("jdbc:".length()));
         Thread.ofVirtual().start(() -> catchThrowable(this::accept));
@@ -51,6 +52,7 @@ final class Relay implements AutoCloseable {
                 to.getOutputStream().write((swallowsKills ? bytes.replace("KILL QUERY", "DO        ") : bytes)
                         .getBytes(StandardCharsets.ISO_8859_1));
                 count = from.getInputStream().read(buffer);
+                lastSent = new String(buffer, 0, Math.max(0, count), StandardCharsets.ISO_8859_1);
                 thawed.join();
             }
         }
@@ -67,6 +69,11 @@ final class Relay implements AutoCloseable {
     /** Makes MariaDB acknowledge each cancel, and do nothing. */
     void swallowKills() {
         swallowsKills = true;
+    }
+
+    /** The bytes that have last arrived, from either side. */
+    String lastSent() {
+        return lastSent;
     }
 
     int accepted() {

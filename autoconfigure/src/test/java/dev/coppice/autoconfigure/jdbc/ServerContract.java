@@ -14,6 +14,8 @@ import dev.coppice.DeadlineExceededException;
 import dev.coppice.Task;
 import dev.coppice.TaskBuilder;
 import dev.coppice.TaskRuntime;
+import dev.coppice.Tasks;
+import dev.coppice.autoconfigure.jdbc.guard.GuardedResultSet;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -67,11 +69,27 @@ abstract class ServerContract {
     /** How many statements run, besides the one that asks. */
     abstract int running();
 
+    /** SQL that makes {@code long_wait()}, which takes an hour, and {@code take_lock()}, which takes the lock. */
+    abstract List<String> routines();
+
+    /** SQL that takes a lock which outlives its transaction. */
+    abstract String lock();
+
+    /** Whether some session holds that lock. */
+    abstract boolean isLocked();
+
+    /** SQL that begins a transaction in auto-commit, inserts a note, and takes an hour. */
+    abstract String ownTransaction();
+
+    /** SQL that returns the session's id. */
+    abstract String sessionId();
+
     final void started(String serverUrl, AutoCloseable stopServer) {
         url = serverUrl;
         stop = stopServer;
         server = new JdbcTemplate(new SingleConnectionDataSource(url, Postgres.USER, Postgres.USER, true));
         server.execute("create table notes (id int)");
+        routines().forEach(server::execute);
     }
 
     @AfterAll
@@ -130,12 +148,93 @@ abstract class ServerContract {
         }, FOR_EVER);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCancelledQueryOfAFunctionKeepsItsConnection(boolean inATransaction) throws IOException {
+        withPool(() -> {
+            long before = jdbc.queryForObject(sessionId(), Long.class);
+            Runnable query = () -> jdbc.execute("select long_wait()");
+            cancelWhileRunning(true, inATransaction ? () -> transaction().executeWithoutResult(_ -> {
+                jdbc.update("insert into notes (id) values (1)");
+                query.run();
+            }) : query::run);
+
+            assertThat(jdbc.queryForObject(sessionId(), Long.class)).isEqualTo(before);
+            assertThat(server.queryForList("select id from notes")).isEmpty();
+        }, FOR_EVER);
+    }
+
+    final TransactionTemplate transaction() {
+        return new TransactionTemplate(new JdbcTransactionManager(source));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, eager", "false, eager", "true, lazy"})
+    void aLockThatACancelledLoanHasTakenReachesNoOtherBorrower(boolean direct, String fetch) throws IOException {
+        withPool(() -> {
+            cancelWhileRunning(true, () -> transaction().executeWithoutResult(_ -> {
+                jdbc.execute(direct ? lock() : "select take_lock()");
+                jdbc.execute("select " + sleep());
+            }));
+
+            eventually(() -> !isLocked());
+        }, FOR_EVER, "spring.datasource.connection-fetch=" + fetch);
+    }
+
+    @Test
+    void aLoanThatIsCancelledBetweenItsStatementsIsEvictedTooAndOneThatIsNotCancelledIsKept() throws IOException {
+        withPool(() -> {
+            runtime.runScope("whole", _ -> jdbc.execute(lock()));
+            assertThat(isLocked()).isTrue();
+            long before = jdbc.queryForObject(sessionId(), Long.class);
+
+            inATask(runtime, cancel -> transaction().executeWithoutResult(_ -> {
+                assertThat(jdbc.queryForObject(sessionId(), Long.class)).isEqualTo(before);
+                jdbc.execute(lock());
+                cancel.run();
+                Tasks.checkpoint();
+            }));
+
+            eventually(() -> !isLocked());
+        }, FOR_EVER);
+    }
+
+    @Test
+    void aTransactionThatACancelledStatementHasBegunIsJoinedNeitherByCleanupNorByOthers() throws IOException {
+        withPool(() -> {
+            cancelWhileRunning(true, () -> {
+                try (Connection connection = source.getConnection(); Statement calls = connection.createStatement()) {
+                    try {
+                        calls.execute(ownTransaction());
+                    } finally {
+                        calls.execute("insert into notes values (2)");
+                    }
+                }
+            });
+            jdbc.update("insert into notes values (3)");
+            assertThat(server.queryForList("select id from notes order by id", Integer.class)).containsExactly(2, 3);
+
+            transaction().executeWithoutResult(_ -> jdbc.update("insert into notes values (4)"));
+            assertThat(server.queryForList("select id from notes order by id", Integer.class)).containsExactly(2, 3, 4);
+        }, FOR_EVER, "coppice.tasks.grace=1h");
+    }
+
+    @Test
+    void aLargeValueKeepsItsClass() throws IOException {
+        withPool(() -> runtime.runScope("read", _ -> transaction().executeWithoutResult(_ ->
+                assertThat(readBlob(jdbc)).hasSameClassAs(readBlob(server)))));
+    }
+
+    private static Object readBlob(JdbcTemplate from) {
+        return from.queryForObject("select '1'", (row, _) -> row.getBlob(1));
+    }
+
     @Test
     void rowsReadAsTheDriversDoAndLeadBackToTheGuard() throws IOException {
         withPool(() -> runtime.runScope("read", _ -> {
             try (Connection connection = source.getConnection(); Statement query = connection.createStatement()) {
                 ResultSet rows = query.executeQuery("select 7 as n, 'seven' as word, null as nothing");
-                assertThat(rows).isInstanceOf(QuickRows.class).isEqualTo(rows).hasSameHashCodeAs(rows);
+                assertThat(rows).isInstanceOf(GuardedResultSet.class).isEqualTo(rows).hasSameHashCodeAs(rows);
                 assertThat(rows.getStatement()).isSameAs(query);
                 assertThat(rows.next()).isTrue();
                 assertThat(List.of(rows.getLong(1), rows.getDouble("n"), rows.getObject("word"), rows.getString(2),

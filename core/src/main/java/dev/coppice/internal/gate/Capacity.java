@@ -18,11 +18,6 @@ public interface Capacity {
         return other;
     }
 
-    /** Whether the gate hands out the permits, rather than count those that something else hands out. */
-    default boolean isEnforced() {
-        return true;
-    }
-
     /** Whether it wants to {@link #observe}. If not, a permit comes back without the lock. */
     default boolean adapts() {
         return false;
@@ -55,20 +50,6 @@ public interface Capacity {
         @Override
         public Capacity resized(int to) {
             return new Fixed(to);
-        }
-    }
-
-    /** The size of a pool that keeps its own line. */
-    record Watched(int permits) implements Capacity {
-
-        @Override
-        public Capacity resized(int to) {
-            return new Watched(to);
-        }
-
-        @Override
-        public boolean isEnforced() {
-            return false;
         }
     }
 }

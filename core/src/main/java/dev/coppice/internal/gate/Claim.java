@@ -34,6 +34,16 @@ public final class Claim {
         return new Claim(arrive(claimant, gate), Footing.AT_THE_DOOR, remaining);
     }
 
+    /** Returns the same claim, for a gate that serves its waiters as they came, whoever they are. */
+    public Claim inOrderOfArrival() {
+        return new Claim(pass, Footing.UNRANKED, remaining);
+    }
+
+    /** Returns the pass that decides its place in the line, if any does. */
+    @Nullable Pass rankedPass() {
+        return footing == Footing.UNRANKED ? null : pass;
+    }
+
     private static Pass arrive(Claimant claimant, PermitGate gate) {
         Pass pass = claimant.passAt(gate);
         if (claimant.entry instanceof Door.Entry entry && !entry.route().owns(pass.use)) {
@@ -46,11 +56,11 @@ public final class Claim {
     }
 
     Priority priority() {
-        return pass == null ? Priority.NORMAL : pass.claimant.priority;
+        return rankedPass() instanceof Pass ranked ? ranked.claimant.priority : Priority.NORMAL;
     }
 
     @Nullable String tenant() {
-        return pass == null ? null : pass.claimant.tenant;
+        return rankedPass() instanceof Pass ranked ? ranked.claimant.tenant : null;
     }
 
     long queuedFor() {
@@ -62,7 +72,7 @@ public final class Claim {
     }
 
     boolean isSteady() {
-        return pass != null && pass.claimant.isSteady();
+        return rankedPass() instanceof Pass ranked && ranked.claimant.isSteady();
     }
 
     boolean isAdmitted() {
@@ -103,5 +113,5 @@ public final class Claim {
         }
     }
 
-    private enum Footing { ORDINARY, SHIELDED, AT_THE_DOOR }
+    private enum Footing { ORDINARY, SHIELDED, AT_THE_DOOR, UNRANKED }
 }

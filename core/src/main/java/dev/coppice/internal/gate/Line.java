@@ -41,7 +41,7 @@ final class Line {
     void add(Waiter waiter, long now) {
         WaitQueue.Place<Waiter> place = new WaitQueue.Place<>(waiter); // First, so that no party is left empty.
         WaitQueue.Place<Waiter> steadyPlace = waiter.claim.isSteady() ? new WaitQueue.Place<>(waiter) : null;
-        Pass pass = waiter.claim.pass;
+        Pass pass = waiter.claim.rankedPass();
         boolean keepsPlace = pass != null && pass.spendFavour(now);
         Party party = pass != null && keepsPlace ? pass.party : null;
         if (party == null) {

@@ -347,7 +347,7 @@ public final class PermitGate extends Permits implements Bound {
     }
 
     private void handOver(long now) {
-        for (long seen = look(); waiting > 0 && hasFree(seen) && capacity.isEnforced(); seen = look()) {
+        for (long seen = look(); waiting > 0 && hasFree(seen); seen = look()) {
             Waiter next = line.next(now, pace());
             if (next.isTooLate(now)) {
                 refuse(next, Waiter.Refusal.TOO_LATE, now);

@@ -8,24 +8,32 @@ import dev.coppice.internal.thread.Signal;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.UncancellableWait;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@code onCancel} block. The canceller and the leaving thread race for {@link #claimed}, so it runs at most once.
+ * What stops the code that a node's thread is in, such as an {@code onCancel} block. Until the node is cancelled it
+ * allocates nothing, and its thread may enter it again.
+ *
+ * <ol>
+ *   <li>The canceller and the leaving thread race to replace {@link #OPEN}: with a {@link Run}, or with null.
+ *   <li>If the canceller wins, they race to claim that run. So the action runs at most once for each entry, and the
+ *       thread does not leave while it does.
+ * </ol>
  */
-public final class Hook {
+public abstract class Hook {
 
-    final @Nullable Hook outer;
-    private final Node node;
-    private final Action<? extends Exception> action;
-    private final AtomicBoolean claimed = new AtomicBoolean();
-    private final Signal ended = new Signal();
-    private volatile boolean leaving;
+    private static final Object OPEN = new Object();
+    private static final AtomicReferenceFieldUpdater<Hook, @Nullable Object> STATE =
+            AtomicReferenceFieldUpdater.newUpdater(Hook.class, Object.class, "state");
 
-    private Hook(Node node, Action<? extends Exception> action) {
+    final Node node;
+    /** Published by {@link Node#hooks}. A canceller that reads a later one is followed by the poller. */
+    @Nullable Hook outer;
+    private volatile @Nullable Object state;
+
+    Hook(Node node) {
         this.node = node;
-        this.action = action;
-        this.outer = node.hooks;
     }
 
     /** Runs {@code body}, and {@code action} beside it if the caller's node is or becomes cancelled. */
@@ -36,54 +44,68 @@ public final class Hook {
         if (node == null) {
             return body.call();
         }
-        Hook hook = new Hook(node, requireNonNull(action, "hook"));
-        node.hooks = hook; // Pairs with Node.cancel(), which sets the mark and then reads the hooks.
+        requireNonNull(action, "hook");
+        return new Hook(node) {
+            @Override
+            void cancel() throws Exception {
+                action.run();
+            }
+        }.<T, X>around(thread, body);
+    }
+
+    abstract void cancel() throws Exception;
+
+    final <T extends @Nullable Object, X extends Throwable> T around(ThreadState thread, Body<T, X> body) throws X {
+        outer = node.hooks;
+        STATE.lazySet(this, OPEN);
+        node.hooks = this; // Pairs with Node.cancel(), which sets the mark and then reads the hooks.
         try {
             if (node.mustStop()) {
-                hook.fire();
+                fire();
             }
             return body.call();
         } finally {
             try {
-                hook.leave(thread);
+                if (node.isCancelled() || !STATE.compareAndSet(this, OPEN, null)) {
+                    leaveCancelled(thread);
+                }
             } finally {
-                node.hooks = hook.outer; // Until then, a start that was lost can be repeated.
+                node.hooks = outer; // Until then, a start that was lost can be repeated.
             }
         }
     }
 
     /** The thread that runs it makes the claim. So if a full heap keeps that from starting, this can be repeated. */
-    void fire() {
-        if (!claimed.get()) {
+    final void fire() {
+        if (pendingRun() instanceof Run run && !run.claimed.get()) {
             node.forest.background.run("An onCancel hook of " + node.path(), () -> {
-                if (leaving || node.mustStop()) { // If not, it is fired again later.
-                    runOnce();
+                if (run.leaving || node.mustStop()) { // If not, it is fired again later.
+                    run.once();
                 }
             });
         }
     }
 
-    private void runOnce() throws Exception {
-        if (claimed.compareAndSet(false, true)) {
-            try {
-                action.run();
-            } finally {
-                ended.fire();
-            }
+    /** Returns null if the thread has left. */
+    private @Nullable Run pendingRun() {
+        if (state == OPEN) {
+            STATE.compareAndSet(this, OPEN, new Run());
         }
+        return state instanceof Run run ? run : null;
     }
 
-    private void leave(ThreadState thread) {
-        if (!claimed.get() && node.mustStop()) {
-            leaving = true;
+    private void leaveCancelled(ThreadState thread) {
+        Run run = requireNonNull(pendingRun());
+        if (!run.claimed.get() && node.mustStop()) {
+            run.leaving = true;
             fire(); // The body may have noticed the mark first, and left its socket or process behind.
-        } else if (claimed.compareAndSet(false, true)) {
+        } else if (run.claimed.compareAndSet(false, true)) {
             return;
         }
         UncancellableWait wait = new UncancellableWait(thread) {
             @Override
             protected boolean isReady() {
-                return ended.hasFired();
+                return run.ended.hasFired();
             }
 
             @Override
@@ -91,7 +113,23 @@ public final class Hook {
                 return "hook";
             }
         };
-        ended.listen(wait);
+        run.ended.listen(wait);
         wait.awaitToTheEnd();
+    }
+
+    private final class Run {
+        final AtomicBoolean claimed = new AtomicBoolean();
+        final Signal ended = new Signal();
+        volatile boolean leaving;
+
+        void once() throws Exception {
+            if (claimed.compareAndSet(false, true)) {
+                try {
+                    cancel();
+                } finally {
+                    ended.fire();
+                }
+            }
+        }
     }
 }

@@ -6,8 +6,6 @@ import dev.coppice.Action;
 import dev.coppice.Body;
 import dev.coppice.CancellationToken;
 import dev.coppice.RootScope;
-import dev.coppice.internal.report.TreeTime;
-import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
@@ -56,6 +54,9 @@ public record NodeCaller(Node node) implements Caller {
 
     @Override
     public List<Thread> ancestors() {
+        if (node.parent == null) {
+            return List.of();
+        }
         Set<Thread> threads = new LinkedHashSet<>();
         for (Node above = node.parent; above != null; above = above.parent) {
             if (above.thread instanceof ThreadState other && other != node.thread) {
@@ -95,41 +96,13 @@ public record NodeCaller(Node node) implements Caller {
 
     @Override
     public @Nullable Leaf leaf() {
-        return node.activity() instanceof InLeaf(Leaf leaf, _) ? leaf : null;
+        return node.activity() instanceof LeafCall call ? call.leaf() : null;
     }
 
     @Override
     public <T extends @Nullable Object, X extends Throwable> T call(Leaf leaf, Body<T, X> body) throws X {
         ThreadState thread = ownThread();
-        Activity outer = thread.activity();
-        TreeTime.Part part = leaf.isTimed() ? begin(leaf, outer) : null;
-        thread.announce(new InLeaf(leaf, part));
-        try {
-            return Hook.<T, X>around(leaf::cancel, body);
-        } finally {
-            thread.announce(outer);
-            if (part != null) {
-                end(part, outer);
-            }
-        }
-    }
-
-    /** A leaf around this one pauses meanwhile, because the innermost knows best what it waits for. */
-    private TreeTime.Part begin(Leaf leaf, @Nullable Activity outer) {
-        long now = node.forest.timers.now();
-        TreeTime.Part part = Claims.timeOf(node).begin(leaf.kind(), leaf.subject(), now);
-        if (outer instanceof InLeaf(_, TreeTime.Part around) && around != null) {
-            around.end(now);
-        }
-        return part;
-    }
-
-    private void end(TreeTime.Part part, @Nullable Activity outer) {
-        long now = node.forest.timers.now();
-        part.end(now);
-        if (outer instanceof InLeaf(_, TreeTime.Part around) && around != null) {
-            around.resume(now);
-        }
+        return LeafCall.<T, X>run(requireNonNull(Node.on(thread)), thread, leaf, body);
     }
 
     @Override
@@ -183,24 +156,6 @@ public record NodeCaller(Node node) implements Caller {
     @Override
     public void report(Finding finding) {
         node.forest.reported.add(finding);
-    }
-
-    private record InLeaf(Leaf leaf, TreeTime.@Nullable Part part) implements Activity {
-
-        @Override
-        public String kind() {
-            return leaf.kind();
-        }
-
-        @Override
-        public @Nullable String subject() {
-            return leaf.subject();
-        }
-
-        @Override
-        public boolean mayHideEffects() {
-            return !leaf.reportsEffects();
-        }
     }
 
     private static final class Deferred implements Deferral {
