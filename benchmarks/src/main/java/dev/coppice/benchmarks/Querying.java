@@ -57,6 +57,8 @@ public class Querying {
     private final MockHttpServletRequest request = new MockHttpServletRequest("GET", "/products/1000");
     private final MockHttpServletResponse response = new MockHttpServletResponse();
     private final FilterChain query = (_, _) -> read();
+    /** With a real driver these are never optimised away, as they would be here without Coppice. */
+    private final Object[] escaped = new Object[3];
     private Filter filter = (in, out, chain) -> chain.doFilter(in, out);
     private DataSource source;
     private int length;
@@ -109,6 +111,9 @@ public class Querying {
                 PreparedStatement statement = connection.prepareStatement("select name from product where id = ?")) {
             statement.setInt(1, 1000);
             try (ResultSet rows = statement.executeQuery()) {
+                escaped[0] = connection;
+                escaped[1] = statement;
+                escaped[2] = rows;
                 while (rows.next()) {
                     length += rows.getString(1).length();
                 }

@@ -25,10 +25,9 @@ public final class Turns {
 
     private Turns() {}
 
-    /** Takes routes such as {@code /hello@1000}, with their fixed rate, and services as {@code name:pid:port}. */
+    /** Takes routes as {@code path@callers@rate}, where a rate of 0 skips the p99, and services as name:pid:port. */
     public static void main(String[] arguments) throws Exception {
-        List<String[]> routes = Stream.of(arguments).filter(each -> each.contains("@")).map(each -> each.split("@"))
-                .toList();
+        List<Route> routes = Stream.of(arguments).filter(each -> each.contains("@")).map(Route::of).toList();
         List<Contender> contenders =
                 Stream.of(arguments).filter(each -> each.contains(":")).map(Contender::of).toList();
         for (Contender contender : contenders) {
@@ -38,36 +37,46 @@ public final class Turns {
                 before = now;
             }
         }
-        for (String[] route : routes) {
-            compare(contenders, route[0], Double.parseDouble(route[1]));
+        for (Route route : routes) {
+            compare(contenders, route);
         }
     }
 
-    private static double warmUp(Contender contender, List<String[]> routes) throws Exception {
+    private static double warmUp(Contender contender, List<Route> routes) throws Exception {
         double logs = 0;
-        for (String[] route : routes) {
-            logs += Math.log(contender.flood(route[0], WARM_UP_SECONDS).rate);
+        for (Route route : routes) {
+            logs += Math.log(contender.flood(route, WARM_UP_SECONDS).rate);
         }
         return Math.exp(logs / routes.size());
     }
 
-    private static void compare(List<Contender> contenders, String path, double rate) throws Exception {
+    private static void compare(List<Contender> contenders, Route route) throws Exception {
         List<Contender> order = new ArrayList<>(contenders);
         Map<Contender, List<double[]>> figures = new LinkedHashMap<>();
         for (int round = 0; round < ROUNDS; round++, Collections.rotate(order, 1)) {
             for (Contender contender : order) {
-                Flood flood = contender.flood(path, SECONDS);
+                Flood flood = contender.flood(route, SECONDS);
+                double p99 = route.rate == 0 ? 0 : contender.p99(route.path, route.rate);
                 figures.computeIfAbsent(contender, _ -> new ArrayList<>())
-                        .add(new double[] {flood.rate, flood.cpuMicros, contender.p99(path, rate)});
+                        .add(new double[] {flood.rate, flood.cpuMicros, p99});
             }
         }
-        figures.forEach((contender, rounds) -> System.out.printf(Locale.ROOT, "%s\t%s\t%.1f\t%.2f\t%.3f%n",
-                contender.name, path, median(rounds, 0), median(rounds, 1), median(rounds, 2)));
+        figures.forEach((contender, rounds) -> System.out.printf(Locale.ROOT,
+                "%s\t%s, %d callers\t%.1f\t%.2f\t%.3f%n",
+                contender.name, route.path, route.callers, median(rounds, 0), median(rounds, 1), median(rounds, 2)));
     }
 
     private static double median(List<double[]> rounds, int figure) {
         double[] sorted = rounds.stream().mapToDouble(round -> round[figure]).sorted().toArray();
         return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+
+    private record Route(String path, int callers, double rate) {
+
+        static Route of(String argument) {
+            String[] parts = argument.split("@", 3);
+            return new Route(parts[0], Integer.parseInt(parts[1]), Double.parseDouble(parts[2]));
+        }
     }
 
     private record Flood(double rate, double cpuMicros) {}
@@ -80,14 +89,14 @@ public final class Turns {
                     parts[0], ProcessHandle.of(Long.parseLong(parts[1])).orElseThrow(), Integer.parseInt(parts[2]));
         }
 
-        Flood flood(String path, int seconds) throws IOException, InterruptedException {
+        Flood flood(Route route, int seconds) throws IOException, InterruptedException {
             long before = cpuNanos();
-            Process wrk = new ProcessBuilder("wrk", "-t1", "-c64", "-d" + seconds + "s",
-                    "http://127.0.0.1:" + port + path).redirectErrorStream(true).start();
+            Process wrk = new ProcessBuilder("wrk", "-t1", "-c" + route.callers, "-d" + seconds + "s",
+                    "http://127.0.0.1:" + port + route.path).redirectErrorStream(true).start();
             String report = wrk.inputReader().readAllAsString();
             Matcher total = TOTAL.matcher(report);
             if (wrk.waitFor() != 0 || report.contains("Non-2xx") || !total.find()) {
-                throw new IllegalStateException(name + " failed on " + path + ":\n" + report);
+                throw new IllegalStateException(name + " failed on " + route.path + ":\n" + report);
             }
             return new Flood(
                     Double.parseDouble(total.group(2)), (cpuNanos() - before) / 1e3 / Long.parseLong(total.group(1)));

@@ -11,6 +11,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.http.client.ClientHttpRequestFactoryBuilder;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.client.RestClient;
@@ -25,11 +26,15 @@ public class Service {
     private static final int CONNECTIONS = 512;
 
     private final JdbcTemplate database;
+    private final TransactionTemplate transaction;
     private final FanOut fanOut;
     private final RestClient onTheJdkClient;
     private final RestClient onApache;
 
-    Service(JdbcTemplate database, FanOut fanOut, RestClient.Builder clients, @Value("${downstream}") String url) {
+    Service(
+            JdbcTemplate database, TransactionTemplate transaction, FanOut fanOut, RestClient.Builder clients,
+            @Value("${downstream}") String url) {
+        this.transaction = transaction;
         this.database = database;
         this.fanOut = fanOut;
         this.onTheJdkClient = clients.baseUrl(url).build();
@@ -52,6 +57,17 @@ public class Service {
     @Nullable String query() {
         return database.queryForObject("select name from product where id = ?", String.class,
                 ThreadLocalRandom.current().nextInt(1000));
+    }
+
+    /** It takes the lower row first, so that two never deadlock. */
+    @GetMapping("/transfer")
+    String transfer() {
+        int id = ThreadLocalRandom.current().nextInt(5000);
+        transaction.executeWithoutResult(_ -> {
+            database.update("update product set stock = stock - 1 where id = ?", id);
+            database.update("update product set stock = stock + 1 where id = ?", id + 5000);
+        });
+        return "moved";
     }
 
     @GetMapping("/jdk-client")

@@ -26,8 +26,9 @@ final class LeafCall extends Hook implements Activity {
     /** Runs {@code body} on {@code thread}, which is the caller's, and is in {@code node}. */
     static <T extends @Nullable Object, X extends Throwable> T run(
             Node node, ThreadState thread, Leaf leaf, Body<T, X> body) throws X {
-        LeafCall call = node.idleCall == null ? new LeafCall(node) : node.idleCall;
-        node.idleCall = null;
+        NodeCaller caller = NodeCaller.forNode(node);
+        LeafCall call = caller.idleCall == null ? new LeafCall(node) : caller.idleCall;
+        caller.idleCall = null;
         Activity outer = thread.activity();
         TreeTime.Part around = outer instanceof LeafCall other ? other.part : null;
         call.leaf = leaf;
@@ -41,7 +42,7 @@ final class LeafCall extends Hook implements Activity {
             call.end(around);
         }
         call.leaf = null;
-        node.idleCall = call;
+        caller.idleCall = call;
         return result;
     }
 

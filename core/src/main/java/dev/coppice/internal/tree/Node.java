@@ -60,8 +60,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     volatile @Nullable ScopeNode inner;
     /** The innermost {@code onCancel} block that this node's thread is in. */
     volatile @Nullable Hook hooks;
-    /** Kept for its thread's next leaf. */
-    @Nullable LeafCall idleCall;
+    @Nullable NodeCaller caller;
     /** For calls that go on while its thread does other things. Made on demand, by that thread. */
     private volatile @Nullable Token token;
     /** On a root or root scope: what was unfinished at a timeout beneath it. It is read after that node has ended. */

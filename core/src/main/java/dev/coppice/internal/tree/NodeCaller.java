@@ -20,13 +20,30 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Caller}. */
-public record NodeCaller(Node node) implements Caller {
+/** The {@link Caller}. A node keeps the first that is made for it, since a query asks for it a dozen times. */
+public final class NodeCaller implements Caller {
 
+    /** Kept for the next leaf, by the node's own thread. */
+    @Nullable LeafCall idleCall;
+
+    private final Node node;
+
+    private NodeCaller(Node node) {
+        this.node = node;
+    }
     public static @Nullable Caller of(@Nullable Node node) {
-        return node == null ? null : new NodeCaller(node);
+        return node == null ? null : forNode(node);
     }
 
+    /** Threads may race to make it, and then have equal ones. */
+    static NodeCaller forNode(Node node) {
+        NodeCaller caller = node.caller;
+        if (caller == null) {
+            caller = new NodeCaller(node);
+            node.caller = caller;
+        }
+        return caller;
+    }
     @Override
     public String path() {
         return node.path();
@@ -156,6 +173,16 @@ public record NodeCaller(Node node) implements Caller {
     @Override
     public void report(Finding finding) {
         node.forest.reported.add(finding);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof NodeCaller that && node == that.node;
+    }
+
+    @Override
+    public int hashCode() {
+        return node.hashCode();
     }
 
     private static final class Deferred implements Deferral {
