@@ -106,6 +106,31 @@ class PostgresPathsTest extends ServerContract {
         }, FOR_EVER);
     }
 
+    @Test
+    void aLazyTransactionThatIsCancelledBeforeItsFirstStatementDoesNotCommit() throws IOException {
+        withPool(() -> {
+            assertThat(inATask(runtime, cancel -> transaction().executeWithoutResult(_ -> {
+                cancel.run();
+                jdbc.update("insert into notes values (1)");
+            }))).hasMessageContaining("rolled back");
+            assertThat(server.queryForList("select id from notes")).isEmpty();
+        }, "spring.datasource.connection-fetch=lazy", "coppice.tasks.grace=1h");
+    }
+
+    @Test
+    void aLazyConnectionThatIsCancelledBeforeItHasATargetCostsThePoolNone() throws IOException {
+        withPool(() -> {
+            long before = jdbc.queryForObject(sessionId(), Long.class);
+            assertThat(inATask(runtime, cancel -> {
+                try (Connection connection = source.getConnection()) {
+                    connection.setSchema("tenant");
+                    cancel.run();
+                }
+            })).isNull();
+            assertThat(jdbc.queryForObject(sessionId(), Long.class)).isEqualTo(before);
+        }, "spring.datasource.connection-fetch=lazy");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void readingACursorIsCancelled(boolean byLabel) throws IOException {

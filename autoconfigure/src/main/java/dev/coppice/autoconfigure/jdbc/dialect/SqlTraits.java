@@ -75,6 +75,7 @@ public final class SqlTraits {
                 default -> SqlWords.SETS_THAT_WRITE.contains(second)
                         ? Set.of(Trait.WRITES, Trait.CHANGES_SESSION) : Set.of(Trait.CHANGES_SESSION);
             };
+            case "?" -> Set.of(Trait.WRITES, Trait.CALLS_FUNCTION, Trait.BEGINS_TRANSACTION); // As in {? = call f}.
             case "lock" -> Set.of(Trait.SETS_LOCALLY);
             case "listen", "reset", "use" -> Set.of(Trait.CHANGES_SESSION);
             default -> Set.of(Trait.WRITES, Trait.CHANGES_SESSION, Trait.BEGINS_TRANSACTION);

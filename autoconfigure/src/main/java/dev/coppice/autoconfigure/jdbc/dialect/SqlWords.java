@@ -6,8 +6,8 @@ import org.springframework.util.StringUtils;
 /** The words of SQL that decide a statement's {@link SqlTraits}. Any other function or statement may do anything. */
 final class SqlWords {
 
-    /** These start a statement that only reads. A {@code ?} starts JDBC's escape for a function. */
-    static final Set<String> QUERIES = words("? desc describe explain fetch select show table values with");
+    /** These start a statement that only reads. */
+    static final Set<String> QUERIES = words("desc describe explain fetch select show table values with");
 
     /** These start a statement that writes, and leaves the session alone. */
     static final Set<String> WRITES = words("""
@@ -22,7 +22,7 @@ final class SqlWords {
     static final Set<String> SETS_THAT_WRITE = words("autocommit default global password persist statement");
 
     /** In a query, these mean that it writes. */
-    static final Set<String> WRITING_CLAUSES = words("delete exec execute insert into merge update");
+    static final Set<String> WRITING_CLAUSES = words("create delete exec execute insert into merge update");
 
     /** After these, a name with parentheses is a table with its columns, or a type. */
     static final Set<String> BEFORE_NAMES = words("as copy into recursive references table with");

@@ -222,17 +222,20 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
     private void noteFetched() {
         if (!fetched) {
             fetched = true;
-            redundant = wrapsAGuard(delegate);
-        }
-    }
-    private static boolean wrapsAGuard(Connection connection) {
-        try {
-            return connection.isWrapperFor(GuardedConnection.class);
-        } catch (SQLException | AbstractMethodError cannotSay) {
-            return false;
+            if (innerGuard() instanceof GuardedConnection inner) {
+                redundant = true;
+                transaction.handOverTo(inner.transaction);
+            }
         }
     }
 
+    private @Nullable GuardedConnection innerGuard() {
+        try {
+            return delegate.isWrapperFor(GuardedConnection.class) ? delegate.unwrap(GuardedConnection.class) : null;
+        } catch (SQLException | AbstractMethodError cannotSay) {
+            return null;
+        }
+    }
     @Override
     public void commit() throws SQLException {
         if (redundant) {
@@ -363,7 +366,7 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
         returned = true;
         try {
             Caller caller = Caller.current();
-            boolean evict = aborted || (sessionChanged && !redundant
+            boolean evict = aborted || (sessionChanged && fetched && !redundant
                     && (metCancellation || JdbcTimeouts.cancellationOf(caller) != null));
             SqlConsumer<Connection> close = evict ? loan::evict : Connection::close;
             this.<Connection, @Nullable Void>watch(caller, CallKind.HOUSEKEEPING, false, null, null, delegate, close);
@@ -389,7 +392,7 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
         if (type == GuardedConnection.class) {
-            return type.cast(this);
+            return redundant ? delegate.unwrap(type) : type.cast(this);
         }
         T raw = call(connection -> connection.unwrap(type));
         if (Dialect.isPhysical(raw)) {

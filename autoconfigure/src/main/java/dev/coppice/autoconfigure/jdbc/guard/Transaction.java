@@ -76,6 +76,14 @@ final class Transaction {
         }
     }
 
+    /** A lazy connection has begun this before it had a target. That one sees it begin later, perhaps as cleanup. */
+    void handOverTo(Transaction target) {
+        if (begun) {
+            target.begun = true;
+            target.begunUnder = begunUnder;
+        }
+    }
+
     void noteCancelledStatement() {
         broken = true;
     }

@@ -94,7 +94,8 @@ final class GatedPool extends Pool {
     }
 
     private int limit() {
-        return shedding ? reserve.limit(hikari.getMaximumPoolSize()) : hikari.getMaximumPoolSize();
+        int size = hikari.getMaximumPoolSize();
+        return shedding ? reserve.limit(size, loans.withoutPermit()) : size;
     }
 
     private @Nullable Loan ask(
@@ -120,7 +121,7 @@ final class GatedPool extends Pool {
     private @Nullable Loan borrowAnother(
             ConnectionGate open, @Nullable Caller caller, PoolWait wait, Loans.Held held,
             SqlFunction<DataSource, @Nullable Connection> borrow) throws SQLException {
-        boolean possible = reserve.enter(held, hikari.getMaximumPoolSize());
+        boolean possible = reserve.enter(held, hikari.getMaximumPoolSize() - loans.withoutPermit());
         try {
             Permit permit = open.tryEnter(limit());
             if (permit == null && shedding) {

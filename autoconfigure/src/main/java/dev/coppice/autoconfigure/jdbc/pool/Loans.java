@@ -19,10 +19,19 @@ final class Loans {
     /** The slots from here on have never been used. */
     private final AtomicInteger used = new AtomicInteger();
 
+    private final AtomicInteger withoutPermit = new AtomicInteger();
+    /** Returns how many have no permit of a gate, as those from before it was opened do not. */
+    int withoutPermit() {
+        return withoutPermit.get();
+    }
+
     void add(Loan loan) {
         for (int slot = 0; slot < SLOTS; slot++) {
             loan.slot = slot;
             if (slots.get(slot) == null && slots.compareAndSet(slot, null, loan)) {
+                if (!loan.isGated()) {
+                    withoutPermit.incrementAndGet();
+                }
                 if (slot >= used.get()) {
                     used.accumulateAndGet(slot + 1, Math::max);
                 }
@@ -32,7 +41,9 @@ final class Loans {
     }
 
     void remove(Loan loan) {
-        slots.compareAndSet(loan.slot, loan, null);
+        if (slots.compareAndSet(loan.slot, loan, null) && !loan.isGated()) {
+            withoutPermit.decrementAndGet();
+        }
     }
 
     boolean isEmpty() {

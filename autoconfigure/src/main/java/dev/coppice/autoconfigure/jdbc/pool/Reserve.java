@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.jdbc.pool;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The connections that a pool keeps for callers who borrow while they hold one, as {@code REQUIRES_NEW} does. If such
@@ -10,40 +11,46 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 final class Reserve {
 
-    /** Nothing is kept once nobody has borrowed twice for this long. */
-    private static final long KEPT_FOR = TimeUnit.MINUTES.toNanos(10);
+    /** For how long a second borrow, or a deadlock, is remembered. */
+    private static final long MEMORY = TimeUnit.MINUTES.toNanos(10);
 
     /** How many connections belong to threads that are asking for another. */
     private final AtomicInteger stuck = new AtomicInteger();
 
-    private volatile long lastSeen;
-    private volatile int mostHeld;
-    /** For how many connections in one caller's hands the limit allows, before the last that it needs. */
-    private volatile int allowsFor;
+    private volatile Loans.@Nullable Held lastSeen;
+    /** Allowing for a third connection halves the limit, so it takes a deadlock to do that. */
+    private volatile Loans.@Nullable Held lastDeadlock;
 
-    /** Returns how many callers may hold a first connection, so that one of them can always get all that it needs. */
-    int limit(int size) {
-        int held = allowsFor;
-        if (held == 0) {
+    /**
+     * Returns how many callers may hold a first connection, so that one of them can always get all that it needs.
+     *
+     * @param taken how many of the pool's connections the gate does not count
+     */
+    int limit(int size, int taken) {
+        if (!isRecent(lastSeen)) {
             return size;
         }
-        if (System.nanoTime() - lastSeen > KEPT_FOR) {
-            allowsFor = 0;
-            mostHeld = 0;
-        }
-        return Math.max(1, (size - 1) / held);
+        int held = lastDeadlock instanceof Loans.Held deadlock && isRecent(deadlock) ? deadlock.own() : 1;
+        return Math.max(1, (size - taken - 1) / held);
+    }
+
+    private static boolean isRecent(Loans.@Nullable Held event) {
+        return event != null && System.nanoTime() - event.askedAt() < MEMORY;
     }
 
     /**
      * A caller asks for another connection, and must call {@link #leave} afterwards. Returns false if that deadlocks
-     * the pool. Allowing for a third connection halves the limit, so it takes such a deadlock to do that.
+     * the pool. One thread that has borrowed all of it may have handed the connections to others.
      */
     boolean enter(Loans.Held held, int size) {
-        lastSeen = held.askedAt();
-        mostHeld = Math.max(mostHeld, held.own());
-        boolean deadlocks = stuck.addAndGet(held.own()) >= size && held.own() > 0;
-        allowsFor = Math.max(allowsFor, deadlocks ? Math.max(1, mostHeld) : 1);
-        return !deadlocks;
+        lastSeen = held;
+        if (stuck.addAndGet(held.own()) < size || held.own() == 0 || held.own() >= size) {
+            return true;
+        }
+        if (!(lastDeadlock instanceof Loans.Held last && isRecent(last) && last.own() > held.own())) {
+            lastDeadlock = held;
+        }
+        return false;
     }
 
     void leave(Loans.Held held) {

@@ -22,7 +22,7 @@ class SqlTraitsTest {
             select place_order(?)                               | WRITES CALLS_FUNCTION
             select distinct on (a) shop.count (a) from t        | WRITES CALLS_FUNCTION
             select * from "Place"/* */(1)                       | WRITES CALLS_FUNCTION
-            {? = call place_order(?)}                           | WRITES CALLS_FUNCTION
+            {? = call [dbo].[PlaceOrder](?)}                    | WRITES CALLS_FUNCTION BEGINS_TRANSACTION
             select 'it\\'s', place_order(1), 'x'                | WRITES CALLS_FUNCTION
             select $$'$$, place_order(1), $$'$$                 | WRITES CALLS_FUNCTION
             select 1 /*! , place_order(1) */                    | WRITES CALLS_FUNCTION
