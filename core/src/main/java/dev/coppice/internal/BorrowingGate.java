@@ -59,13 +59,6 @@ final class BorrowingGate implements ConnectionGate {
         return borrower;
     }
 
-    @Override
-    public Turn skipQueue() {
-        Borrower borrower = new Borrower(Claims.of(Node.current(), gate));
-        gate.force(borrower);
-        return borrower;
-    }
-
     private @Nullable GatePermit await(@Nullable Node node, Claim claim, boolean mayBeShed, long timeout) {
         ThreadState thread = ThreadState.current();
         ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, timeout);

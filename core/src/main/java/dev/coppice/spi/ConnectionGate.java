@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A gate in front of a pool of connections, made by {@link Extensions#addConnectionGate}. A borrower calls
- * {@link #tryEnter} first, and one of the other three if that fails. The pool still has the last word: whatever they
+ * {@link #tryEnter} first, and one of the other two if that fails. The pool still has the last word: whatever they
  * return, the borrower goes on to ask the pool, and so gets the pool's own exceptions. Thread-safe.
  */
 public interface ConnectionGate {
@@ -27,12 +27,11 @@ public interface ConnectionGate {
      */
     Turn enter(Duration timeout);
 
-    /** Returns at once, for a borrower that will wait in the pool. It counts as waiting until the pool has answered. */
+    /**
+     * Returns at once, for a borrower that will wait in the pool, as one that already holds a connection must. It
+     * counts as waiting until the pool has answered.
+     */
     Turn waitInThePool();
-
-    /** Returns a permit at once, free or not, for a borrower that holds a connection and must not wait for others. */
-    Turn skipQueue();
-
     /** Says whether waiters are ordered by priority and tenant, and shed. If not, they are served as they came. */
     void setOrdered(boolean ordered);
 

@@ -218,6 +218,9 @@ class PoolGateTest {
                         .allMatch(refusal -> refusal.getCause() instanceof OverloadedException);
                 assertThat(Stream.generate(() -> runtime.spawnRoot("later", () -> nest(pool, 2, () -> {}))).limit(30)
                         .toList()).allMatch(Task::join);
+            } else {
+                eventually(() -> gate().waiting() == 3);
+                assertThat(gate().inUse()).isEqualTo(3);
             }
             clients.forEach(Task::cancel);
             eventually(() -> clients.stream().allMatch(Task::isDone));

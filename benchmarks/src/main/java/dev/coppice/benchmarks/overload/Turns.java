@@ -3,10 +3,12 @@ package dev.coppice.benchmarks.overload;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -44,10 +46,11 @@ public final class Turns {
 
     private static double warmUp(Contender contender, List<Route> routes) throws Exception {
         double logs = 0;
-        for (Route route : routes) {
+        Set<String> paths = new HashSet<>();
+        for (Route route : routes.stream().filter(each -> paths.add(each.path)).toList()) {
             logs += Math.log(contender.flood(route, WARM_UP_SECONDS).rate);
         }
-        return Math.exp(logs / routes.size());
+        return Math.exp(logs / paths.size());
     }
 
     private static void compare(List<Contender> contenders, Route route) throws Exception {

@@ -81,11 +81,15 @@ final class GatedPool extends Pool {
     }
 
     @Override
-    @Nullable Loan borrow(@Nullable Caller caller, PoolWait wait, SqlFunction<DataSource, @Nullable Connection> borrow)
+    @Nullable Loan borrow(@Nullable Caller caller, long grace, SqlFunction<DataSource, @Nullable Connection> borrow)
             throws SQLException {
         if (!(gate instanceof ConnectionGate open)) {
-            return super.borrow(caller, wait, borrow);
+            return super.borrow(caller, grace, borrow);
         }
+        if (!shedding && open.tryEnter(limit()) instanceof Permit free) {
+            return ask(free, caller, new PoolWait(this, grace, null), borrow); // What else it holds does not matter.
+        }
+        PoolWait wait = new PoolWait(this, grace, loans.heldBy(caller));
         if (wait.held != null) {
             return borrowAnother(open, caller, wait, wait.held, borrow);
         }
@@ -117,7 +121,7 @@ final class GatedPool extends Pool {
         }
     }
 
-    /** A caller that holds a connection does not queue: those ahead of it may be waiting for that one. */
+    /** A caller that holds a connection goes past the gate, whose waiters may need that one. */
     private @Nullable Loan borrowAnother(
             ConnectionGate open, @Nullable Caller caller, PoolWait wait, Loans.Held held,
             SqlFunction<DataSource, @Nullable Connection> borrow) throws SQLException {
@@ -134,7 +138,7 @@ final class GatedPool extends Pool {
                             requireNonNull(gateName()), ""));
                 }
             }
-            return ask(permit == null ? open.skipQueue() : permit, caller, wait, borrow);
+            return ask(permit == null ? open.waitInThePool() : permit, caller, wait, borrow);
         } finally {
             reserve.leave(held);
         }

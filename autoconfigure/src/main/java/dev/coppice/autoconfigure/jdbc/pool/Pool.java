@@ -38,14 +38,14 @@ public class Pool {
     /** Calls {@code borrow} on the data source, on a thread that holds interrupts back. Returns null if that does. */
     public final @Nullable Loan borrow(@Nullable Caller caller, SqlFunction<DataSource, @Nullable Connection> borrow)
             throws SQLException {
-        long grace = caller == null ? 0 : timeouts.admit(caller, Long.MAX_VALUE);
-        return borrow(caller, new PoolWait(this, grace, loans.heldBy(caller)), borrow);
+        return borrow(caller, caller == null ? 0 : timeouts.admit(caller, Long.MAX_VALUE), borrow);
     }
 
-    @Nullable Loan borrow(@Nullable Caller caller, PoolWait wait, SqlFunction<DataSource, @Nullable Connection> borrow)
+    /** A caller that is cleaning up may wait for {@code grace}. */
+    @Nullable Loan borrow(@Nullable Caller caller, long grace, SqlFunction<DataSource, @Nullable Connection> borrow)
             throws SQLException {
-        return wait.ask(caller, source, borrow) instanceof Connection connection
-                ? new Loan(this, connection, null).register() : null;
+        return new PoolWait(this, grace, loans.heldBy(caller)).ask(caller, source, borrow) instanceof Connection lent
+                ? new Loan(this, lent, null).register() : null;
     }
     /** Makes sure that a connection is not lent again. A pool that sees it fail drops it. */
     void evict(Connection connection) throws SQLException {
