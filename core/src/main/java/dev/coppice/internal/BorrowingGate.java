@@ -47,16 +47,20 @@ final class BorrowingGate implements ConnectionGate {
     public Turn enter(Duration timeout) {
         Node node = Node.current();
         boolean mayBeShed = ordered;
-        Claim claim = mayBeShed ? Claims.of(node, gate) : Claims.of(node, gate).inOrderOfArrival();
+        Claim claim = claimOf(node, mayBeShed);
         GatePermit permit = await(node, claim, mayBeShed, Nanos.of(timeout));
         return permit == null ? new Borrower(claim) : new Granted(permit);
     }
 
     @Override
     public Turn waitInThePool() {
-        Borrower borrower = new Borrower(Claims.of(Node.current(), gate).inOrderOfArrival());
+        Borrower borrower = new Borrower(claimOf(Node.current(), ordered));
         gate.join(borrower, Waiter.Mode.WAIT_REGARDLESS);
         return borrower;
+    }
+
+    private Claim claimOf(@Nullable Node node, boolean ranked) {
+        return ranked ? Claims.of(node, gate) : Claims.of(node, gate).inOrderOfArrival();
     }
 
     private @Nullable GatePermit await(@Nullable Node node, Claim claim, boolean mayBeShed, long timeout) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
@@ -69,7 +70,10 @@ record DataSourcePostProcessor(Pools pools, Map<String, Coverage.Item> seen)
         String subject = "DataSource '" + beanName + "'";
         seen.put(beanName, Coverage.Item.covered(subject));
         if (bean instanceof Advised proxy && !proxy.isFrozen()) {
-            proxy.addAdvice(0, new BorrowInterceptor(pools.add(beanName, bean), null, () -> false));
+            // One bean may be another under a second name.
+            if (Stream.of(proxy.getAdvisors()).noneMatch(each -> each.getAdvice() instanceof BorrowInterceptor)) {
+                proxy.addAdvice(0, new BorrowInterceptor(pools.add(beanName, bean), null, () -> false));
+            }
             return bean;
         }
         Class<?> type = bean.getClass();
@@ -102,6 +106,7 @@ record DataSourcePostProcessor(Pools pools, Map<String, Coverage.Item> seen)
         factory.addInterface(Proxies.RawResource.class);
         return true;
     }
+
     private static boolean isVisible(Class<?> type) {
         return !Modifier.isPrivate(type.getModifiers()) && !type.isAnonymousClass() && !Proxy.isProxyClass(type);
     }

@@ -106,15 +106,18 @@ class PostgresPathsTest extends ServerContract {
         }, FOR_EVER);
     }
 
-    @Test
-    void aLazyTransactionThatIsCancelledBeforeItsFirstStatementDoesNotCommit() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"lazy, true", "lazy, false", "eager, true", "eager, false"})
+    void aTransactionThatIsCancelledBeforeItsFirstStatementDoesNotCommit(String fetch, boolean autoCommit)
+            throws IOException {
         withPool(() -> {
             assertThat(inATask(runtime, cancel -> transaction().executeWithoutResult(_ -> {
                 cancel.run();
                 jdbc.update("insert into notes values (1)");
             }))).hasMessageContaining("rolled back");
             assertThat(server.queryForList("select id from notes")).isEmpty();
-        }, "spring.datasource.connection-fetch=lazy", "coppice.tasks.grace=1h");
+        }, "spring.datasource.connection-fetch=" + fetch, "spring.datasource.hikari.auto-commit=" + autoCommit,
+                "coppice.tasks.grace=1h");
     }
 
     @Test

@@ -60,6 +60,7 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
         this.delegate = delegate;
         this.loan = loan;
         this.fetched = loan.pool().ownsItsConnections();
+        transaction.begin(Caller.current()); // A pool may lend it with auto-commit off.
         this.front = DriverInterfaces.keep(Connection.class, this, delegate);
     }
 

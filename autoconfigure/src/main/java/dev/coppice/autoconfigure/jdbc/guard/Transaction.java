@@ -36,7 +36,7 @@ final class Transaction {
     /** Whether the application has the driver's connection, on which it may write unseen until the loan ends. */
     private boolean exposed;
 
-    /** A statement is about to run, or auto-commit has been turned off. */
+    /** The connection has been borrowed, auto-commit has been turned off, or a statement is about to run. */
     void begin(@Nullable Caller caller) {
         if (!begun) {
             inCallbacks = committed && SPRING_TX && TransactionSynchronizationManager.isActualTransactionActive();
@@ -78,9 +78,8 @@ final class Transaction {
 
     /** A lazy connection has begun this before it had a target. That one sees it begin later, perhaps as cleanup. */
     void handOverTo(Transaction target) {
-        if (begun) {
-            target.begun = true;
-            target.begunUnder = begunUnder;
+        if (begun && begunUnder == null) {
+            target.begunUnder = null;
         }
     }
 

@@ -18,6 +18,7 @@ final class Reserve {
     private final AtomicInteger stuck = new AtomicInteger();
 
     private volatile Loans.@Nullable Held lastSeen;
+    private volatile Loans.@Nullable Held deepest;
     /** Allowing for a third connection halves the limit, so it takes a deadlock to do that. */
     private volatile Loans.@Nullable Held lastDeadlock;
 
@@ -44,12 +45,14 @@ final class Reserve {
      */
     boolean enter(Loans.Held held, int size) {
         lastSeen = held;
+        Loans.Held deepestNow = deepest instanceof Loans.Held last && last.own() > held.own() && isRecent(last)
+                ? last : held;
+        deepest = deepestNow;
         if (stuck.addAndGet(held.own()) < size || held.own() == 0 || held.own() >= size) {
             return true;
         }
-        if (!(lastDeadlock instanceof Loans.Held last && isRecent(last) && last.own() > held.own())) {
-            lastDeadlock = held;
-        }
+        // The deepest caller may have no part in this deadlock, so it counts for no more than two.
+        lastDeadlock = new Loans.Held(Math.min(deepestNow.own(), Math.max(2, held.own())), false, held.askedAt());
         return false;
     }
 

@@ -39,6 +39,13 @@ class ReserveTest {
     }
 
     @Test
+    void aDeadlockLowersTheLimitWhicheverOfItsCallersAsksLast() {
+        reserve.enter(holding(2, 0), 10);
+        assertThat(IntStream.range(0, 8).filter(_ -> !reserve.enter(holding(1, 0), 10))).containsExactly(7);
+        assertThat(reserve.limit(10, 0)).isEqualTo(4);
+    }
+
+    @Test
     void oneThreadThatHasBorrowedTheWholePoolIsNotRefused() {
         assertThat(reserve.enter(holding(10, 0), 10)).isTrue();
     }
