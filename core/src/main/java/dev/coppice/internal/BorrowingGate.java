@@ -48,8 +48,17 @@ final class BorrowingGate implements ConnectionGate {
         Node node = Node.current();
         boolean mayBeShed = ordered;
         Claim claim = claimOf(node, mayBeShed);
-        GatePermit permit = await(node, claim, mayBeShed, Nanos.of(timeout));
-        return permit == null ? new Borrower(claim) : new Granted(permit);
+        ThreadWaiter waiter = await(node, claim, mayBeShed, Nanos.of(timeout));
+        if (waiter.permit() instanceof GatePermit permit) {
+            return new Granted(permit);
+        }
+        boolean sentOn = waiter.state() == Waiter.State.WITHDRAWN && !ThreadState.current().isCancelled();
+        return sentOn ? waitInThePool() : new Borrower(claim);
+    }
+
+    @Override
+    public void sendWaitersToThePool() {
+        gate.waiters().stream().filter(ThreadWaiter.class::isInstance).forEach(gate::withdraw);
     }
 
     @Override
@@ -63,17 +72,17 @@ final class BorrowingGate implements ConnectionGate {
         return ranked ? Claims.of(node, gate) : Claims.of(node, gate).inOrderOfArrival();
     }
 
-    private @Nullable GatePermit await(@Nullable Node node, Claim claim, boolean mayBeShed, long timeout) {
+    private ThreadWaiter await(@Nullable Node node, Claim claim, boolean mayBeShed, long timeout) {
         ThreadState thread = ThreadState.current();
         ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, timeout);
         waiter.await(mayBeShed ? Waiter.Mode.WAIT_IF_ROOM : Waiter.Mode.WAIT_REGARDLESS);
         if (!(waiter.refusal() instanceof Waiter.Refusal why) || why == Waiter.Refusal.WAITED_TOO_LONG) {
-            return waiter.permit();
+            return waiter;
         }
         if (node != null && (Claims.mustFinish(node) || SharedWork.includes(node))) {
             ThreadWaiter again = new ThreadWaiter(gate, thread, claim, timeout);
             again.await(Waiter.Mode.WAIT_REGARDLESS);
-            return again.permit();
+            return again;
         }
         OverloadedException refusal = Shedding.refusal(gate, why, thread.path());
         RootHandle.noteSetback(node, refusal);

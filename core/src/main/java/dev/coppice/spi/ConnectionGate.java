@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A gate in front of a pool of connections, made by {@link Extensions#addConnectionGate}. A borrower calls
- * {@link #tryEnter} first, and one of the other two if that fails. The pool still has the last word: whatever they
- * return, the borrower goes on to ask the pool, and so gets the pool's own exceptions. Thread-safe.
+ * {@link #tryEnter} first, and {@link #enter} or {@link #waitInThePool} if that fails. The pool still has the last
+ * word: whatever they return, the borrower goes on to ask the pool, and so gets the pool's own exceptions. Thread-safe.
  */
 public interface ConnectionGate {
 
@@ -32,6 +32,9 @@ public interface ConnectionGate {
      * counts as waiting until the pool has answered.
      */
     Turn waitInThePool();
+    /** Lets those who are in {@link #enter} go on, and wait in the pool instead. */
+    void sendWaitersToThePool();
+
     /** Says whether waiters are ordered by priority and tenant, and shed. If not, they are served as they came. */
     void setOrdered(boolean ordered);
 

@@ -165,14 +165,16 @@ class PoolGateTest {
     void withoutTheSwitchAnApplicationThatReadsHikarisOwnCountFindsItsBorrowersThere() {
         assumeTrue(!ordered);
         withPool(pool -> {
-            Task<Boolean> waiter;
+            List<Task<Boolean>> waiters;
             try (Connection _ = pool.getConnection()) {
+                Task<Boolean> earlier = runtime.spawnRoot("earlier", () -> borrow(pool));
+                eventually(() -> gate().waiting() == 1);
                 HikariPoolMXBean own = pool.getHikariPoolMXBean();
-                waiter = runtime.spawnRoot("waiter", () -> borrow(pool));
-                eventually(() -> own.getThreadsAwaitingConnection() == 1);
-                assertThat(gate().waiting()).isOne();
+                waiters = List.of(earlier, runtime.spawnRoot("later", () -> borrow(pool)));
+                eventually(() -> own.getThreadsAwaitingConnection() == 2);
+                assertThat(gate().waiting()).isEqualTo(2);
             }
-            assertThat(waiter.join()).isTrue();
+            assertThat(waiters).allMatch(Task::join);
         });
     }
 

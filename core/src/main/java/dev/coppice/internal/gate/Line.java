@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Priority;
 import dev.coppice.internal.util.WaitQueue;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +104,23 @@ final class Line {
             lane.counted += change;
             lane.rank.counted += change;
             counted += change;
+        }
+    }
+
+    /** Returns a copy of the line, in no particular order. */
+    List<Waiter> waiters() {
+        List<Waiter> all = new ArrayList<>();
+        Consumer<Party> add = party -> forEach(party.waiters, all::add);
+        for (Rank rank : ranks) {
+            forEach(rank.favoured, add);
+            forEach(rank.turns, lane -> forEach(lane.parties, add));
+        }
+        return all;
+    }
+
+    private static <T> void forEach(WaitQueue<T> queue, Consumer<T> action) {
+        for (WaitQueue.Place<T> place = queue.firstPlace(); place != null; place = place.next()) {
+            action.accept(place.value());
         }
     }
 

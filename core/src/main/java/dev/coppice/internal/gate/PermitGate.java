@@ -8,6 +8,7 @@ import dev.coppice.internal.timer.Timers;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NonAtomicVolatileUpdate") // The count of waiters is written only under the lock.
 public final class PermitGate extends Permits implements Bound {
-
-    public static final int MAX_PERMITS = 1_000_000;
 
     final Timers clock;
     final StandingQueue standing = new StandingQueue();
@@ -61,14 +60,6 @@ public final class PermitGate extends Permits implements Bound {
         this.holds = new HoldTimer(clock.now(), !capacity.adapts());
         this.tally = new GateTally(holds);
         this.reservations = new Reservations(this, lock, shedder, tally);
-    }
-
-    /** Throws unless a gate can have that many permits. The message starts with {@code whose}. */
-    public static void checkPermits(String whose, int permits) {
-        if (permits < 1 || permits > MAX_PERMITS) {
-            throw new IllegalArgumentException(
-                    whose + " needs between 1 and " + MAX_PERMITS + " permits, not " + permits + ".");
-        }
     }
 
     /**
@@ -214,6 +205,15 @@ public final class PermitGate extends Permits implements Bound {
                 seen = look();
             } while (!takeIfStill(seen));
             grant(waiter, numberOf(seen), now);
+        } finally {
+            lock.unlockAndWake();
+        }
+    }
+
+    public List<Waiter> waiters() {
+        lock.lock();
+        try {
+            return line.waiters();
         } finally {
             lock.unlockAndWake();
         }

@@ -5,6 +5,8 @@ import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 /** The count of a gate's permits, which takes no lock. */
 abstract class Permits {
 
+    public static final int MAX_PERMITS = 1_000_000;
+
     /** The low bits of {@link #state} count the permits in use, and the others all that were ever taken. */
     private static final int USE_BITS = 21;
     private static final long USE_MASK = (1L << USE_BITS) - 1;
@@ -14,6 +16,14 @@ abstract class Permits {
 
     volatile int permits;
     private volatile long state;
+
+    /** Throws unless a gate can have that many permits. The message starts with {@code whose}. */
+    public static void checkPermits(String whose, int permits) {
+        if (permits < 1 || permits > MAX_PERMITS) {
+            throw new IllegalArgumentException(
+                    whose + " needs between 1 and " + MAX_PERMITS + " permits, not " + permits + ".");
+        }
+    }
 
     /** What the other methods compare with. */
     final long look() {

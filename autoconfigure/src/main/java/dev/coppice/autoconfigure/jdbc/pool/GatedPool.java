@@ -227,8 +227,11 @@ final class GatedPool extends Pool {
 
     @Override
     public void noteResult(@Nullable Object result) {
-        if (result instanceof HikariPoolMXBean) {
+        if (result instanceof HikariPoolMXBean && !mxBeanHandedOut) {
             mxBeanHandedOut = true;
+            if (!shedding && gate instanceof ConnectionGate open) {
+                open.sendWaitersToThePool(); // The first look is often during an incident.
+            }
         }
     }
 }
