@@ -62,6 +62,22 @@ public interface RootScope {
     RootScope allOrNothing();
 
     /**
+     * Makes it {@linkplain #allOrNothing all or nothing}, as the continuation of work that has had an effect already.
+     *
+     * @param effect a few words for the log, as for {@link dev.coppice.spi.Caller#noteEffect}
+     */
+    RootScope afterEffect(String effect);
+
+    /**
+     * Gives it the whole of a shutdown's budget, for work that would be lost if it were cut, such as a message that has
+     * been acknowledged. It is not cancelled after the drain, and may still start then. The same goes for the root
+     * tasks that it spawns from now on. Any thread may call this, also while it runs. Inside a tree, it is still
+     * cancelled with that tree.
+     *
+     * @return false if a shutdown has cancelled it already
+     */
+    boolean spareAtShutdown();
+    /**
      * Returns true if its tree has done something that cannot be undone, such as a commit. In an all-or-nothing root,
      * more than 50 ms outside gates and covered calls count too, since they may hide that.
      */
@@ -115,9 +131,11 @@ public interface RootScope {
     boolean cancel();
 
     /**
-     * Cancels it because its client has gone, if its deadline could cut it at this moment.
+     * Cancels it because its client has gone. An all-or-nothing root is cancelled as soon as its deadline could cut it,
+     * and at the latest after the {@linkplain TaskRuntimeBuilder#overrun overrun}. If such a root has an effect before
+     * it runs, call this once it does.
      *
-     * @return false if it did not. For an all-or-nothing root without effects, a later call may succeed.
+     * @return true if this call has cancelled it
      */
     boolean abandon();
 

@@ -7,7 +7,7 @@ import java.util.List;
  * How a shutdown went. The counts are of roots: requests, background tasks and services.
  *
  * @param elapsed how long it took
- * @param finished the roots that ended by themselves during the drain
+ * @param finished the roots that ended by themselves during the drain, or were spared and ended later
  * @param cancelled the roots that were still there after the drain or came after it, and were cancelled or refused
  * @param stuck up to 100 of the threads and listeners that had not stopped when the budget ran out
  */

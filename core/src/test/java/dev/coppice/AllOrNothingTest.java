@@ -78,6 +78,33 @@ class AllOrNothingTest extends Contract {
     }
 
     @Test
+    void aClientThatHasLeftStopsItAfterTheOverrun(ManualClock clock) {
+        RootScope call = runtime.rootScope(RootScope.RPC, "shop/Order").afterEffect("an earlier message");
+        assertThat(call.abandon()).as("before it runs").isFalse();
+        Task<Object> task = runtime.spawnRoot("server", () -> call.call(_ -> {
+            Tasks.sleep(HOUR);
+            return "done";
+        }));
+        clock.awaitIdle();
+        assertThat(call.abandon()).isFalse();
+        clock.advance(ofSeconds(29));
+        assertThat(task.isDone()).isFalse();
+        clock.advance(ofSeconds(1));
+        assertThatThrownBy(task::join).isInstanceOf(TaskAbortedException.class);
+    }
+
+    @Test
+    void aClientThatHasLeftWhileItRanStopsItAtItsNextGate(ManualClock clock) {
+        hold("default", clock);
+        Task<String> task = request(() -> {
+            assertThat(root.join().abandon()).isFalse();
+            return runtime.limit("default").call(() -> "done");
+        });
+        clock.advance(ofSeconds(1));
+        assertThatThrownBy(task::join).isInstanceOf(TaskAbortedException.class);
+    }
+
+    @Test
     void aBoundThatWasSetStillRefusesIt(ManualClock clock) {
         hold("set", clock);
         Task<String> task = request(() -> {

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
 class ShutdownTest extends Contract {
@@ -55,6 +56,49 @@ class ShutdownTest extends Contract {
                 .satisfies(stuck -> assertThat(stuck.stack().toString()).contains("stubbornly"));
         assertThatThrownBy(polite::join).hasMessageContaining("shutting down");
         assertThatThrownBy(stubborn::join).isInstanceOf(TaskAbortedException.class);
+    }
+
+    @Test
+    void aSparedRootAndItsJobsGoOnAfterTheDrainAndMayStartThen() throws Exception {
+        RootScope ordinary = runtime.rootScope(RootScope.MESSAGE, "ordinary");
+        Task<Object> cancelled = runtime.spawnRoot("consumer", () -> ordinary.call(_ -> waitForever()));
+        FutureTask<String> consumer = new FutureTask<>(() -> spared("first").call(_ -> {
+            Task<Boolean> earlier = runtime.spawnRoot("earlier job", this::startAndHold);
+            eventually(cancelled::isDone);
+            FutureTask<String> next = new FutureTask<>(() -> spared("second").call(_ -> "second"));
+            Thread.ofPlatform().start(next);
+            Task<String> later = runtime.spawnRoot("later job", () -> next.get());
+            release.complete(null);
+            earlier.join();
+            return later.join();
+        }));
+        Thread.ofPlatform().start(consumer);
+        started.await();
+
+        ShutdownSequence shutdown = Extensions.of(runtime).shutdown();
+        shutdown.begin(HOUR, HOUR, Duration.ZERO);
+        ShutdownReport report = shutdown.finish();
+        assertThat(consumer.get()).isEqualTo("second");
+        assertThat(List.of(report.finished(), report.cancelled())).containsExactly(4L, 1L);
+    }
+
+    private RootScope spared(String name) {
+        RootScope root = runtime.rootScope(RootScope.MESSAGE, name);
+        assertThat(root.spareAtShutdown()).isTrue();
+        return root;
+    }
+
+    @Test
+    void aRootThatShutdownHasCancelledCannotBeSpared() throws Exception {
+        RootScope root = runtime.rootScope(RootScope.MESSAGE, "late");
+        Thread consumer = Thread.ofPlatform().start(new FutureTask<>(() -> root.call(_ -> {
+            started.countDown();
+            return waitForever();
+        })));
+        started.await();
+        Extensions.of(runtime).shutdown().begin(HOUR, HOUR, Duration.ZERO);
+        consumer.join();
+        assertThat(root.spareAtShutdown()).isFalse();
     }
 
     @Test

@@ -9,7 +9,7 @@ import org.springframework.core.env.Environment;
 
 /**
  * Tomcat and Jetty are both on the class path. A test gets Tomcat, unless it sets {@code test.server=jetty}. It gets
- * Boot's clients of brokers, gRPC, Redis and tracing only if {@code test.with} names them.
+ * Boot's clients of brokers, gRPC, Redis, Quartz and tracing only if {@code test.with} names them.
  */
 public class OneServer implements AutoConfigurationImportFilter, EnvironmentAware {
     private List<String> unwanted;
@@ -20,7 +20,7 @@ public class OneServer implements AutoConfigurationImportFilter, EnvironmentAwar
         unwanted = Stream.concat(
                         Stream.of("jetty".equals(environment.getProperty("test.server")) ? "tomcat" : "jetty"),
                         Stream.of("amqp", "rabbitmq", "artemis", "jms", "grpc", "data.redis", "micrometer.tracing",
-                                        "zipkin")
+                                        "zipkin", "quartz")
                                 .filter(name -> !with.contains(name)))
                 .map(name -> "org.springframework.boot." + name + ".").toList();
     }

@@ -8,6 +8,7 @@ import dev.coppice.ShutdownReport;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
@@ -46,7 +47,6 @@ public final class Shutdown implements ShutdownSequence {
     private volatile boolean asked;
 
     // Guarded by this.
-    private long finished;
     private long cancelled;
 
     // Guarded by finishing.
@@ -91,7 +91,7 @@ public final class Shutdown implements ShutdownSequence {
             asked = true;
             supervisor.stopAll(started::drainLeft, (ended, nanos) -> await(ended, nanos));
             await(this::isOver, started.drainLeft());
-            cancel(started);
+            cancel();
             // Cleanup that has run for nine tenths of its time is more likely stuck than about to finish.
             if (!await(() -> forest.rootCount() == 0, nanosLeft() - (started.budget - started.drain) / 10)) {
                 forest.chaser.chaseNow();
@@ -124,9 +124,8 @@ public final class Shutdown implements ShutdownSequence {
         token.fire();
     }
 
-    private synchronized void cancel(Plan started) {
+    private synchronized void cancel() {
         if (state.compareAndSet(RuntimeSnapshot.State.DRAINING, RuntimeSnapshot.State.CANCELLING)) {
-            finished = started.rootsEnded.sum();
             cancelled = forest.cancelAll();
             drainOver.fire();
         }
@@ -136,6 +135,14 @@ public final class Shutdown implements ShutdownSequence {
     public boolean awaitQuiet() {
         started();
         return await(() -> mayClose() && forest.rootCount() == 0, nanosLeft());
+    }
+
+    @Override
+    public boolean awaitQuietApartFrom(String kind) {
+        started();
+        return await(() -> mayClose() && forest.roots().stream()
+                .allMatch(root -> root.handle() instanceof RootHandle handle && handle.kind().equals(kind)),
+                nanosLeft());
     }
 
     /** A callback of the token, or work outside the trees, may still open a scope. The runtime stays open for it. */
@@ -149,7 +156,7 @@ public final class Shutdown implements ShutdownSequence {
         synchronized (finishing) {
             if (report == null) {
                 await(() -> mayClose() && forest.tryClose(), started.drainLeft());
-                cancel(started);
+                cancel();
                 await(forest::tryClose, nanosLeft());
                 token.fire();
                 forest.unjoined.logOlderThan(0);
@@ -166,7 +173,8 @@ public final class Shutdown implements ShutdownSequence {
     }
 
     private synchronized ShutdownReport report(Plan started, List<ShutdownReport.Stuck> stuck, long refused) {
-        return new ShutdownReport(Duration.ofNanos(started.elapsed()), finished, cancelled + refused, stuck);
+        return new ShutdownReport(
+                Duration.ofNanos(started.elapsed()), started.rootsEnded.sum(), cancelled + refused, stuck);
     }
 
     private List<ShutdownReport.Stuck> stuck() {

@@ -55,6 +55,8 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         /** This replica cannot renew its shares of the fleet's limits. */
         FLEET_UNREACHABLE,
         /** A request was cut after it had done something that cannot be undone, and may be half done. */
-        CUT_AFTER_EFFECT
+        CUT_AFTER_EFFECT,
+        /** Redis keeps losing the key of a shared limit, as a full cache does. */
+        FLEET_KEY_EVICTED
     }
 }

@@ -75,6 +75,15 @@ public interface Caller {
      */
     CancellationToken.Registration onCancel(Action<? extends Exception> action);
 
+    /**
+     * For a call whose wait cannot be put in a {@link Leaf}, as with a gRPC stub. Until any thread closes the result,
+     * its time counts in the root's profile, and the caller is shown as waiting for it whenever its thread is parked.
+     *
+     * @param kind as {@link Leaf#kind}
+     * @param subject as {@link Leaf#subject}
+     */
+    CancellationToken.Registration noteOpenCall(String kind, @Nullable String subject);
+
     /** Clears the thread's interrupt flag and sends it no interrupt, until the result is closed. Deferrals nest. */
     Deferral deferInterrupts();
 

@@ -46,6 +46,12 @@ public interface Cancellation {
     /** Whether the caller's code has been told, by a throw, an answer or an interrupt. */
     boolean isNoticed();
 
+    /**
+     * Returns true if it has stopped anything, in any task: some code has been told, or a call has been cancelled. If
+     * not, work that has returned is whole, though late. Any thread may ask.
+     */
+    boolean hasStoppedWork();
+
     /** The runtime's grace. */
     Duration grace();
 

@@ -39,7 +39,7 @@ class RoutesIT {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "FLEET_UNREACHABLE")
+    @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = {"FLEET_UNREACHABLE", "FLEET_KEY_EVICTED"})
     @Tag("slow")
     void eachFindingAppearsAndThenClears(Finding.Type type) {
         eventually(() -> !has(type));

@@ -51,6 +51,9 @@ final class Survey {
         if (beans.containsBean(TaskManagementConfigUtils.SCHEDULED_ANNOTATION_PROCESSOR_BEAN_NAME)) {
             add("@Scheduled", "scheduling", unlessDefined("coppiceSchedulingConfigurer"));
         }
+        if (hasBean("org.quartz.Scheduler")) {
+            add("Quartz jobs", "scheduling", unlessDefined("coppiceQuartzJobs"));
+        }
         if (beans.containsBean(TaskManagementConfigUtils.ASYNC_ANNOTATION_PROCESSOR_BEAN_NAME)) {
             add("@Async", "async", asyncGap());
         }

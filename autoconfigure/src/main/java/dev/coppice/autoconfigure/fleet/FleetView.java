@@ -3,8 +3,10 @@ package dev.coppice.autoconfigure.fleet;
 import dev.coppice.snapshot.Finding;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What the endpoint shows of the fleet. It asks Redis for nothing. */
 record FleetView(Member member) {
@@ -19,14 +21,29 @@ record FleetView(Member member) {
     }
 
     List<Finding> findings() {
+        return Stream.concat(outage().stream(), member.limits().stream().flatMap(name -> eviction(name).stream()))
+                .toList();
+    }
+
+    private Optional<Finding> eviction(String limit) {
+        return member.with(limit, lease -> lease.evictions() == 0 ? Optional.empty() : Optional.of(new Finding(
+                Finding.Type.FLEET_KEY_EVICTED, limit,
+                "Redis has lost the key " + lease.key + " " + lease.evictions() + " times in the last minute, as when "
+                        + "a full cache evicts keys. This replica keeps its " + lease.state().share() + " permits, "
+                        + "and shares do not follow the load.",
+                "See evicted_keys in Redis's INFO. Raise its maxmemory, set maxmemory-policy to volatile-ttl or "
+                        + "noeviction, or use a Redis that is not a cache.")));
+    }
+
+    private Optional<Finding> outage() {
         long now = System.nanoTime();
         if (!(member.failure() instanceof String failure) || !member.isInOutage(now)) {
-            return List.of();
+            return Optional.empty();
         }
         String shares = member.limits().stream()
                 .map(name -> member.with(name, Lease::state).share() + " of '" + name + "'")
                 .collect(Collectors.joining(", "));
-        return List.of(new Finding(Finding.Type.FLEET_UNREACHABLE, "redis",
+        return Optional.of(new Finding(Finding.Type.FLEET_UNREACHABLE, "redis",
                 "Redis has renewed no share for " + member.silence(now).toSeconds() + " s, so this replica keeps its "
                         + "permits: " + shares + ". " + failure,
                 "Check Redis, the way to it, and spring.data.redis. Until then, shares do not follow the load."));

@@ -16,10 +16,11 @@ import java.util.stream.Stream;
  * @param target what the share will be, once others have given up theirs
  * @param wanted whether some replica has less than it needs
  * @param learning for how much longer Redis gives out only the permits that replicas have reported
+ * @param began when the records were last begun anew
  * @param listed the replicas, if they were asked for
  */
 record Grant(
-        long at, int share, int target, int total, int replicas, boolean wanted, long learning,
+        long at, int share, int target, int total, int replicas, boolean wanted, long learning, long began,
         TotalOverride.Dated override, List<FleetState.Replica> listed) {
 
     /** One for each key of the call. */
@@ -31,7 +32,7 @@ record Grant(
         List<String[]> lines = text.lines().map(line -> line.split(" ", -1)).toList();
         String[] own = lines.getFirst();
         return new Grant(parseLong(own[0]), parseInt(own[1]), parseInt(own[2]), parseInt(own[3]), parseInt(own[4]),
-                own[5].equals("1"), parseLong(own[6]),
+                own[5].equals("1"), parseLong(own[6]), parseLong(own[10]),
                 new TotalOverride.Dated(parseInt(own[7]), parseLong(own[8]), parseLong(own[9])),
                 lines.stream().skip(1).map(Grant::replica).sorted(Comparator.comparing(FleetState.Replica::name))
                         .toList());

@@ -17,18 +17,18 @@ final class Lease {
     /** Up to this size the script reads every record anyway, so every answer lists them. */
     private static final int SMALL_FLEET = 20;
     /** In milliseconds, for how long Redis learns when it knows of no lease that may still be running. */
-    private static final long ROLL_CALL = 2000;
+    static final long ROLL_CALL = 2000;
 
     final String name;
     final String key;
     final int configuredTotal;
     private final LimitShare limit;
     private final int[] samples = new int[SAMPLES];
+    private final KeyLosses losses = new KeyLosses();
     private int nextSample;
     private int need;
     private double pastNeed;
     private int share;
-    private boolean hadAShare;
     private boolean leaving;
 
     private @Nullable Report reported;
@@ -48,7 +48,7 @@ final class Lease {
 
     /** It starts with nothing, since the others may have it all. */
     void join() {
-        hadAShare = false;
+        losses.clear();
         leaving = false;
         reported = null;
         granted = null;
@@ -77,6 +77,8 @@ final class Lease {
     void accept(Grant grant, Duration sinceJoining) {
         if (granted == null) {
             joinedAt = grant.at() - sinceJoining.toMillis();
+        } else {
+            losses.compare(granted, grant);
         }
         granted = grant;
         if (!grant.listed().isEmpty()) {
@@ -92,17 +94,23 @@ final class Lease {
             carried = grant.override();
         }
         if (!leaving) {
-            setShare(grant.share());
+            // Permits that it gave up would be lost with the key, before another replica had taken them.
+            setShare(evictions() > 0 && grant.learning() > 0 ? Math.max(grant.share(), Math.max(share, 1))
+                    : grant.share());
         }
     }
 
-    /** One that never had a share takes a permit. If it has been told to wait for one, it takes an outage. */
+    /** Returns how often Redis has lately lost the key, if it keeps doing so, and else zero. */
+    int evictions() {
+        return losses.repeated();
+    }
+
+    /** One without a share takes a permit. If Redis has told it to have none, that takes an outage. */
     void carryOnWithoutRedis(boolean outage) {
-        if (!hadAShare && !leaving && (granted == null || (outage && awaitsFirstShare()))) {
+        if (share == 0 && !leaving && (granted == null || outage)) {
             setShare(1);
         }
     }
-
     /** It goes on with one permit, for calls that beans make as they are destroyed. */
     void leave() {
         leaving = true;
@@ -113,7 +121,6 @@ final class Lease {
         if (permits != share) {
             limit.set(permits);
             share = permits;
-            hadAShare = true;
         }
     }
 

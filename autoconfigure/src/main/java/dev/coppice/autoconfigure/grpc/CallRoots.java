@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs a service's code in roots, inside all the other interceptors. A method that takes one message is one root. With
  * a stream of requests, gRPC calls back for each, so the method, each message and the stream's end are a root each.
+ * A call is all or nothing, across its roots, unless its method is marked idempotent.
  */
 final class CallRoots implements ServerInterceptor {
 
@@ -80,6 +81,11 @@ final class CallRoots implements ServerInterceptor {
         void inARoot(boolean first, Runnable callback) {
             begun = true;
             RootScope root = runtime.rootScope(RootScope.RPC, method.getFullMethodName());
+            if (served.hasEffects() && !method.isIdempotent()) {
+                root.afterEffect("the earlier messages of its stream");
+            } else if (!method.isIdempotent()) {
+                root.allOrNothing();
+            }
             if (deadline != null) {
                 root.clientTimeout(Duration.ofNanos(deadline.timeRemaining(TimeUnit.NANOSECONDS)));
             }

@@ -1,6 +1,8 @@
 package dev.coppice.autoconfigure.grpc;
 
+import dev.coppice.CancelCause;
 import dev.coppice.CancellationToken;
+import dev.coppice.RootScope;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import io.grpc.CallOptions;
@@ -39,26 +41,38 @@ final class ClientCallsInTrees implements ClientInterceptor {
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        if (!(Caller.current() instanceof Caller caller)
-                || (caller.isRoot() && OpenCalls.CURRENT.get() instanceof ServedCall<?, ?> served
-                        && served.isForked())) {
+        if (!(Caller.current() instanceof Caller caller)) {
             return next.newCall(method, options);
         }
         if (!method.isIdempotent()) {
             caller.beginEffect("the gRPC call " + method.getFullMethodName());
         }
-        boolean cleanup = caller.cancellation() instanceof Cancellation cut && cut.isNoticed();
         Context outer = Context.current();
-        Deadline deadline = caller.timeForCall(false)
+        // In a served call, gRPC's own context has the deadline, and a fork is meant to escape it.
+        boolean leftToGrpc = caller.isRoot() && OpenCalls.CURRENT.get() != null && caller.root(RootScope.RPC) != null;
+        Deadline deadline = leftToGrpc ? null : caller.timeForCall(false)
                 .map(left -> Deadline.after(TimeUnit.NANOSECONDS.convert(left), TimeUnit.NANOSECONDS)).orElse(null);
         Context.CancellableContext context =
                 deadline == null ? outer.withCancellation() : outer.withDeadline(deadline, timer);
         Context previous = context.attach();
         try {
-            return new Tied<>(next.newCall(method, options), cleanup ? null : caller, deadline, outer, context);
+            return new Tied<>(next.newCall(method, options), method.getFullMethodName() + " at " + next.authority(),
+                    caller, leftToGrpc ? outer.getDeadline() : deadline, outer, context);
         } finally {
             context.detach(previous);
         }
+    }
+
+    /**
+     * Returns true unless the call is one that would outlive its caller in plain gRPC, and that nothing waits for: when
+     * the root has failed by itself, or a served call has ended. gRPC then cancels the calls that are not in a fork.
+     */
+    private static boolean endsWith(Cancellation cut, Caller caller, Context outer) {
+        if (cut.cause() == CancelCause.SHUTDOWN || !(cut.root() instanceof RootScope origin)) {
+            return true;
+        }
+        boolean ofTheServedCall = OpenCalls.CURRENT.get(outer) != null && origin == caller.root(RootScope.RPC);
+        return !ofTheServedCall && !(cut.cause() == CancelCause.SIBLING_FAILED && caller.isRoot());
     }
 
     private static final class Tied<Q, R> extends ForwardingClientCall.SimpleForwardingClientCall<Q, R> {
@@ -68,22 +82,28 @@ final class ClientCallsInTrees implements ClientInterceptor {
         private final Context.CancellableContext context;
         private final CancellationToken.@Nullable Registration tie;
 
-        /** Cleanup has no {@code caller} to be cancelled with. */
-        Tied(ClientCall<Q, R> call, @Nullable Caller caller, @Nullable Deadline ofTheTree, Context outer,
+        private final String name;
+        private volatile CancellationToken.@Nullable Registration shown;
+        Tied(ClientCall<Q, R> call, String name, Caller caller, @Nullable Deadline ofTheTree, Context outer,
                 Context.CancellableContext context) {
             super(call);
             this.ofTheTree = ofTheTree;
             this.outer = outer;
             this.context = context;
-            this.tie = caller == null ? null : caller.onCancel(() -> {
+            this.name = name;
+            boolean cleanup = caller.cancellation() instanceof Cancellation cut && cut.isNoticed();
+            this.tie = cleanup ? null : caller.onCancel(() -> {
                 cancelled.countDown();
-                context.cancel(null);
+                if (!(caller.pendingCancellation() instanceof Cancellation cut) || endsWith(cut, caller, outer)) {
+                    context.cancel(null);
+                }
             });
         }
 
         /** The listener runs in the outer context, so that a call which it makes does not end with this one. */
         @Override
         public void start(Listener<R> listener, Metadata headers) {
+            shown = Caller.current() instanceof Caller caller ? caller.noteOpenCall("grpc", name) : null;
             context.run(() -> super.start(new Listener<>() {
                 @Override
                 public void onHeaders(Metadata received) {
@@ -107,13 +127,15 @@ final class ClientCallsInTrees implements ClientInterceptor {
                 }
             }, headers));
         }
-
         private void untie(Status status) {
             if (tie != null) {
                 if (!status.isOk() && ofTheTree != null && ofTheTree.timeRemaining(TimeUnit.MILLISECONDS) <= 0) {
                     awaitTheTimer();
                 }
                 tie.close();
+            }
+            if (shown instanceof CancellationToken.Registration open) {
+                open.close();
             }
             context.close();
         }

@@ -6,8 +6,6 @@ import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
-import io.grpc.Context;
-import io.grpc.Deadline;
 import io.grpc.ForwardingServerCall;
 import io.grpc.ForwardingServerCallListener;
 import io.grpc.Metadata;
@@ -31,11 +29,11 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
 
     private static final Duration NO_DEADLINE = ChronoUnit.FOREVER.getDuration();
 
-    private final @Nullable Deadline deadline = Context.current().getDeadline();
     private volatile @Nullable RootScope root;
     private volatile @Nullable Caller tree;
     private volatile @Nullable Throwable thrown;
     private volatile boolean abandoned;
+    private volatile boolean hadEffects;
     private volatile boolean cutOff;
 
     // Written under this.
@@ -50,19 +48,25 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
     void run(RootScope next, Runnable callback) {
         root = next;
         if (abandoned) {
-            next.cancel();
+            next.abandon();
         }
         try {
             next.run(_ -> {
                 Caller current = requireNonNull(Caller.current());
                 current.extendTimeout(() -> closed ? NO_DEADLINE : Duration.ZERO); // Its caller has the answer.
                 tree = current;
+                if (abandoned) {
+                    next.abandon(); // One that follows an effect takes no notice of that until it runs.
+                }
                 callback.run();
             });
         } catch (RuntimeException failure) {
             thrown = failure;
             throw failure;
         } finally {
+            if (next.hasEffects()) {
+                hadEffects = true;
+            }
             root = null;
             if (cutOff) {
                 closeForShutdown();
@@ -70,12 +74,16 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
         }
     }
 
-    /** Whether the current context is a fork of this call's, which is gRPC's way to let work outlive a call. */
-    boolean isForked() {
-        Deadline now = Context.current().getDeadline();
-        return deadline != null && (now == null || deadline.isBefore(now));
+    /** Returns true if any of its roots has done something that cannot be undone. */
+    boolean hasEffects() {
+        return (root instanceof RootScope running && running.hasEffects()) || hadEffects;
     }
 
+    /** Returns true if its caller must not be told to try again. One that follows a stream is meant to reconnect. */
+    private boolean mayBeHalfDone() {
+        return !getMethodDescriptor().isIdempotent() && getMethodDescriptor().getType().serverSendsOneMessage()
+                && hasEffects();
+    }
     boolean isClosed() {
         return closed;
     }
@@ -103,7 +111,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
     void abandon() {
         abandoned = true;
         if (root instanceof RootScope running) {
-            running.cancel();
+            running.abandon();
         }
     }
 
@@ -119,7 +127,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
         if (!closed) {
             closed = true;
             closedByShutdown = true;
-            super.close(Statuses.SHUTTING_DOWN, new Metadata());
+            super.close(mayBeHalfDone() ? Statuses.INCOMPLETE : Statuses.SHUTTING_DOWN, new Metadata());
         }
     }
 
@@ -141,7 +149,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
     public synchronized void close(Status status, Metadata trailers) {
         if (!closedByShutdown && !(closed && cancelCause() != null)) { // Work after the answer may be cancelled.
             closed = true;
-            super.close(Statuses.correct(status, cancelCause(), thrown), trailers);
+            super.close(Statuses.correct(status, cancelCause(), thrown, this::mayBeHalfDone), trailers);
         }
     }
 

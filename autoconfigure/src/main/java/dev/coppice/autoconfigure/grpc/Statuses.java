@@ -9,6 +9,7 @@ import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.StatusRuntimeException;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between Coppice's exceptions and gRPC's statuses. The names of tasks and bounds go only to the log. */
@@ -16,6 +17,9 @@ final class Statuses {
 
     static final Status SHUTTING_DOWN = Status.UNAVAILABLE.withDescription("The service is shutting down.");
 
+    /** In place of a status that clients and meshes retry. */
+    static final Status INCOMPLETE =
+            Status.INTERNAL.withDescription("The call could not be finished. Part of it may have been done.");
     private static final Status OVERLOADED =
             Status.RESOURCE_EXHAUSTED.withDescription("The service cannot take this now.");
     private static final Status LATE = Status.DEADLINE_EXCEEDED.withDescription("The call ran past its deadline.");
@@ -29,8 +33,10 @@ final class Statuses {
      *
      * @param cut why the call's tree was cancelled, if it was
      * @param thrown what its method threw, if anything
+     * @param halfDone whether a retry might repeat an effect
      */
-    static Status correct(Status status, @Nullable CancelCause cut, @Nullable Throwable thrown) {
+    static Status correct(
+            Status status, @Nullable CancelCause cut, @Nullable Throwable thrown, BooleanSupplier halfDone) {
         // An interrupted stub reports CANCELLED, which a method is apt to pass on.
         if (!VAGUE.contains(status.getCode()) && (cut == null || status.getCode() != Status.Code.CANCELLED)) {
             return status;
@@ -38,14 +44,14 @@ final class Statuses {
         Throwable cause = Causes.find(thrown == null ? status.getCause() : thrown, each -> Causes.isShutdown(each)
                 || each instanceof OverloadedException || each instanceof DeadlineExceededException);
         if (cut == CancelCause.SHUTDOWN || (cause != null && Causes.isShutdown(cause))) {
-            return SHUTTING_DOWN.withCause(cause);
+            return (halfDone.getAsBoolean() ? INCOMPLETE : SHUTTING_DOWN).withCause(cause);
         }
         if (cut == CancelCause.DEADLINE || cause instanceof DeadlineExceededException) {
             return LATE.withCause(cause);
         }
         if (cause instanceof OverloadedException) {
             REFUSALS.warn(cause::getMessage, null);
-            return OVERLOADED.withCause(cause);
+            return (halfDone.getAsBoolean() ? INCOMPLETE : OVERLOADED).withCause(cause);
         }
         return cut == CancelCause.REQUESTED ? Status.CANCELLED : status;
     }

@@ -13,37 +13,37 @@ import org.springframework.kafka.support.Acknowledgment;
 final class BatchRoots<K, V> extends ListenerWrapper<BatchMessageListener<K, V>>
         implements BatchAcknowledgingConsumerAwareMessageListener<K, V> {
 
-    private final KafkaContainers.Around root;
+    private final KafkaDeliveries deliveries;
 
-    BatchRoots(BatchMessageListener<K, V> listener, KafkaContainers.Around root) {
+    BatchRoots(BatchMessageListener<K, V> listener, KafkaDeliveries deliveries) {
         super(listener);
-        this.root = root;
+        this.deliveries = deliveries;
     }
 
     @Override
     public void onMessage(List<ConsumerRecord<K, V>> data) {
-        root.deliver(null, () -> delegate.onMessage(data));
+        deliveries.deliver(data, null, null, _ -> delegate.onMessage(data));
     }
 
     @Override
     public void onMessage(List<ConsumerRecord<K, V>> data, @Nullable Acknowledgment ack) {
-        root.deliver(null, () -> delegate.onMessage(data, ack));
+        deliveries.deliver(data, ack, null, guarded -> delegate.onMessage(data, guarded));
     }
 
     @Override
     public void onMessage(List<ConsumerRecord<K, V>> data, @Nullable Consumer<?, ?> consumer) {
-        root.deliver(consumer, () -> delegate.onMessage(data, consumer));
+        deliveries.deliver(data, null, consumer, _ -> delegate.onMessage(data, consumer));
     }
 
     @Override
     public void onMessage(
             List<ConsumerRecord<K, V>> data, @Nullable Acknowledgment ack, @Nullable Consumer<?, ?> consumer) {
-        root.deliver(consumer, () -> delegate.onMessage(data, ack, consumer));
+        deliveries.deliver(data, ack, consumer, guarded -> delegate.onMessage(data, guarded, consumer));
     }
 
     @Override
     public void onMessage(ConsumerRecords<K, V> data, @Nullable Acknowledgment ack, Consumer<K, V> consumer) {
-        root.deliver(consumer, () -> delegate.onMessage(data, ack, consumer));
+        deliveries.deliver(data, ack, consumer, guarded -> delegate.onMessage(data, guarded, consumer));
     }
 
     @Override

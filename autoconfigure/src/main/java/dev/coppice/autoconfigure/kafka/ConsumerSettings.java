@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.kafka;
 
 import java.util.Properties;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.kafka.core.ConsumerFactory;
@@ -11,8 +12,14 @@ public final class ConsumerSettings {
 
     private ConsumerSettings() {}
 
+    /** Returns true if its consumers commit all that they have polled, whether or not that has been handled. */
+    public static boolean commitsByItself(AbstractMessageListenerContainer<?, ?> container) {
+        Object setting = find(container, ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG);
+        return setting != null && !setting.toString().strip().equalsIgnoreCase("false");
+    }
+
     /** The container's own value, or else its factory's. */
-    public static @Nullable Object find(AbstractMessageListenerContainer<?, ?> container, String key) {
+    static @Nullable Object find(AbstractMessageListenerContainer<?, ?> container, String key) {
         Properties own = container.getContainerProperties().getKafkaConsumerProperties();
         Object setting = own.getOrDefault(key, own.getProperty(key));
         return setting == null && new DirectFieldAccessor(container).getPropertyValue("consumerFactory")

@@ -21,8 +21,9 @@ final class PollWatch {
 
     private final Map<Thread, Delivery> underWay = new ConcurrentHashMap<>();
 
-    void during(AbstractMessageListenerContainer<?, ?> container, @Nullable Consumer<?, ?> consumer, Runnable work) {
-        underWay.put(Thread.currentThread(), new Delivery(container, consumer, System.nanoTime()));
+    void during(AbstractMessageListenerContainer<?, ?> container, @Nullable Consumer<?, ?> consumer,
+            boolean oneRecord, Runnable work) {
+        underWay.put(Thread.currentThread(), new Delivery(container, consumer, oneRecord, System.nanoTime()));
         try {
             work.run();
         } finally {
@@ -44,15 +45,22 @@ final class PollWatch {
                 found.put(id, new Finding(Finding.Type.SLOW_CONSUMER, id,
                         "Its consumer has not polled for " + used + " ms. At " + allowed + " ms (" + INTERVAL
                                 + ") the group rebalances, and delivers the same records again.",
-                        "Set coppice.kafka.timeout, lower max.poll.records, or raise " + INTERVAL + "."));
+                        remedy(delivery, allowed)));
             }
         }
         return List.copyOf(found.values());
     }
 
-    private record Delivery(
-            AbstractMessageListenerContainer<?, ?> container, @Nullable Consumer<?, ?> consumer, long since) {
+    /** A deadline would not help: a record that it cuts comes again, and has none then. */
+    private static String remedy(Delivery delivery, long allowed) {
+        return delivery.oneRecord && 4 * delivery.ownMillis() >= allowed
+                ? "One record has taken " + delivery.ownMillis() + " ms, so a lower max.poll.records is not enough. "
+                        + "Speed up the listener, or raise " + INTERVAL + "."
+                : "Lower max.poll.records, so that each poll has less to work through, or raise " + INTERVAL + ".";
+    }
 
+    private record Delivery(AbstractMessageListenerContainer<?, ?> container, @Nullable Consumer<?, ?> consumer,
+            boolean oneRecord, long since) {
         private static final Object BY_DEFAULT =
                 requireNonNull(ConsumerConfig.configDef().defaultValues().get(INTERVAL));
 
@@ -66,8 +74,11 @@ final class PollWatch {
             double seconds = consumer == null ? 0 : consumer.metrics().entrySet().stream()
                     .filter(metric -> metric.getKey().name().equals("last-poll-seconds-ago"))
                     .mapToDouble(metric -> ((Number) metric.getValue().metricValue()).doubleValue()).sum();
-            return Math.max(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since),
-                    (long) (seconds * 1000) - container.getContainerProperties().getPollTimeout());
+            return Math.max(ownMillis(), (long) (seconds * 1000) - container.getContainerProperties().getPollTimeout());
+        }
+
+        long ownMillis() {
+            return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.kafka;
 
+import java.util.List;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -11,30 +12,30 @@ import org.springframework.kafka.support.Acknowledgment;
 final class RecordRoots<K, V> extends ListenerWrapper<MessageListener<K, V>>
         implements AcknowledgingConsumerAwareMessageListener<K, V> {
 
-    private final KafkaContainers.Around root;
+    private final KafkaDeliveries deliveries;
 
-    RecordRoots(MessageListener<K, V> listener, KafkaContainers.Around root) {
+    RecordRoots(MessageListener<K, V> listener, KafkaDeliveries deliveries) {
         super(listener);
-        this.root = root;
+        this.deliveries = deliveries;
     }
 
     @Override
     public void onMessage(ConsumerRecord<K, V> data) {
-        root.deliver(null, () -> delegate.onMessage(data));
+        deliveries.deliver(List.of(data), null, null, _ -> delegate.onMessage(data));
     }
 
     @Override
     public void onMessage(ConsumerRecord<K, V> data, @Nullable Acknowledgment ack) {
-        root.deliver(null, () -> delegate.onMessage(data, ack));
+        deliveries.deliver(List.of(data), ack, null, guarded -> delegate.onMessage(data, guarded));
     }
 
     @Override
     public void onMessage(ConsumerRecord<K, V> data, @Nullable Consumer<?, ?> consumer) {
-        root.deliver(consumer, () -> delegate.onMessage(data, consumer));
+        deliveries.deliver(List.of(data), null, consumer, _ -> delegate.onMessage(data, consumer));
     }
 
     @Override
     public void onMessage(ConsumerRecord<K, V> data, @Nullable Acknowledgment ack, @Nullable Consumer<?, ?> consumer) {
-        root.deliver(consumer, () -> delegate.onMessage(data, ack, consumer));
+        deliveries.deliver(List.of(data), ack, consumer, guarded -> delegate.onMessage(data, guarded, consumer));
     }
 }

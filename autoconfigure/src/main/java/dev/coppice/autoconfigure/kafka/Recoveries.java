@@ -5,13 +5,16 @@ import dev.coppice.autoconfigure.messaging.HandedBackException;
 import java.util.Objects;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.kafka.KafkaException;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.AfterRollbackProcessor;
 import org.springframework.kafka.listener.CommonErrorHandler;
 import org.springframework.kafka.listener.ContainerProperties;
+import org.springframework.kafka.listener.DefaultAfterRollbackProcessor;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.listener.DeliveryAttemptAware;
+import org.springframework.kafka.listener.SeekUtils;
 
 /**
  * Keeps a record that is handed back from a container's error handler and after-rollback processor, either of which may
@@ -21,11 +24,28 @@ final class Recoveries {
 
     private Recoveries() {}
 
-    @SuppressWarnings({"unchecked", "removal"}) // The container still honours the older kind of manager.
-    static void guard(AbstractMessageListenerContainer<?, ?> container) {
+    /** Returns true if the application has chosen what becomes of a failed record. Ask before {@link #guard}. */
+    static boolean areTheApplications(AbstractMessageListenerContainer<?, ?> container) {
+        return container.getCommonErrorHandler() != null
+                || (isTransactional(container) && !isTheDefault(container.getAfterRollbackProcessor()));
+    }
+
+    private static boolean isTheDefault(AfterRollbackProcessor<?, ?> processor) {
+        DirectFieldAccessor fields = new DirectFieldAccessor(processor);
+        return processor.getClass() == DefaultAfterRollbackProcessor.class
+                && fields.getPropertyValue("recoverer") == null
+                && fields.getPropertyValue("backOff") == SeekUtils.DEFAULT_BACK_OFF;
+    }
+
+    @SuppressWarnings("removal") // The container still honours the older kind of manager.
+    private static boolean isTransactional(AbstractMessageListenerContainer<?, ?> container) {
         ContainerProperties properties = container.getContainerProperties();
-        boolean transactional =
-                properties.getKafkaAwareTransactionManager() != null || properties.getTransactionManager() != null;
+        return properties.getKafkaAwareTransactionManager() != null || properties.getTransactionManager() != null;
+    }
+
+    @SuppressWarnings("unchecked")
+    static void guard(AbstractMessageListenerContainer<?, ?> container) {
+        boolean transactional = isTransactional(container);
         CommonErrorHandler handler = container.getCommonErrorHandler();
         if (handler != null || !transactional) {
             container.setCommonErrorHandler(Proxies.around(CommonErrorHandler.class,

@@ -1,67 +1,73 @@
 package dev.coppice.autoconfigure.messaging;
 
-import dev.coppice.Action;
-import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.Causes;
-import dev.coppice.spi.Caller;
-import dev.coppice.spi.Cancellation;
+import dev.coppice.autoconfigure.QuietLog;
 import dev.coppice.spi.Extensions;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicReference;
-import org.jspecify.annotations.Nullable;
-import org.springframework.context.SmartLifecycle;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.logging.LogFactory;
 
-/** Runs one listener's deliveries, each as a root. */
+/** One listener: what its {@linkplain Delivery deliveries} have in common. */
 public final class Deliveries {
 
-    private final TaskRuntime runtime;
-    private final String id;
-    private final Duration timeout;
-    private final SmartLifecycle container;
+    private static final String CATEGORY = "dev.coppice.messaging";
 
-    Deliveries(TaskRuntime runtime, String id, Duration timeout, SmartLifecycle container) {
+    final String id;
+    private final TaskRuntime runtime;
+    private final Duration timeout;
+    private final Runnable stopContainer;
+    private final QuietLog log = new QuietLog(CATEGORY);
+    private final AtomicBoolean explained = new AtomicBoolean();
+
+    /** With a {@code timeout} of zero there is no deadline. */
+    public Deliveries(TaskRuntime runtime, String id, Duration timeout, Runnable stopContainer) {
         this.runtime = runtime;
         this.id = id;
         this.timeout = timeout;
-        this.container = container;
+        this.stopContainer = stopContainer;
+    }
+
+    public boolean haveADeadline() {
+        return timeout.isPositive();
     }
 
     /**
-     * Runs one, and leaves the thread's interrupt flag clear if a deadline or shutdown has cancelled it.
+     * Returns one whose message goes back to the broker if it fails.
      *
-     * @throws HandedBackException if shutdown has cancelled it, even if the listener has swallowed that
+     * @param withDeadline false for a later attempt at a message that would otherwise be dropped, or come for ever
      */
-    public <X extends Throwable> void run(Action<X> delivery) throws X {
+    public Delivery redeliverable(boolean withDeadline) {
         RootScope root = runtime.rootScope(RootScope.MESSAGE, id);
-        if (timeout.isPositive()) {
-            root.timeout(timeout);
-        }
-        AtomicReference<@Nullable Caller> tree = new AtomicReference<>();
-        try {
-            root.<X>run(_ -> {
-                tree.setPlain(Caller.current());
-                delivery.run();
-            });
-        } catch (Exception failure) {
-            conclude(tree.getPlain(), failure);
-            throw failure;
-        }
-        conclude(tree.getPlain(), null);
+        return new Delivery(this, withDeadline && haveADeadline() ? root.timeout(timeout) : root, true);
     }
 
-    private void conclude(@Nullable Caller tree, @Nullable Exception failure) {
-        CancelCause cause = tree != null && tree.cancellation() instanceof Cancellation cut ? cut.cause() : null;
-        if (cause == CancelCause.DEADLINE || cause == CancelCause.SHUTDOWN) {
-            Thread.interrupted(); // The listener may have set it again, and a consumer would spin on it.
+    /**
+     * Returns one whose message could be lost if it were cut. It has no deadline, and all of a shutdown's budget.
+     *
+     * @param reason why that is, to tell a user who has set a timeout
+     */
+    public Delivery notRedeliverable(String reason) {
+        if (haveADeadline() && !explained.getAndSet(true)) {
+            LogFactory.getLog(CATEGORY).warn("The listener '" + id + "' has a timeout, but runs without a deadline: "
+                    + reason + ", so a message that is cut could be lost.");
         }
-        if (cause == CancelCause.SHUTDOWN || (failure != null && Extensions.of(runtime).shutdown().hasBegun()
-                && Causes.find(failure, Causes::isShutdown) != null)) {
-            if (container.isRunning()) { // The runtime was shut down by hand, and would refuse every message.
-                Thread.startVirtualThread(container::stop);
-            }
-            throw new HandedBackException(id, failure);
-        }
+        RootScope root = runtime.rootScope(RootScope.MESSAGE, id);
+        root.spareAtShutdown();
+        return new Delivery(this, root, false);
+    }
+
+    void logTimeout() {
+        log.warn(() -> "A delivery of '" + id + "' was cancelled at its deadline of " + timeout.toMillis()
+                + " ms, and counts as failed. If its work is only slow, raise the listener's timeout.", null);
+    }
+
+    boolean isShuttingDown() {
+        return Extensions.of(runtime).shutdown().hasBegun();
+    }
+
+    /** For a runtime that was shut down by hand, and would refuse every message. */
+    void stopContainer() {
+        stopContainer.run();
     }
 }

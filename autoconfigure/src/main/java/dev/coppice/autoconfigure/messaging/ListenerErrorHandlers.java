@@ -35,6 +35,7 @@ public final class ListenerErrorHandlers {
         if (cut.cause() == CancelCause.SHUTDOWN) {
             throw cut.asException();
         }
+        Delivery.giveToHandler();
         return Tasks.<@Nullable Object, Throwable>shield(TIME_TO_HANDLE, call::proceed);
     }
 }

@@ -40,7 +40,11 @@ public final class Listeners {
         Optional<Settings.ListenerTimeout> own = Stream.of(id, mainId)
                 .flatMap(each -> timeouts.stream().filter(given -> given.isFor(each))).findFirst();
         own.ifPresent(unused::remove);
-        return new Deliveries(runtime, id, own.map(Settings.ListenerTimeout::timeout).orElse(byDefault), container);
+        return new Deliveries(runtime, id, own.map(Settings.ListenerTimeout::timeout).orElse(byDefault), () -> {
+            if (container.isRunning()) {
+                Thread.startVirtualThread(container::stop);
+            }
+        });
     }
 
     /** It only warns, because a listener can be registered later. */

@@ -3,8 +3,10 @@ package dev.coppice.autoconfigure.rabbit;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.DeadlineExceededException;
+import dev.coppice.TaskAbortedException;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.autoconfigure.messaging.Deliveries;
+import dev.coppice.autoconfigure.messaging.Delivery;
 import dev.coppice.autoconfigure.messaging.HandedBackException;
 import dev.coppice.autoconfigure.messaging.Listeners;
 import java.util.List;
@@ -37,25 +39,46 @@ record RabbitContainers(Listeners listeners) implements ApplicationListener<Cont
 
     void cover(AbstractMessageListenerContainer container) {
         Deliveries deliveries = listeners.add(container.getListenerId(), container);
-        Advice[] own = (Advice[]) requireNonNull(new DirectFieldAccessor(container).getPropertyValue("adviceChain"));
-        MethodInterceptor root = call -> deliver(deliveries, call);
+        DirectFieldAccessor fields = new DirectFieldAccessor(container);
+        Advice[] own = (Advice[]) requireNonNull(fields.getPropertyValue("adviceChain"));
+        boolean attemptsAreBounded = Boolean.FALSE.equals(fields.getPropertyValue("defaultRequeueRejected"))
+                || Stream.of(own).anyMatch(advice -> advice.getClass().getSimpleName().startsWith("StatefulRetry"));
+        MethodInterceptor root = call -> {
+            List<Message> messages = messagesOf(call);
+            return deliver(call, messages, switch (container.getAcknowledgeMode()) {
+                case NONE -> deliveries.notRedeliverable("its acknowledge mode is none");
+                case MANUAL -> deliveries.notRedeliverable("it acknowledges manually, or returns a future");
+                case AUTO -> deliveries.redeliverable(attemptsAreBounded || !anyIsRedelivered(messages));
+            });
+        };
         container.setAdviceChain(Stream.concat(Stream.of(own).flatMap(RabbitContainers::bypassed), Stream.of(root))
                 .toArray(Advice[]::new));
     }
 
+    @SuppressWarnings("unchecked")
+    private static List<Message> messagesOf(MethodInvocation call) {
+        Object data = requireNonNull(call.getArguments()[1]);
+        return data instanceof Message one ? List.of(one) : (List<Message>) data;
+    }
+
+    /** A message that is requeued after its deadline would otherwise come for ever. */
+    private static boolean anyIsRedelivered(List<Message> messages) {
+        return messages.stream()
+                .anyMatch(message -> Boolean.TRUE.equals(message.getMessageProperties().isRedelivered()));
+    }
+
     /** Any other exception than the container's own would make it restart its consumer. */
     @SuppressWarnings("removal") // Its successor is not in Spring AMQP 4.0.
-    private static @Nullable Object deliver(Deliveries deliveries, MethodInvocation call) throws Throwable {
+    private static @Nullable Object deliver(MethodInvocation call, List<Message> messages, Delivery delivery)
+            throws Throwable {
         try {
-            deliveries.<Throwable>run(call::proceed);
+            delivery.<Throwable>run(call::proceed);
             return null;
-        } catch (HandedBackException | DeadlineExceededException | TaskCancelledException cut) {
-            Object data = call.getArguments()[1];
+        } catch (HandedBackException | DeadlineExceededException | TaskCancelledException | TaskAbortedException cut) {
             throw new org.springframework.amqp.rabbit.support.ListenerExecutionFailedException(
                     "Listener was cancelled",
                     cut instanceof HandedBackException ? new ImmediateRequeueAmqpException(cut) : cut,
-                    (data instanceof List<?> batch ? batch.stream() : Stream.of(data)).map(Message.class::cast)
-                            .toArray(Message[]::new));
+                    messages.toArray(Message[]::new));
         }
     }
 

@@ -18,7 +18,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.util.ClassUtils;
 
-/** Makes a write to Redis an effect, and lets a cancellation interrupt a read. */
+/** Makes a write to Redis an effect and a stream's record a root, and lets a cancellation interrupt a read. */
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
 @ConditionalOnIntegration("redis")
 @ConditionalOnSingleCandidate(TaskRuntime.class)
@@ -43,6 +43,11 @@ public final class CoppiceRedisAutoConfiguration {
         @Bean
         static SpringDataConnections coppiceRedisConnections() {
             return new SpringDataConnections();
+        }
+
+        @Bean
+        static StreamListeners coppiceRedisStreamListeners(ObjectProvider<TaskRuntime> runtime) {
+            return new StreamListeners(runtime);
         }
     }
 

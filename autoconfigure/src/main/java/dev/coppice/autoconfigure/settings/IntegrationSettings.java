@@ -120,8 +120,9 @@ public final class IntegrationSettings {
         integration("kafka", "Whether the deliveries of Kafka listeners are root scopes, and a send is an effect.");
         integration("rabbit", "Whether the deliveries of RabbitMQ listeners are root scopes, and a send is an effect.");
         integration("jms", "Whether the deliveries of JMS listeners are root scopes, and a send is an effect.");
-        integration("redis", "Whether a write to Redis is an effect, and a cancellation interrupts a read.");
-        integration("scheduling", "Whether @Scheduled runs are root scopes.");
+        integration("redis", "Whether a write to Redis is an effect, a cancellation interrupts a read, and the "
+                + "records of a stream's listener are root scopes.");
+        integration("scheduling", "Whether @Scheduled runs and Quartz jobs are root scopes.");
         integration("jdbc", "Whether DataSource beans honour cancellation.");
         integration("shutdown", "Whether the web server, message listeners and the runtime share one budget.");
         integration("context", "Whether tasks get the trace, MDC, locale, security context and your TaskDecorators.");

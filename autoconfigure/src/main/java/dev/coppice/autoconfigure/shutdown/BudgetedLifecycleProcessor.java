@@ -28,7 +28,7 @@ final class BudgetedLifecycleProcessor extends DefaultLifecycleProcessor {
     protected Map<String, Lifecycle> getLifecycleBeans() {
         Map<String, Lifecycle> beans = new LinkedHashMap<>(super.getLifecycleBeans());
         if (shutdown.hasBegun()) {
-            beans.keySet().removeIf(listeners::hasStopped);
+            listeners.standIn(beans, this::getPhase, shutdown);
             for (int phase : beans.values().stream().map(this::getPhase).distinct().toList()) {
                 beans.put("coppiceTimekeeper#" + phase, new Timekeeper(phase));
             }

@@ -19,7 +19,6 @@ import org.springframework.boot.autoconfigure.context.LifecycleProperties;
 import org.springframework.boot.tomcat.ConfigurableTomcatWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
 import org.springframework.context.ApplicationContext;
-import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
@@ -32,9 +31,6 @@ import org.springframework.core.env.Environment;
 @ConditionalOnIntegration("shutdown")
 @ConditionalOnSingleCandidate(value = TaskRuntime.class, search = SearchStrategy.CURRENT) // A parent's is not ours.
 public final class CoppiceShutdownAutoConfiguration {
-
-    /** After the web server has stopped, and before the thread pools and clients that tasks may need. */
-    private static final int AFTER_WEB_SERVER = SmartLifecycle.DEFAULT_PHASE - 2100;
 
     @Bean
     MessageListeners coppiceListeners(ApplicationContext context) {
@@ -50,14 +46,14 @@ public final class CoppiceShutdownAutoConfiguration {
     }
 
     @Bean
-    Drain coppiceDrain(TaskRuntime runtime) {
-        return new Drain(Extensions.of(runtime).shutdown(), AFTER_WEB_SERVER);
+    Drain coppiceDrain(TaskRuntime runtime, MessageListeners listeners) {
+        return new Drain(Extensions.of(runtime).shutdown(), listeners, Drain.AFTER_WEB_SERVER);
     }
 
     /** For the work that beans have started as they stopped. */
     @Bean
-    Drain coppiceLastDrain(TaskRuntime runtime) {
-        return new Drain(Extensions.of(runtime).shutdown(), Integer.MIN_VALUE);
+    Drain coppiceLastDrain(TaskRuntime runtime, MessageListeners listeners) {
+        return new Drain(Extensions.of(runtime).shutdown(), listeners, Integer.MIN_VALUE);
     }
 
     @Bean(AbstractApplicationContext.LIFECYCLE_PROCESSOR_BEAN_NAME)

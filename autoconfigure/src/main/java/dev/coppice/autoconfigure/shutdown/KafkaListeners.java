@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.shutdown;
 
 import dev.coppice.autoconfigure.kafka.ConsumerSettings;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.springframework.context.ApplicationContext;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
@@ -19,15 +18,10 @@ final class KafkaListeners {
         Stream<?> declared =
                 context.getBeansOfType(AbstractMessageListenerContainer.class, false, false).values().stream();
         Stream.concat(annotated, declared).forEach(each -> {
-            if (each instanceof AbstractMessageListenerContainer<?, ?> container && !commitsByItself(container)) {
+            if (each instanceof AbstractMessageListenerContainer<?, ?> container
+                    && !ConsumerSettings.commitsByItself(container)) { // It would commit the rest of its poll.
                 container.getContainerProperties().setStopImmediate(true);
             }
         });
-    }
-
-    /** Such a consumer commits all that it has polled when it closes, so the rest of the poll would be lost. */
-    private static boolean commitsByItself(AbstractMessageListenerContainer<?, ?> container) {
-        Object setting = ConsumerSettings.find(container, ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG);
-        return setting != null && !setting.toString().strip().equalsIgnoreCase("false");
     }
 }

@@ -1,31 +1,32 @@
 package dev.coppice.autoconfigure.shutdown;
 
+import dev.coppice.autoconfigure.ClosingStep;
 import dev.coppice.autoconfigure.settings.SettingsBinder;
 import dev.coppice.spi.ShutdownSequence;
-import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.commons.logging.LogFactory;
+import java.util.function.BiFunction;
+import java.util.function.ToIntFunction;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.Lifecycle;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.ClassUtils;
 
 /**
  * Stops the containers of message listeners when shutdown begins, and lets the drain wait for them. Spring would stop
- * them after the delay, and wait for them before it tells the web server.
+ * them after the delay, and wait for them before it tells the web server. An order that the application has set with
+ * phases is kept.
  */
 final class MessageListeners implements SmartLifecycle {
 
     private static final String KAFKA = "org.springframework.kafka.listener.MessageListenerContainer";
     private static final String RABBIT = "org.springframework.amqp.rabbit.listener.MessageListenerContainer";
-    private static final List<String> TYPES = List.of(
-            KAFKA, "org.springframework.kafka.config.KafkaListenerEndpointRegistry",
-            RABBIT, "org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry",
-            "org.springframework.jms.listener.MessageListenerContainer",
-            "org.springframework.jms.config.JmsListenerEndpointRegistry");
-
+    private static final String JMS = "org.springframework.jms.listener.MessageListenerContainer";
+    private static final String REDIS = "org.springframework.data.redis.stream.StreamMessageListenerContainer";
+    private static final int KAFKA_PHASE = DEFAULT_PHASE - 100;
     private final ApplicationContext context;
-    private final Set<String> stopped = ConcurrentHashMap.newKeySet();
+    private final Map<String, ListenerStop> stops = new ConcurrentHashMap<>();
     private volatile boolean running;
 
     MessageListeners(ApplicationContext context) {
@@ -36,35 +37,72 @@ final class MessageListeners implements SmartLifecycle {
         return ClassUtils.isPresent(type, context.getClassLoader());
     }
 
-    /** Each stops on a thread of its own, because even a stop with a callback may block. */
-    void stopAll(ShutdownSequence shutdown) {
-        if (has(RABBIT)) {
-            RabbitListeners.stopAfterTheCurrentMessage(context, shutdown.remaining());
+    /** Begins to stop those whose phase the application has left alone. */
+    void stopEarly(ShutdownSequence shutdown) {
+        if (has(KAFKA)) {
+            add(KAFKA_PHASE, MessageListeners::stopWithCallback,
+                    KAFKA, "org.springframework.kafka.config.KafkaListenerEndpointRegistry");
         }
-        TYPES.stream().filter(this::has).map(type -> ClassUtils.resolveClassName(type, context.getClassLoader()))
-                .flatMap(type -> context.getBeansOfType(type, false, false).entrySet().stream())
-                .forEach(bean -> stop(bean.getKey(), (SmartLifecycle) bean.getValue(), shutdown));
+        if (has(RABBIT)) {
+            add(DEFAULT_PHASE, new RabbitListeners(context.getEnvironment(), shutdown)::stop,
+                    RABBIT, "org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry");
+        }
+        if (has(JMS)) {
+            add(DEFAULT_PHASE, MessageListeners::stopWithCallback,
+                    JMS, "org.springframework.jms.config.JmsListenerEndpointRegistry");
+        }
+        if (has(REDIS)) {
+            add(DEFAULT_PHASE, RedisStreams::stop, REDIS);
+            RedisStreams.ofLooseSubscriptions(context).forEach(stop -> stops.put(stop.name, stop));
+        }
+        for (ListenerStop stop : stops.values()) {
+            if (stop.hasDefaultPhase) {
+                var _ = stop.begin(shutdown);
+            }
+        }
     }
 
-    private void stop(String name, SmartLifecycle listeners, ShutdownSequence shutdown) {
-        if (listeners.isRunning() && stopped.add(name)) {
-            Runnable ended = shutdown.expect(name);
-            Thread.ofPlatform().daemon().name("coppice-listener-stop").start(() -> {
-                try {
-                    listeners.stop(ended);
-                } catch (RuntimeException failure) {
-                    ended.run();
-                    LogFactory.getLog("dev.coppice").warn("Could not stop '" + name + "'.", failure);
+    private void add(int defaultPhase, BiFunction<String, SmartLifecycle, CompletableFuture<?>> stop, String... types) {
+        for (String type : types) {
+            Class<?> resolved = ClassUtils.resolveClassName(type, context.getClassLoader());
+            context.getBeansOfType(resolved, false, false).forEach((name, bean) -> {
+                if (bean instanceof SmartLifecycle listeners && listeners.isRunning()) {
+                    int phase = listeners.getPhase();
+                    stops.putIfAbsent(name,
+                            new ListenerStop(name, phase, phase == defaultPhase, () -> stop.apply(name, listeners)));
                 }
             });
         }
     }
 
-    /** Whether this has asked that bean to stop. */
-    boolean hasStopped(String name) {
-        return stopped.contains(name);
+    private static CompletableFuture<?> stopWithCallback(String name, SmartLifecycle listeners) {
+        return ListenerStop.inTheBackground(name, listeners::stop);
     }
 
+    /**
+     * Puts stand-ins in place of the listeners among {@code beans}. The drain waits for listeners, so Spring has to
+     * only if they stop after it, or if the application has put a bean between the two.
+     */
+    void standIn(Map<String, Lifecycle> beans, ToIntFunction<Lifecycle> phases, ShutdownSequence shutdown) {
+        int lowestChosen = beans.entrySet().stream().filter(bean -> mayHaveAChosenPhase(bean.getKey(), bean.getValue()))
+                .mapToInt(bean -> phases.applyAsInt(bean.getValue())).filter(phase -> phase > Drain.AFTER_WEB_SERVER)
+                .min().orElse(DEFAULT_PHASE);
+        stops.forEach((name, stop) -> beans.replace(
+                name, stop.standIn(shutdown, stop.phase <= Drain.AFTER_WEB_SERVER || stop.phase > lowestChosen)));
+    }
+
+    private boolean mayHaveAChosenPhase(String name, Lifecycle bean) {
+        if (stops.get(name) instanceof ListenerStop stop) {
+            return !stop.hasDefaultPhase;
+        }
+        return bean.isRunning() && !(bean instanceof ClosingStep)
+                && !bean.getClass().getName().startsWith("org.springframework.boot.");
+    }
+
+    /** Returns true if some are still to be stopped, in a phase of the application's choice. */
+    boolean anyStopsLater() {
+        return stops.values().stream().anyMatch(stop -> !stop.hasBegun());
+    }
     @Override
     public void start() {
         running = true;

@@ -1,40 +1,45 @@
 package dev.coppice.autoconfigure.shutdown;
 
 import dev.coppice.autoconfigure.settings.SettingsBinder;
-import java.time.Duration;
+import dev.coppice.spi.ShutdownSequence;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.springframework.amqp.core.AcknowledgeMode;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 import org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry;
-import org.springframework.context.ApplicationContext;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.env.Environment;
 
-/** Loaded only where Spring AMQP is. */
-final class RabbitListeners {
+/** Stops RabbitMQ's containers. It is loaded only where Spring AMQP is. */
+record RabbitListeners(Environment environment, ShutdownSequence shutdown) {
 
-    private RabbitListeners() {}
+    /** Stops a container, or each of a registry's. */
+    CompletableFuture<?> stop(String name, SmartLifecycle bean) {
+        Stream<? extends SmartLifecycle> containers = bean instanceof RabbitListenerEndpointRegistry registry
+                ? registry.getListenerContainers().stream() : Stream.of(bean);
+        return CompletableFuture.allOf(containers.filter(SmartLifecycle::isRunning)
+                .map(container -> ListenerStop.inTheBackground(name, ended -> stop(container, ended)))
+                .toArray(CompletableFuture<?>[]::new));
+    }
 
-    /**
-     * Otherwise a container works through all that it has prefetched, as it must if that is already acknowledged. And
-     * after 5 s it would close the channel under its listener, whose message would then be handled twice.
-     */
-    static void stopAfterTheCurrentMessage(ApplicationContext context, Duration budget) {
-        boolean force =
-                SettingsBinder.isOn(context.getEnvironment(), "spring.rabbitmq.listener.simple.force-stop", true);
-        Stream<Object> annotated = context.getBeansOfType(RabbitListenerEndpointRegistry.class, false, false).values()
-                .stream().flatMap(registry -> registry.getListenerContainers().stream());
-        Stream<?> declared =
-                context.getBeansOfType(AbstractMessageListenerContainer.class, false, false).values().stream();
-        Stream.concat(annotated, declared).forEach(each -> {
-            if (each instanceof AbstractMessageListenerContainer container) {
-                container.setShutdownTimeout(budget.toMillis());
-                if (container instanceof DirectMessageListenerContainer) {
-                    // It hands back what it has prefetched anyway. If forced, an idle one waits out its whole timeout.
-                    container.setForceStop(false);
-                } else if (force && container.getAcknowledgeMode() != AcknowledgeMode.NONE) {
-                    container.setForceStop(true);
-                }
-            }
-        });
+    private void stop(SmartLifecycle listener, Runnable ended) {
+        if (!(listener instanceof AbstractMessageListenerContainer container)) {
+            listener.stop(ended);
+            return;
+        }
+        // After its own 5 s it would close the channel under its listener, whose message would be handled twice.
+        container.setShutdownTimeout(shutdown.remaining().toMillis());
+        boolean direct = container instanceof DirectMessageListenerContainer;
+        boolean finishesPrefetched = container.getAcknowledgeMode() == AcknowledgeMode.NONE
+                || !(direct || SettingsBinder.isOn(environment, "spring.rabbitmq.listener.simple.force-stop", true));
+        // A direct one hands back what it has prefetched anyway. If forced, an idle one waits out its whole timeout.
+        container.setForceStop(!direct && !finishesPrefetched);
+        if (finishesPrefetched) {
+            container.stop(); // With a callback it counts as stopped at once, and rejects all that it has prefetched.
+            ended.run();
+        } else {
+            container.stop(ended);
+        }
     }
 }

@@ -29,7 +29,7 @@ final class ShutdownStarter implements ApplicationListener<ContextClosedEvent>, 
             return; // The management context's events arrive here too.
         }
         shutdown.begin(budget.total(), budget.cleanup(), budget.delay());
-        listeners.stopAll(shutdown);
+        listeners.stopEarly(shutdown);
         try {
             TimeUnit.NANOSECONDS.sleep(budget.delay().toNanos());
         } catch (InterruptedException interrupted) {

@@ -15,6 +15,8 @@ local ROLL_CALL = 2000
 -- How long a replica keeps its permit, while there are too few for all.
 local TURN = 1500
 
+-- How long a key outlives a fleet that did not stop gracefully. A full cache evicts the keys that expire soonest.
+local KEY_LIFE = 365 * 24 * 3600 * 1000
 local replica, sequence = ARGV[1], tonumber(ARGV[2])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
@@ -188,6 +190,15 @@ local function grant(fleet, own)
   own.share, own.held = share, math.max(share, own.held)
 end
 
+local function have_all_left(key)
+  for _, record in pairs(live_records(key)) do
+    if record.expires > record.heard + LAST_LEASE then
+      return false
+    end
+  end
+  return true
+end
+
 local function renew(key, fleet, before, report)
   if has_lost_track(fleet, before, report) then
     fleet, before = start_again(key), nil
@@ -214,7 +225,7 @@ local function renew(key, fleet, before, report)
   end
   grant(fleet, own)
   redis.call('HSET', key, 'fleet', cjson.encode(fleet), 'r:' .. replica, cjson.encode(own))
-  redis.call('PEXPIRE', key, LEASE)
+  redis.call('PEXPIRE', key, report.last and have_all_left(key) and LEASE or KEY_LIFE)
   return fleet, own
 end
 
@@ -223,7 +234,7 @@ local function answer(key, fleet, own, lists)
   local override = fleet.override or { total = 0, at = 0, ends = 0 }
   local lines = { table.concat({ own.heard, own.share, own.target, total_of(fleet), fleet.replicas,
       fleet.wanted and 1 or 0, math.max(0, fleet.learning - now),
-      override.total, override.at, override.ends }, ' ') }
+      override.total, override.at, override.ends, fleet.began }, ' ') }
   for name, record in pairs(lists and live_records(key) or {}) do
     lines[#lines + 1] = table.concat({ name, record.share, record.used, record.need, record.total }, ' ')
   end

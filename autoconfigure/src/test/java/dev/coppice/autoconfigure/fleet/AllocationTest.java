@@ -281,14 +281,14 @@ class AllocationTest {
 
     @Test
     void callsThatAreLostOrOvertakenGrantNothingTwice() {
-        settled(30, MANY, MANY, MANY, MANY);
+        settled(50, MANY, MANY, MANY, MANY); // Each keeps a permit, and so takes none when a few calls in a row fail.
         fleet.loss = 0.08;
         for (int change = 0; change < 200; change++) {
             fleet.replicas.get(fleet.random.nextInt(4)).load(fleet.random.nextInt(2) * MANY);
             fleet.run(fleet.random.nextInt(1000));
         }
 
-        assertThat(fleet.mostAllowed()).isEqualTo(30);
+        assertThat(fleet.mostAllowed()).isEqualTo(50);
     }
 
     @Test
@@ -339,15 +339,40 @@ class AllocationTest {
     }
 
     @Test
-    void aStandbyWithoutAShareTakesNoneInAnOutage() {
-        settled(8, MANY);
-        settled(8, 0);
-        fleet.down = true;
-        fleet.run(10_000);
-
+    void anIdleReplicaWithoutAShareTakesOnePermitInAnOutage() {
+        settled(8, MANY, 0);
         assertThat(shares()).containsExactly(8, 0);
+        fleet.down = true;
+        fleet.run(1000);
+        assertThat(shares()).as("after one lost call").containsExactly(8, 0);
+        fleet.run(SOON);
+        assertThat(shares()).containsExactly(8, 1);
+
+        fleet.down = false;
+        fleet.run(SOON);
+        assertThat(shares().stream().mapToInt(share -> share).sum()).isEqualTo(8);
     }
 
+    @Test
+    void aKeyThatIsEvictedAgainAndAgainDoesNotShrinkTheTotal() {
+        List<Replica> replicas = settled(8, MANY, MANY);
+        for (int round = 0; round < 60; round++) {
+            redis.del(Simulation.KEY);
+            if (round > 2) {
+                load(round % 6 < 3 ? MANY : 0, round % 6 < 3 ? 0 : MANY);
+            }
+            fleet.run(300 + fleet.random.nextInt(2000));
+        }
+        assertThat(shares()).containsExactly(4, 4);
+        assertThat(fleet.mostAllowed()).isEqualTo(8);
+        assertThat(replicas).allMatch(replica -> replica.member.with("stock", Lease::evictions) > 1);
+
+        load(MANY, 0);
+        fleet.run(10_000 + SOON);
+        assertThat(shares()).containsExactly(8, 0);
+        fleet.run(60_000);
+        assertThat(replicas).allMatch(replica -> replica.member.with("stock", Lease::evictions) == 0);
+    }
     @Test
     void anOverrideThatWaitedOutAFreezeLosesToALaterRevert() {
         Replica only = settled(30, MANY).getFirst();

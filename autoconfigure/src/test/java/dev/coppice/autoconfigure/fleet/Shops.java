@@ -5,16 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.autoconfigure.Server;
 import dev.coppice.autoconfigure.Support;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 
 /** A Redis, a downstream, and {@linkplain Shop replicas} between them. */
 final class Shops implements AutoCloseable {
+    private static final String CLASS_PATH = System.getProperty("java.class.path");
+
     final Downstream downstream = new Downstream();
     final List<Replica> all = new ArrayList<>();
     Server redis = Server.redis();
@@ -28,22 +32,33 @@ final class Shops implements AutoCloseable {
     List<Replica> add(int count, int total) throws IOException {
         List<Replica> added = new ArrayList<>();
         while (added.size() < count) {
-            added.add(launch(List.of(), total));
+            added.add(launch(List.of(), CLASS_PATH, total));
         }
         added.forEach(Replica::awaitReady);
         return added;
     }
 
-    Replica addWithClockOffBy(String offset, int total) throws IOException {
-        Path faketime = Support.program("faketime", Stream.empty(), "This test needs faketime.");
-        return launch(List.of(faketime.toString(), "--exclude-monotonic", "-m", "-f", offset), total).awaitReady();
+    /** Starts one that runs on the jars in {@code release}, in place of this checkout's classes. */
+    Replica addOf(Path release, int total) throws IOException {
+        Stream<String> jars = Stream.of("coppice-core.jar", "coppice-spring-boot-autoconfigure.jar")
+                .map(jar -> release.resolve(jar).toString());
+        Stream<String> others = Stream.of(CLASS_PATH.split(File.pathSeparator))
+                .filter(entry -> !entry.matches(".*(target.classes|coppice-core-.*jar)"));
+        String classPath = Stream.concat(jars, others).collect(Collectors.joining(File.pathSeparator));
+        return launch(List.of(), classPath, total).awaitReady();
     }
 
-    private Replica launch(List<String> wrapper, int total) throws IOException {
+    Replica addWithClockOffBy(String offset, int total) throws IOException {
+        Path faketime = Support.program("faketime", Stream.empty(), "This test needs faketime.");
+        return launch(List.of(faketime.toString(), "--exclude-monotonic", "-m", "-f", offset), CLASS_PATH, total)
+                .awaitReady();
+    }
+
+    private Replica launch(List<String> wrapper, String classPath, int total) throws IOException {
         Relay network = new Relay(redis.port());
         List<String> command = new ArrayList<>(wrapper);
         command.addAll(List.of(ProcessHandle.current().info().command().orElseThrow(), "-Xmx128m",
-                "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"),
+                "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classPath,
                 Shop.class.getName(), "--spring.main.web-application-type=none", "--spring.application.name=shop",
                 "--test.with=data.redis", "--spring.data.redis.host=127.0.0.1",
                 "--spring.data.redis.port=" + network.port(), "--coppice.limits.stock.fleet-permits=" + total,

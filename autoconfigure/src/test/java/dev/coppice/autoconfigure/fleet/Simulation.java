@@ -32,6 +32,8 @@ final class Simulation {
     final List<Replica> replicas = new ArrayList<>();
     long now;
     long calls;
+    /** How often a replica without a share has taken a permit, because it could not reach Redis. */
+    int takenInAnOutage;
     boolean down;
     long clockOffset;
     /** The part of the calls, and of the answers, that is lost. As many again come up to three seconds late. */
@@ -206,6 +208,7 @@ final class Simulation {
 
         @Override
         public void set(int permits) {
+            takenInAnOutage += share == 0 && permits == 1 && member.isInOutage(nanos()) ? 1 : 0;
             change(() -> share = dead ? 0 : permits);
         }
 

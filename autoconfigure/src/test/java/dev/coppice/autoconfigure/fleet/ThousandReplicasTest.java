@@ -43,8 +43,10 @@ class ThousandReplicasTest {
                 }
                 fleet.run(3000 + CALL);
                 assertThat(fleet.run(2000)).as("load %d", loads.indexOf(load)).isGreaterThanOrEqualTo(total * 9 / 10);
-                assertThat(fleet.mostAllowed()).isLessThanOrEqualTo(total);
+                assertThat(fleet.mostAllowed()).isLessThanOrEqualTo(total + fleet.takenInAnOutage);
             }
+
+            assertThat(fleet.takenInAnOutage).as("each had lost two calls in a row").isLessThan(REPLICAS / 100);
 
             double seconds = (fleet.now - start) / 1000.0;
             double rate = (fleet.calls - callsBefore) / seconds;

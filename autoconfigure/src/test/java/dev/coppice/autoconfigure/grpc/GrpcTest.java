@@ -13,16 +13,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.Interval;
-import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
-import dev.coppice.autoconfigure.App;
 import dev.coppice.autoconfigure.Support;
 import dev.coppice.autoconfigure.jdbc.Postgres;
-import dev.coppice.spi.Caller;
 import io.grpc.CallOptions;
 import io.grpc.Context;
 import io.grpc.ManagedChannel;
-import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -30,7 +26,6 @@ import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.grpc.stub.BlockingClientCall;
 import io.grpc.stub.ClientCalls;
-import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
@@ -44,13 +39,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.jdbc.DataSourceBuilder;
@@ -62,58 +54,7 @@ import org.springframework.grpc.server.GlobalServerInterceptor;
 import org.springframework.grpc.server.exception.GrpcExceptionHandler;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-class GrpcTest {
-    private final Semaphore entered = new Semaphore(0);
-    private final BlockingQueue<CancelCause> causes = new LinkedBlockingQueue<>();
-    private App app;
-    private Echo echo;
-    private TaskRuntime runtime;
-    private String address;
-    /** One that Coppice does not know. */
-    private ManagedChannel channel;
-
-    private void start(Class<?> beans, String... settings) throws IOException {
-        address = "127.0.0.1:" + Support.freePort();
-        app = App.start(List.of(App.WithoutDatabase.class, Echo.class, beans), Stream.concat(Stream.of(settings),
-                Stream.of("test.with=grpc", "spring.grpc.server.address=127.0.0.1",
-                        "spring.grpc.server.port=" + address.split(":")[1],
-                        "spring.grpc.client.channel.own.target=static://" + address)).toArray(String[]::new));
-        echo = app.bean(Echo.class);
-        runtime = app.bean(TaskRuntime.class);
-        channel = ManagedChannelBuilder.forTarget(address).usePlaintext().build();
-        assertThat(call().isEmpty()).isFalse();
-    }
-
-    private void start(String... settings) throws IOException {
-        start(Echo.class, settings);
-    }
-
-    @AfterEach
-    void stop() {
-        channel.shutdownNow();
-        app.close();
-    }
-
-    private String call() {
-        return ClientCalls.blockingUnaryCall(channel, Echo.CALL, CallOptions.DEFAULT, "");
-    }
-
-    private Future<String> send(CallOptions options) {
-        return ClientCalls.futureUnaryCall(channel.newCall(Echo.CALL, options), "");
-    }
-
-    private static Status.Code codeOf(ThrowingCallable call) {
-        return Status.fromThrowable(catchThrowable(call)).getCode();
-    }
-
-    private String hang(String request) throws InterruptedException {
-        entered.release();
-        try {
-            return waitForever();
-        } finally {
-            causes.add(Caller.current().cancellation().cause());
-        }
-    }
+class GrpcTest extends GrpcFixture {
 
     @Test
     void aCallIsARootWithItsCallersDeadline() throws Exception {

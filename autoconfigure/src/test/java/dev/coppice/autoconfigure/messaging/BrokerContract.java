@@ -21,17 +21,21 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.Lifecycle;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** What holds for the listeners of every broker. Each application dead-letters as soon as it can. */
 @Tag("slow")
+@ExtendWith(OutputCaptureExtension.class)
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class BrokerContract {
     private static final AtomicInteger QUEUES = new AtomicInteger();
@@ -47,6 +51,17 @@ abstract class BrokerContract {
 
     /** Applications whose listener has the id {@code order.events}. The first is the plainest. */
     abstract List<Variant> variants();
+
+    /** Applications that have not said what becomes of a failure. */
+    abstract List<Variant> withDefaultErrorHandling();
+
+    /** Applications whose message cannot go back to the broker. */
+    abstract List<Variant> thatCannotRedeliver();
+
+    /** Whether an application's error handler can keep a message from coming again. */
+    boolean handlersDecide() {
+        return true;
+    }
 
     @BeforeAll
     void startServers(@TempDir Path folder) throws Exception {
@@ -85,18 +100,78 @@ abstract class BrokerContract {
     @ParameterizedTest
     @MethodSource("variants")
     void aPoisonMessageIsCancelledAtItsDeadlineAndLaterOnesFlow(Variant variant) {
-        String queue = queueOf(Work.SLOW);
+        String queue = queueOf(Work.LONG);
         try (App app = start(variant, queue, "coppice." + name() + ".timeout=1h",
                 "coppice." + name() + ".listeners.order-events.timeout=500ms")) {
             Work work = app.bean(Work.class);
             eventually(() -> !work.errors.isEmpty());
             broker.send(queue, List.of("later"));
-            eventually(() -> work.handled.contains("later") && queries() == 0);
+            eventually(() -> work.handled.contains("later") && queries() == 0
+                    && (handlersDecide() || work.handled.contains(Work.LONG)));
             assertThat(work.errors).allMatch(error -> Causes.find(error, cause ->
                     cause instanceof DeadlineExceededException || cause instanceof SQLException) != null);
+            assertThat(work.handled.contains(Work.LONG)).isEqualTo(!handlersDecide());
             assertThat(work.paths).containsExactly("order.events");
             assertThat(work.sawAnInterrupt).isFalse();
             assertThat(app.bean(TaskRuntime.class).snapshot().roots().get("message").timedOut()).isPositive();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("withDefaultErrorHandling")
+    void aMessageThatIsOnlySlowIsCutOnceAndThenHandledWithoutADeadline(Variant variant, CapturedOutput log) {
+        String queue = queueOf();
+        try (App app = start(variant, queue, "coppice." + name() + ".timeout=300ms")) {
+            Work work = app.bean(Work.class);
+            for (String message : List.of(Work.LONG, Work.RESTORES_THE_FLAG, Work.CATCHES_ALL, Work.LATE)) {
+                broker.send(queue, List.of(message));
+                eventually(() -> work.handled.contains(message));
+            }
+            broker.send(queue, List.of("last"));
+            eventually(() -> work.handled.contains("last"));
+
+            assertThat(work.begun).containsExactly(Work.LONG, Work.LONG, Work.RESTORES_THE_FLAG,
+                    Work.RESTORES_THE_FLAG, Work.CATCHES_ALL, Work.CATCHES_ALL, Work.LATE, "last");
+            assertThat(work.sawAnInterrupt).isFalse();
+            assertThat(log).contains("A delivery of 'order.events' was cancelled at its deadline of 300 ms");
+        }
+    }
+
+    @Test
+    void aCutThatTheListenerSwallowsGoesToTheApplicationsErrorHandling() {
+        try (App app = start(variants().getFirst(), queueOf(Work.CATCHES_ALL),
+                "coppice." + name() + ".timeout=300ms")) {
+            Work work = app.bean(Work.class);
+            eventually(() -> !work.errors.isEmpty());
+            assertThat(Causes.find(work.errors.getFirst(), DeadlineExceededException.class::isInstance)).isNotNull();
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("thatCannotRedeliver")
+    void whatCannotGoBackHasNoDeadlineAndAllOfTheShutdownsBudget(Variant variant, CapturedOutput log) {
+        App app = start(variant, queueOf(Work.OUTLASTS_THE_DRAIN), "coppice." + name() + ".timeout=1ms",
+                "coppice.shutdown.timeout=60s", "coppice.shutdown.cleanup=59900ms");
+        Work work = app.bean(Work.class);
+        try (app) {
+            eventually(() -> !work.begun.isEmpty());
+        }
+        assertThat(work.handled).containsExactly(Work.OUTLASTS_THE_DRAIN);
+        assertThat(work.paths).containsExactly("order.events");
+        assertThat(work.runtime.shutdown(Duration.ZERO).isClean()).isTrue();
+        assertThat(log).contains("'order.events' has a timeout, but runs without a deadline")
+                .doesNotContain("goes back to the broker");
+    }
+
+    @Test
+    void whatCannotGoBackIsHandledEvenAfterTheRuntimeHasBeenShutDownByHand() {
+        String queue = queueOf("earlier");
+        try (App app = start(thatCannotRedeliver().getFirst(), queue)) {
+            Work work = app.bean(Work.class);
+            eventually(() -> !work.handled.isEmpty());
+            work.runtime.shutdown(ofSeconds(30));
+            broker.send(queue, List.of("refused"));
+            eventually(() -> work.handled.contains("refused") && !container(app).isRunning());
         }
     }
 

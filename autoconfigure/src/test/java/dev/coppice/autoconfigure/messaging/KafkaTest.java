@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -54,6 +55,7 @@ import org.springframework.util.backoff.FixedBackOff;
 class KafkaTest extends BrokerContract {
     private static final String ID = "order.events";
 
+    private static final String MANUAL = "spring.kafka.listener.ack-mode=manual_immediate";
     @Override
     String name() {
         return "kafka";
@@ -77,6 +79,63 @@ class KafkaTest extends BrokerContract {
                 new Variant("its own error handler", OwnHandler.class),
                 new Variant("transactions", Transactions.class, "spring.kafka.producer.transaction-id-prefix=tx-"),
                 new Variant("a declared container with advice", Declared.class));
+    }
+
+    @Override
+    List<Variant> withDefaultErrorHandling() {
+        return List.of(
+                new Variant("records", KafkaListeners.Plain.class),
+                new Variant("a batch", KafkaListeners.PlainBatches.class),
+                new Variant("transactions", KafkaListeners.Plain.class,
+                        "spring.kafka.producer.transaction-id-prefix=slow-"),
+                new Variant("an acknowledgment in a finally block", KafkaListeners.AcknowledgesLast.class, MANUAL));
+    }
+
+    @Override
+    List<Variant> thatCannotRedeliver() {
+        return List.of(
+                new Variant("automatic commits", Records.class, "spring.kafka.consumer.enable-auto-commit=true"));
+    }
+
+    @Test
+    void aBatchOfHealthyRecordsThatOutlastsItsDeadlineIsHandledWhole() {
+        String[] records = IntStream.range(0, 200).mapToObj(Integer::toString).toArray(String[]::new);
+        try (App app = start(new Variant("", KafkaListeners.PloddingBatches.class), queueOf(records),
+                "coppice.kafka.timeout=200ms")) {
+            eventually(() -> app.bean(Work.class).handled.containsAll(List.of(records)));
+            assertThat(app.bean(TaskRuntime.class).snapshot().roots().get("message").timedOut()).isPositive();
+        }
+    }
+
+    @Test
+    void aHandlerThatNeverGivesUpDoesNotSendASlowRecordRoundForEver() {
+        try (App app = start(variants().getFirst(), queueOf(Work.RESTORES_THE_FLAG), "coppice.kafka.timeout=100ms",
+                "retries=" + Integer.MAX_VALUE)) {
+            eventually(() -> !app.bean(Work.class).handled.isEmpty());
+            assertThat(app.bean(TaskRuntime.class).snapshot().roots().get("message").timedOut()).isEqualTo(10);
+        }
+    }
+
+    @Test
+    void aRecordThatItsListenerHasAcknowledgedIsNotCutAndOneThatWasCutIsNotAcknowledged() {
+        String[] settings = {MANUAL, "coppice.kafka.timeout=1h", "coppice.shutdown.timeout=60s",
+            "coppice.shutdown.cleanup=59900ms"};
+        App early = start(
+                new Variant("", KafkaListeners.AcknowledgesFirst.class), queueOf(Work.OUTLASTS_THE_DRAIN), settings);
+        Work spared = early.bean(Work.class);
+        try (early) {
+            eventually(() -> !spared.begun.isEmpty());
+        }
+        assertThat(spared.handled).hasSize(1);
+        assertThat(spared.deadlines).containsExactly(Optional.empty());
+
+        String topic = queueOf(Work.SWALLOWED);
+        try (App late = start(new Variant("", KafkaListeners.AcknowledgesLast.class), topic, settings)) {
+            eventually(() -> !late.bean(Work.class).begun.isEmpty());
+        }
+        try (App next = start(variants().getFirst(), topic, "healed=true")) {
+            eventually(() -> next.bean(Work.class).handled.contains(Work.SWALLOWED));
+        }
     }
 
     @Test
@@ -108,11 +167,11 @@ class KafkaTest extends BrokerContract {
     }
 
     @Test
-    void aRetryTopicHasTheTimeoutOfItsListener() {
+    void aRetryTopicHasTheTimeoutOfItsListenerAndADeadLetterTopicHasNone() {
         try (App app = start(new Variant("", RetryTopics.class), queueOf(Work.SLOW),
                 "coppice.kafka.listeners.order-events.timeout=300ms")) {
             Work work = app.bean(Work.class);
-            eventually(() -> work.handled.contains("dead " + Work.SLOW));
+            eventually(() -> work.handled.contains("dead " + Work.SLOW + Optional.empty()));
             assertThat(work.paths).hasSize(2);
             assertThat(work.deadlines).doesNotContain(Optional.empty());
         }
@@ -138,6 +197,7 @@ class KafkaTest extends BrokerContract {
             assertThat(found.get()).singleElement().satisfies(finding -> {
                 assertThat(finding.subject()).isEqualTo(ID);
                 assertThat(finding.evidence()).matches(".* for ([2-9]|\\d{2,})\\d{3} ms\\. At 4000 ms .*");
+                assertThat(finding.remedy()).startsWith("One record has taken").doesNotContain("timeout");
             });
         }
     }
@@ -147,8 +207,8 @@ class KafkaTest extends BrokerContract {
         String topic = queueOf(Collections.nCopies(400, "short").toArray(String[]::new));
         try (App app = start(new Variant("", Plodding.class), topic, "spring.kafka.consumer.max-poll-interval=3s",
                 "spring.kafka.listener.poll-timeout=100ms")) {
-            eventually(() -> app.bean(TaskRuntime.class).snapshot().findings().stream()
-                    .anyMatch(finding -> finding.type() == Finding.Type.SLOW_CONSUMER));
+            assertThat(app.finding(Finding.Type.SLOW_CONSUMER).remedy())
+                    .startsWith("Lower max.poll.records").doesNotContain("timeout");
         }
     }
 
@@ -242,7 +302,7 @@ class KafkaTest extends BrokerContract {
 
         @DltHandler
         void bury(String message) {
-            handled.add("dead " + message);
+            handled.add("dead " + message + Tasks.remaining());
         }
     }
 

@@ -29,7 +29,7 @@ class ListenersSettingsTest {
         Listeners listeners = new Listeners(
                 context.getBean(TaskRuntime.class), context.getBean(Settings.class), IntegrationSettings.KAFKA);
         AtomicLong minutes = new AtomicLong();
-        listeners.add(id, context.getBean("coppiceDrain", SmartLifecycle.class))
+        listeners.add(id, context.getBean("coppiceDrain", SmartLifecycle.class)).redeliverable(true)
                 .run(() -> minutes.set(Tasks.remaining().map(left -> left.plusSeconds(30).toMinutes()).orElse(0L)));
         listeners.warnOfUnknownIds();
         return minutes.get();

@@ -1,7 +1,10 @@
 package dev.coppice.autoconfigure.messaging;
 
+import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.Support;
+import dev.coppice.snapshot.RuntimeSnapshot;
+import dev.coppice.spi.Caller;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +23,16 @@ class Work {
     /** The same, in a listener that catches everything and sets its interrupt flag. */
     static final String SWALLOWED = "swallowed";
 
+    // These take longer than any deadline, and succeed without one. They differ in what they do when they are cut.
+    static final String LONG = "long";
+    static final String RESTORES_THE_FLAG = "long, and restores the flag";
+    static final String CATCHES_ALL = "long, and catches every exception";
+    /** It passes its deadline, but never waits where it could be cut. */
+    static final String LATE = "late";
+    /** It lasts until a shutdown's drain is over, and then needs a job. */
+    static final String OUTLASTS_THE_DRAIN = "outlasts the drain";
+
+    final List<String> begun = new CopyOnWriteArrayList<>();
     final List<String> handled = new CopyOnWriteArrayList<>();
     final Set<String> paths = ConcurrentHashMap.newKeySet();
     final Set<Optional<Duration>> deadlines = ConcurrentHashMap.newKeySet();
@@ -30,6 +43,8 @@ class Work {
     @Autowired
     JdbcTemplate jdbc;
 
+    @Autowired
+    TaskRuntime runtime;
     @Value("${healed:false}")
     boolean healed;
 
@@ -37,20 +52,44 @@ class Work {
         sawAnInterrupt |= Thread.currentThread().isInterrupted();
         paths.add(Support.path());
         deadlines.add(Tasks.remaining());
-        if (healed || !(message.equals(SLOW) || message.equals(SWALLOWED))) {
+        begun.add(message);
+        if (healed || workOn(message)) {
             handled.add(message);
-            return;
-        }
-        try {
-            jdbc.execute("select pg_sleep(30)");
-        } catch (RuntimeException cancelled) {
-            Thread.currentThread().interrupt();
-            if (message.equals(SLOW)) {
-                throw cancelled;
-            }
         }
     }
 
+    private boolean workOn(String message) {
+        boolean hasADeadline = Tasks.remaining().isPresent();
+        try {
+            switch (message) {
+                case SLOW, SWALLOWED -> jdbc.execute("select pg_sleep(30)");
+                case LONG, CATCHES_ALL -> jdbc.execute(hasADeadline ? "select pg_sleep(30)" : "select 1");
+                case RESTORES_THE_FLAG -> Thread.sleep(hasADeadline ? 30_000 : 0);
+                case LATE -> {
+                    while (hasADeadline && Caller.current().pendingCancellation() == null) {
+                        Thread.yield();
+                    }
+                }
+                case OUTLASTS_THE_DRAIN -> {
+                    Support.eventually(() -> runtime.snapshot().state() == RuntimeSnapshot.State.CANCELLING);
+                    runtime.spawnRoot("job", () -> jdbc.queryForObject("select 1", int.class)).join();
+                }
+                default -> { }
+            }
+            return true;
+        } catch (InterruptedException cancelled) {
+            Thread.currentThread().interrupt();
+            return false;
+        } catch (RuntimeException cancelled) {
+            if (!message.equals(CATCHES_ALL)) {
+                Thread.currentThread().interrupt();
+            }
+            if (message.equals(SWALLOWED) || message.equals(CATCHES_ALL)) {
+                return false;
+            }
+            throw cancelled;
+        }
+    }
     void fail(Throwable error) {
         sawAnInterrupt |= Thread.currentThread().isInterrupted();
         errors.add(error);

@@ -338,13 +338,14 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         if (current.isForced() || (own && cleanup.isFlagDue() && current.mustStop())) {
             if (again || (sentFor == null && cleanup.isInterruptDue())) {
                 sentFor = cleanup;
+                current.onNoticed();
                 thread.interrupt();
             }
         } else if (!own && current.poller().safeWaits.holdsNow(thread, current, cleanup)) {
+            current.onNoticed(); // First, since the code may ask about it as soon as it wakes.
             thread.interrupt();
             sentFor = null;
             cleanup.consume();
-            current.onNoticed();
         }
     }
 

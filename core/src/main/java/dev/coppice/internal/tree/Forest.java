@@ -61,6 +61,7 @@ public final class Forest {
     final @Nullable ContextPropagator propagator;
 
     private final Children roots = new Children();
+    private final SparedRoots spared = new SparedRoots();
     private final AtomicInteger abandoned = new AtomicInteger();
     private final Refusals lateRoots = new Refusals();
     private volatile @Nullable LongAdder rootsEnded;
@@ -103,21 +104,24 @@ public final class Forest {
 
     /** Links a root, or throws. Pairs with {@link #cancelAll}, which sets its flag and then reads the list. */
     void addRoot(Node root, Children.Link link) {
-        if (cancelling || !roots.add(link)) {
+        boolean isSpared = spared.add(root);
+        if ((cancelling && !isSpared) || !roots.add(link)) {
+            spared.remove(root);
             OverloadedException refusal = lateRoots.refuse(
                     "shutdown", "The runtime has shut down, or its time to drain is over", root.name(),
                     "coppice.shutdown.timeout", "Start work earlier, or raise coppice.shutdown.timeout.");
             background.warn(String.valueOf(refusal.getMessage()), null); // Its caller may well swallow it.
             throw refusal;
         }
-        if (cancelling && root.cancel(Mark.of(CancelCause.SHUTDOWN, root))) {
+        if (cancelling && spared.giveUp(root) && root.cancel(Mark.of(CancelCause.SHUTDOWN, root))) {
             lateRoots.record();
         }
     }
 
-    void removeRoot(Children.Link link) {
+    void removeRoot(Node root, Children.Link link) {
+        boolean finished = spared.remove(root) || !cancelling;
         LongAdder counter = rootsEnded;
-        if (counter != null) {
+        if (counter != null && finished) {
             counter.increment();
         }
         roots.remove(link);
@@ -191,7 +195,7 @@ public final class Forest {
         return counters.counts(abandoned.get());
     }
 
-    /** From now on, counts the roots that end. */
+    /** From now on, counts the roots that end before the shutdown has cancelled them. */
     public LongAdder countEndingRoots() {
         LongAdder counter = new LongAdder();
         rootsEnded = counter;
@@ -207,10 +211,10 @@ public final class Forest {
         }
     }
 
-    /** Refuses new roots, cancels the live ones, and says how many those were. */
+    /** Refuses new roots, cancels the live ones that are not spared, and says how many those were. */
     public int cancelAll() {
         cancelling = true;
-        List<Node> live = roots();
+        List<Node> live = roots().stream().filter(spared::giveUp).toList();
         live.forEach(root -> root.cancel(Mark.of(CancelCause.SHUTDOWN, root)));
         return live.size();
     }

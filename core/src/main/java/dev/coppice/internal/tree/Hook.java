@@ -125,6 +125,9 @@ public abstract class Hook {
         void once() throws Exception {
             if (claimed.compareAndSet(false, true)) {
                 try {
+                    if (node.mark() instanceof Mark mark) {
+                        mark.noteStoppedWork();
+                    }
                     cancel();
                 } finally {
                     ended.fire();

@@ -31,6 +31,7 @@ public final class Mark {
     /** From when, on the runtime's clock, nothing holds it off and its interrupts go anywhere. */
     private volatile long forcedAt;
 
+    private volatile boolean stoppedWork;
     private Mark(
             CancelCause cause, Node origin, @Nullable Throwable failure, List<String> unfinished, boolean conditional) {
         this.cause = cause;
@@ -102,6 +103,23 @@ public final class Mark {
         return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES)
                 .anyMatch(each -> each instanceof InterruptedException || own.contains(each)
                         || Stream.of(each.getSuppressed()).anyMatch(own::contains));
+    }
+
+    /** Some code has been told of it, or a call has been stopped for it. */
+    void noteStoppedWork() {
+        stoppedWork = true;
+    }
+
+    boolean hasStoppedWork() {
+        return stoppedWork;
+    }
+
+    /** The code of a node that has it is being told. */
+    void noteNoticed() {
+        noteStoppedWork();
+        if (conditional) {
+            requireNonNull(origin.effects).noteNoticed();
+        }
     }
 
     Mark force() {

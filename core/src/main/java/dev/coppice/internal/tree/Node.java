@@ -170,8 +170,8 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
 
     @Override
     protected final void onNoticed() {
-        if (verdict instanceof Mark mark && mark.isConditional()) {
-            requireNonNull(mark.origin().effects).noteNoticed();
+        if (verdict instanceof Mark mark) {
+            mark.noteNoticed();
         }
     }
 
@@ -193,7 +193,7 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     /** What this node waits for, if Coppice knows. */
     public @Nullable Activity activity() {
         ThreadState own = thread;
-        return own == null || !isInnermost() ? null : own.activity();
+        return own == null || !isInnermost() ? null : PendingCalls.activityOf(own, caller);
     }
 
     /** Marks this node and its subtree, breadth first, unless its outcome is already fixed. */

@@ -26,6 +26,8 @@ public final class NodeCaller implements Caller {
     /** Kept for the next leaf, by the node's own thread. */
     @Nullable LeafCall idleCall;
 
+    /** Made on demand, by the node's own thread. */
+    volatile @Nullable PendingCalls pendingCalls;
     private final Node node;
 
     private NodeCaller(Node node) {
@@ -125,9 +127,25 @@ public final class NodeCaller implements Caller {
     @Override
     public CancellationToken.Registration onCancel(Action<? extends Exception> action) {
         ownThread();
-        return node.token().onCancel(action);
+        requireNonNull(action, "action");
+        return node.token().onCancel(() -> {
+            if (node.mark() instanceof Mark mark) {
+                mark.noteStoppedWork();
+            }
+            action.run();
+        });
     }
 
+    @Override
+    public CancellationToken.Registration noteOpenCall(String kind, @Nullable String subject) {
+        ownThread();
+        PendingCalls calls = pendingCalls;
+        if (calls == null) {
+            calls = new PendingCalls();
+            pendingCalls = calls;
+        }
+        return calls.add(node, requireNonNull(kind, "kind"), subject);
+    }
     @Override
     public Deferral deferInterrupts() {
         Deferred deferred = new Deferred(ownThread());

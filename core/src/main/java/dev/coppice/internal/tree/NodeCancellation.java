@@ -68,6 +68,11 @@ record NodeCancellation(Node node, Mark mark) implements Cancellation {
     }
 
     @Override
+    public boolean hasStoppedWork() {
+        return mark.hasStoppedWork();
+    }
+
+    @Override
     public Duration grace() {
         return Duration.ofNanos(node.forest.times.grace());
     }

@@ -48,6 +48,12 @@ public final class RootHandle implements RootScope {
     private volatile @Nullable Throwable answered;
     private volatile @Nullable Setback setback;
 
+
+    // Set under this.
+    private volatile @Nullable Abandonment abandonment;
+    private volatile boolean spared;
+    private boolean cancelledByShutdown;
+    private volatile boolean ended;
     public RootHandle(Forest forest, String kind, String name) {
         if (kind.isBlank()) {
             throw new IllegalArgumentException(
@@ -122,6 +128,29 @@ public final class RootHandle implements RootScope {
         checkNotRun();
         effects = Effects.allOrNothing(forest.timers, forest.times.unseenWork());
         return this;
+    }
+
+    @Override
+    public RootScope afterEffect(String effect) {
+        allOrNothing();
+        requireNonNull(effects).note(requireNonNull(effect, "effect"));
+        return this;
+    }
+
+    @Override
+    public synchronized boolean spareAtShutdown() {
+        spared = !cancelledByShutdown;
+        return spared;
+    }
+
+    boolean isSpared() {
+        return spared;
+    }
+
+    /** Returns true unless it is spared, which it then cannot be any more. */
+    synchronized boolean yieldToShutdown() {
+        cancelledByShutdown = !spared;
+        return cancelledByShutdown;
     }
 
     @Nullable Effects effects() {
@@ -207,13 +236,22 @@ public final class RootHandle implements RootScope {
 
     @Override
     public boolean abandon() {
-        if (!(state instanceof Node node && node.effects instanceof Effects done)) {
+        if (effects == null) {
             return cancel();
         }
-        Mark mark = Mark.abandoned(node);
-        return AllOrNothing.mayCut(node) && done.tryCut(() -> node.cancel(mark)) && node.mark() == mark;
+        if (!effects.anySeen() && STATE.compareAndSet(this, null, CANCELLED)) {
+            return true;
+        }
+        return state instanceof Node node && firstAbandonment(node) instanceof Abandonment first && first.tryCancel();
     }
 
+    private synchronized @Nullable Abandonment firstAbandonment(Node node) {
+        if (abandonment != null) {
+            return null;
+        }
+        abandonment = new Abandonment(node, () -> ended);
+        return abandonment;
+    }
     @Override
     public String name() {
         return name;
@@ -239,6 +277,12 @@ public final class RootHandle implements RootScope {
 
     /** Counts it by its first event, so a request whose handler has answered a timeout still counts as one. */
     void ended(Node node, @Nullable Mark mark, boolean threw) {
+        if (effects != null) {
+            ended = true; // Pairs with Abandonment.armAt, which publishes its timer and then reads this.
+            if (abandonment instanceof Abandonment pending) {
+                pending.disarm();
+            }
+        }
         Profile.Outcome outcome = Endings.outcomeOf(node, mark, answered);
         counters.countEnded(outcome, node.age());
         if (node.claimant instanceof Claimant claimant) {

@@ -155,7 +155,7 @@ public final class ScopeNode extends Node implements Scope {
             return conclude(own, mark, thrown);
         } finally {
             if (rootLink != null) {
-                forest.removeRoot(rootLink);
+                forest.removeRoot(this, rootLink);
             }
         }
     }

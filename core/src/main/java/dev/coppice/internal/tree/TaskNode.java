@@ -256,7 +256,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node implements 
         if (parent instanceof ScopeNode scope) {
             scope.unlink(link);
         } else {
-            forest.removeRoot(link);
+            forest.removeRoot(this, link);
         }
     }
 

@@ -41,8 +41,9 @@ import org.springframework.stereotype.Component;
 /** For each finding, a root task that provokes it for {@code sample.incident-length}. */
 @Component
 class Incidents {
-    /** The other finding takes an outage of Redis. */
-    static final Set<Finding.Type> TYPES = EnumSet.complementOf(EnumSet.of(Finding.Type.FLEET_UNREACHABLE));
+    /** The others take a Redis that is down, or full. */
+    static final Set<Finding.Type> TYPES =
+            EnumSet.complementOf(EnumSet.of(Finding.Type.FLEET_UNREACHABLE, Finding.Type.FLEET_KEY_EVICTED));
 
     private static final Duration MOMENT = Duration.ofMillis(50);
     private static final int CROWD = 20;
@@ -96,6 +97,7 @@ class Incidents {
             case SHIELD_IN_TRANSACTION -> _ -> transactions.shieldAWrite();
             case CUT_AFTER_EFFECT -> _ -> cancelHalfWay();
             case FLEET_UNREACHABLE -> throw new IllegalArgumentException("For that, stop Redis.");
+            case FLEET_KEY_EVICTED -> throw new IllegalArgumentException("For that, keep deleting the limit's key.");
         };
         runtime.spawnRoot("incident", () -> runtime.runScope(type.name().toLowerCase(Locale.ROOT), mistake));
     }

@@ -1,0 +1,53 @@
+package dev.coppice.autoconfigure.kafka;
+
+import dev.coppice.autoconfigure.messaging.Deliveries;
+import dev.coppice.autoconfigure.messaging.Delivery;
+import java.util.List;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.support.Acknowledgment;
+
+/** Runs the deliveries of one container. */
+final class KafkaDeliveries {
+
+    private final AbstractMessageListenerContainer<?, ?> container;
+    private final Deliveries deliveries;
+    private final PollWatch polls;
+    private final SlowRecords slow;
+    private final boolean autoCommit;
+
+    KafkaDeliveries(AbstractMessageListenerContainer<?, ?> container, Deliveries deliveries, PollWatch polls,
+            SlowRecords slow) {
+        this.container = container;
+        this.deliveries = deliveries;
+        this.polls = polls;
+        this.slow = slow;
+        this.autoCommit = ConsumerSettings.commitsByItself(container);
+    }
+
+    /** Only some listeners are told their consumer, or have an acknowledgment. */
+    void deliver(Iterable<? extends ConsumerRecord<?, ?>> records, @Nullable Acknowledgment ack,
+            @Nullable Consumer<?, ?> consumer, Listener listener) {
+        Delivery delivery = autoCommit ? deliveries.notRedeliverable("enable.auto.commit is on")
+                : deliveries.redeliverable(deliveries.haveADeadline() && slow.mayHaveADeadline(records));
+        Acknowledgment guarded = ack == null ? null : new GuardedAcknowledgment(ack, delivery);
+        try {
+            polls.during(container, consumer, isOne(records), () -> delivery.run(() -> listener.call(guarded)));
+        } finally {
+            if (delivery.timedOut()) {
+                slow.add(records);
+            }
+        }
+    }
+
+    private static boolean isOne(Iterable<?> records) {
+        return records instanceof List<?> list && list.size() == 1;
+    }
+
+    /** The call of the application's listener. */
+    interface Listener {
+        void call(@Nullable Acknowledgment ack);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.coppice.autoconfigure.messaging;
+
+import dev.coppice.Action;
+import dev.coppice.CancelCause;
+import dev.coppice.RootScope;
+import dev.coppice.autoconfigure.Causes;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a listener, as a root. Every container takes a normal return for success, so a delivery that a
+ * cancellation has cut always throws, unless the listener's own error handler has taken it.
+ */
+public final class Delivery {
+
+    private static final ScopedValue<Delivery> CURRENT = ScopedValue.newInstance();
+    private static final Duration NO_DEADLINE = ChronoUnit.FOREVER.getDuration();
+
+    private final Deliveries listener;
+    private final RootScope root;
+    private volatile @Nullable Caller tree;
+    private volatile boolean redeliverable;
+    private volatile boolean givenToHandler;
+    private boolean timedOut;
+
+    Delivery(Deliveries listener, RootScope root, boolean redeliverable) {
+        this.listener = listener;
+        this.root = root;
+        this.redeliverable = redeliverable;
+    }
+
+    /** The error handler that the listener's annotation names now decides what becomes of this thread's message. */
+    static void giveToHandler() {
+        if (CURRENT.isBound()) {
+            CURRENT.get().givenToHandler = true;
+        }
+    }
+
+    /**
+     * Runs it, and leaves the thread's interrupt flag clear if a deadline or shutdown has cancelled it.
+     *
+     * @throws HandedBackException if shutdown has cut or refused it, and its message goes back
+     */
+    public <X extends Throwable> void run(Action<X> work) throws X {
+        try {
+            ScopedValue.where(CURRENT, this).<Delivery, X>call(() -> {
+                root.<X>run(_ -> runInTheRoot(work));
+                return this;
+            });
+        } catch (Exception failure) {
+            if (tree != null || redeliverable) {
+                conclude(failure);
+                throw failure;
+            }
+            listener.stopContainer();
+            work.run(); // The runtime has closed, and this message has no other chance.
+        }
+        conclude(null);
+    }
+
+    private <X extends Throwable> void runInTheRoot(Action<X> work) throws X {
+        tree = Objects.requireNonNull(Caller.current());
+        work.run();
+        if (cut() instanceof Cancellation swallowed && !givenToHandler) {
+            throw swallowed.asException();
+        }
+    }
+
+    /** A cancellation that has stopped nothing leaves the work whole. */
+    private @Nullable Cancellation cut() {
+        return cancellation() instanceof Cancellation found && found.hasStoppedWork() ? found : null;
+    }
+
+    private @Nullable Cancellation cancellation() {
+        return tree instanceof Caller caller ? caller.pendingCancellation() : null;
+    }
+
+    private void conclude(@Nullable Exception failure) {
+        CancelCause cause = cancellation() instanceof Cancellation found ? found.cause() : null;
+        if (cause == CancelCause.DEADLINE || cause == CancelCause.SHUTDOWN) {
+            Thread.interrupted(); // The listener may have set it again, and a consumer would spin on it.
+        }
+        timedOut = cause == CancelCause.DEADLINE && (failure != null || givenToHandler);
+        if (timedOut) {
+            listener.logTimeout();
+        }
+        if (failure != null && redeliverable && (cause == CancelCause.SHUTDOWN
+                || (listener.isShuttingDown() && Causes.find(failure, Causes::isShutdown) != null))) {
+            listener.stopContainer();
+            throw new HandedBackException(listener.id, failure);
+        }
+    }
+
+    /** Returns true if it has been cut, and so will throw. Any thread may ask. */
+    public boolean isCut() {
+        return !givenToHandler && cut() != null;
+    }
+
+    /** Returns true if it has been run, and its deadline has made it fail. */
+    public boolean timedOut() {
+        return timedOut;
+    }
+
+    /**
+     * Any thread may call this before the listener's own code acknowledges the message. From then on the delivery is
+     * not cut.
+     *
+     * @return false if it has been cut already, so that the message must not be acknowledged
+     */
+    public boolean tryAcknowledge() {
+        if (isCut() || !root.spareAtShutdown()) {
+            return false;
+        }
+        redeliverable = false;
+        if (tree instanceof Caller caller) {
+            caller.extendTimeout(() -> NO_DEADLINE);
+        }
+        return true;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.coppice.internal.tree;
+
+import dev.coppice.CancellationToken;
+import dev.coppice.internal.report.TreeTime;
+import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.timer.Timers;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that a node's thread has started, and may be waiting for in a library's own code. Thread-safe. */
+final class PendingCalls {
+
+    private final Set<Call> open = ConcurrentHashMap.newKeySet();
+
+    /** Returns what a node's thread is known to wait for or else, if it is parked on something, an open call. */
+    static @Nullable Activity activityOf(ThreadState thread, @Nullable NodeCaller caller) {
+        Activity known = thread.activity();
+        if (known == null && caller != null && caller.pendingCalls instanceof PendingCalls calls
+                && LockSupport.getBlocker(thread.javaThread()) != null) {
+            return calls.open.stream().max(Comparator.comparingLong(call -> call.since)).orElse(null);
+        }
+        return known;
+    }
+
+    CancellationToken.Registration add(Node node, String kind, @Nullable String subject) {
+        Timers clock = node.forest.timers;
+        Call call = new Call(kind, subject, clock.now());
+        TreeTime.Part part = Claims.timeOf(node).begin(kind, subject, call.since);
+        open.add(call);
+        return () -> {
+            if (open.remove(call)) {
+                part.end(clock.now());
+            }
+        };
+    }
+
+    /** Not a record, since two that began in the same instant are two. */
+    private static final class Call implements Activity {
+        final long since;
+        private final String kind;
+        private final @Nullable String subject;
+
+        Call(String kind, @Nullable String subject, long since) {
+            this.kind = kind;
+            this.subject = subject;
+            this.since = since;
+        }
+
+        @Override
+        public String kind() {
+            return kind;
+        }
+
+        @Override
+        public @Nullable String subject() {
+            return subject;
+        }
+    }
+}
