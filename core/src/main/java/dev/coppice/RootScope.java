@@ -68,6 +68,9 @@ public interface RootScope {
      */
     RootScope afterEffect(String effect);
 
+    /** Keeps gates from shedding it, as the continuation of work that was admitted earlier. That is no effect. */
+    RootScope alreadyAdmitted();
+
     /**
      * Gives it the whole of a shutdown's budget, for work that would be lost if it were cut, such as a message that has
      * been acknowledged. It is not cancelled after the drain, and may still start then. The same goes for the root

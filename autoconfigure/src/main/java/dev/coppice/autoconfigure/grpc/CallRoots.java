@@ -8,7 +8,6 @@ import dev.coppice.autoconfigure.Tenants;
 import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
-import dev.coppice.spi.Caller;
 import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.ForwardingServerCallListener;
@@ -89,12 +88,13 @@ final class CallRoots implements ServerInterceptor {
             if (deadline != null) {
                 root.clientTimeout(Duration.ofNanos(deadline.timeRemaining(TimeUnit.NANOSECONDS)));
             }
+            if (!first && shedding.isOn()) {
+                root.alreadyAdmitted();
+            }
             Tenants.apply(tenant, root);
             served.run(root, () -> {
                 if (first && shedding.isOn()) {
                     root.admit(root.name(), method.isIdempotent());
-                } else if (shedding.isOn()) {
-                    requireNonNull(Caller.current()).spareFromShedding();
                 }
                 callback.run();
             });

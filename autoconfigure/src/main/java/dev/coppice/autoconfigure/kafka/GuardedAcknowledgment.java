@@ -9,16 +9,12 @@ record GuardedAcknowledgment(Acknowledgment delegate, Delivery delivery) impleme
 
     @Override
     public void acknowledge() {
-        if (delivery.tryAcknowledge()) {
-            delegate.acknowledge();
-        }
+        delivery.acknowledge(delegate::acknowledge);
     }
 
     @Override
     public void acknowledge(int index) {
-        if (delivery.tryAcknowledge()) {
-            delegate.acknowledge(index);
-        }
+        delivery.acknowledge(() -> delegate.acknowledge(index));
     }
 
     /** A cut delivery throws, and the error handler then seeks. A nack as well would be left over for the next one. */

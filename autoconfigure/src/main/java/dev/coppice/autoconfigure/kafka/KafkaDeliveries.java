@@ -7,6 +7,7 @@ import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
 import org.springframework.kafka.support.Acknowledgment;
 
 /** Runs the deliveries of one container. */
@@ -16,7 +17,7 @@ final class KafkaDeliveries {
     private final Deliveries deliveries;
     private final PollWatch polls;
     private final SlowRecords slow;
-    private final boolean autoCommit;
+    private final @Nullable String whyNotRedeliverable;
 
     KafkaDeliveries(AbstractMessageListenerContainer<?, ?> container, Deliveries deliveries, PollWatch polls,
             SlowRecords slow) {
@@ -24,13 +25,21 @@ final class KafkaDeliveries {
         this.deliveries = deliveries;
         this.polls = polls;
         this.slow = slow;
-        this.autoCommit = ConsumerSettings.commitsByItself(container);
+        this.whyNotRedeliverable = whyNotRedeliverable(container);
     }
 
+    /** Spring acknowledges a record whose future has failed, and its last commit can come before the error handler. */
+    private static @Nullable String whyNotRedeliverable(AbstractMessageListenerContainer<?, ?> container) {
+        if (ConsumerSettings.commitsByItself(container)) {
+            return "enable.auto.commit is on";
+        }
+        return container.getContainerProperties().getMessageListener() instanceof AsyncRepliesAware listener
+                && listener.isAsyncReplies() ? "it returns a future" : null;
+    }
     /** Only some listeners are told their consumer, or have an acknowledgment. */
     void deliver(Iterable<? extends ConsumerRecord<?, ?>> records, @Nullable Acknowledgment ack,
             @Nullable Consumer<?, ?> consumer, Listener listener) {
-        Delivery delivery = autoCommit ? deliveries.notRedeliverable("enable.auto.commit is on")
+        Delivery delivery = whyNotRedeliverable != null ? deliveries.notRedeliverable(whyNotRedeliverable)
                 : deliveries.redeliverable(deliveries.haveADeadline() && slow.mayHaveADeadline(records));
         Acknowledgment guarded = ack == null ? null : new GuardedAcknowledgment(ack, delivery);
         try {

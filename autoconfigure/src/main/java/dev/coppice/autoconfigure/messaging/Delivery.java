@@ -9,6 +9,7 @@ import dev.coppice.spi.Cancellation;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,7 @@ public final class Delivery {
     private volatile boolean givenToHandler;
     private boolean timedOut;
 
+    private final CompletableFuture<Boolean> succeeded = new CompletableFuture<>();
     Delivery(Deliveries listener, RootScope root, boolean redeliverable) {
         this.listener = listener;
         this.root = root;
@@ -60,6 +62,7 @@ public final class Delivery {
             work.run(); // The runtime has closed, and this message has no other chance.
         }
         conclude(null);
+        succeeded.complete(true);
     }
 
     private <X extends Throwable> void runInTheRoot(Action<X> work) throws X {
@@ -70,11 +73,11 @@ public final class Delivery {
         }
     }
 
-    /** A cancellation that has stopped nothing leaves the work whole. */
+    /** A cancellation that has stopped nothing leaves the work whole. Shutdown also stops the jobs that it awaits. */
     private @Nullable Cancellation cut() {
-        return cancellation() instanceof Cancellation found && found.hasStoppedWork() ? found : null;
+        return cancellation() instanceof Cancellation found
+                && (found.hasStoppedWork() || found.cause() == CancelCause.SHUTDOWN) ? found : null;
     }
-
     private @Nullable Cancellation cancellation() {
         return tree instanceof Caller caller ? caller.pendingCancellation() : null;
     }
@@ -106,19 +109,18 @@ public final class Delivery {
     }
 
     /**
-     * Any thread may call this before the listener's own code acknowledges the message. From then on the delivery is
-     * not cut.
-     *
-     * @return false if it has been cut already, so that the message must not be acknowledged
+     * Runs the listener's own acknowledgment of its message, after which the delivery is not cut. If it is cancelled
+     * already, that waits until it has succeeded, which it may never do. Any thread may call this.
      */
-    public boolean tryAcknowledge() {
-        if (isCut() || !root.spareAtShutdown()) {
-            return false;
-        }
-        redeliverable = false;
+    public void acknowledge(Runnable acknowledgment) {
         if (tree instanceof Caller caller) {
             caller.extendTimeout(() -> NO_DEADLINE);
         }
-        return true;
+        if (givenToHandler || (cancellation() == null && root.spareAtShutdown())) {
+            redeliverable = false;
+            acknowledgment.run();
+        } else {
+            var _ = succeeded.thenRun(acknowledgment);
+        }
     }
 }

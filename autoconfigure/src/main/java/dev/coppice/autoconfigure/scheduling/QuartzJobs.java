@@ -4,15 +4,16 @@ import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.quartz.InterruptableJob;
 import org.quartz.Job;
 import org.quartz.JobDetail;
 import org.quartz.JobExecutionContext;
 import org.quartz.JobExecutionException;
-import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
 import org.quartz.Trigger;
+import org.quartz.TriggerListener;
 import org.quartz.listeners.TriggerListenerSupport;
 import org.quartz.spi.JobFactory;
 import org.springframework.beans.DirectFieldAccessor;
@@ -24,11 +25,24 @@ import org.springframework.scheduling.quartz.SchedulerFactoryBean;
 /** Makes each run of a Quartz job a root. Quartz's listeners, and its store's own SQL, stay outside it. */
 record QuartzJobs(ObjectProvider<TaskRuntime> runtimes) implements BeanPostProcessor {
 
+    /** Quartz calls its listeners in the order in which they were added. */
+    @Override
+    public Object postProcessBeforeInitialization(Object bean, String name) {
+        if (bean instanceof SchedulerFactoryBean factory) {
+            Stream<TriggerListener> own = setting(factory, "globalTriggerListeners") instanceof TriggerListener[] given
+                    ? Stream.of(given) : Stream.empty();
+            factory.setGlobalTriggerListeners(
+                    Stream.concat(Stream.of(new Unwrapper(wrapperFor(factory))), own).toArray(TriggerListener[]::new));
+        }
+        return bean;
+    }
+
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        if (bean instanceof SchedulerFactoryBean factory) {
+        if (bean instanceof SchedulerFactoryBean factory && setting(factory, "jobFactory") instanceof JobFactory own) {
+            UnaryOperator<Job> wrap = wrapperFor(factory);
             try {
-                cover(factory.getScheduler(), new DirectFieldAccessor(factory));
+                factory.getScheduler().setJobFactory((bundle, scheduler) -> wrap.apply(own.newJob(bundle, scheduler)));
             } catch (SchedulerException failure) {
                 throw new BeanInitializationException("Could not cover the jobs of '" + name + "'.", failure);
             }
@@ -36,14 +50,14 @@ record QuartzJobs(ObjectProvider<TaskRuntime> runtimes) implements BeanPostProce
         return bean;
     }
 
-    private void cover(Scheduler scheduler, DirectFieldAccessor settings) throws SchedulerException {
-        boolean awaited = Boolean.TRUE.equals(settings.getPropertyValue("waitForJobsToCompleteOnShutdown"));
-        if (settings.getPropertyValue("jobFactory") instanceof JobFactory own) {
-            TaskRuntime runtime = runtimes.getObject();
-            UnaryOperator<Job> wrap = job -> new RootedJob(job, runtime, awaited);
-            scheduler.setJobFactory((bundle, same) -> wrap.apply(own.newJob(bundle, same)));
-            scheduler.getListenerManager().addTriggerListener(new Unwrapper(wrap));
-        }
+    private UnaryOperator<Job> wrapperFor(SchedulerFactoryBean factory) {
+        TaskRuntime runtime = runtimes.getObject();
+        boolean awaited = Boolean.TRUE.equals(setting(factory, "waitForJobsToCompleteOnShutdown"));
+        return job -> new RootedJob(job, runtime, awaited);
+    }
+
+    private static @Nullable Object setting(SchedulerFactoryBean factory, String field) {
+        return new DirectFieldAccessor(factory).getPropertyValue(field);
     }
 
     private record RootedJob(Job job, TaskRuntime runtime, boolean awaited) implements Job {

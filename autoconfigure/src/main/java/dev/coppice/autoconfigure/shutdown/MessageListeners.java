@@ -56,10 +56,16 @@ final class MessageListeners implements SmartLifecycle {
             RedisStreams.ofLooseSubscriptions(context).forEach(stop -> stops.put(stop.name, stop));
         }
         for (ListenerStop stop : stops.values()) {
-            if (stop.hasDefaultPhase) {
+            if (!isOrdered(stop)) {
                 var _ = stop.begin(shutdown);
             }
         }
+    }
+
+    /** Returns true if the application has chosen its phase, or has put another container ahead of it. */
+    private boolean isOrdered(ListenerStop stop) {
+        return stops.values().stream()
+                .anyMatch(other -> !other.hasDefaultPhase && (other == stop || other.phase > stop.phase));
     }
 
     private void add(int defaultPhase, BiFunction<String, SmartLifecycle, CompletableFuture<?>> stop, String... types) {
@@ -93,7 +99,7 @@ final class MessageListeners implements SmartLifecycle {
 
     private boolean mayHaveAChosenPhase(String name, Lifecycle bean) {
         if (stops.get(name) instanceof ListenerStop stop) {
-            return !stop.hasDefaultPhase;
+            return isOrdered(stop);
         }
         return bean.isRunning() && !(bean instanceof ClosingStep)
                 && !bean.getClass().getName().startsWith("org.springframework.boot.");

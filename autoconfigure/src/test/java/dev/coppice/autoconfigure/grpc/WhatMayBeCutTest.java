@@ -85,6 +85,19 @@ class WhatMayBeCutTest extends GrpcFixture {
     }
 
     @Test
+    void beingSparedFromSheddingIsNoEffect() throws Exception {
+        start("coppice.web.shedding.enabled=true");
+        echo.answer = _ -> "effects: " + Caller.current().root(RootScope.RPC).hasEffects();
+        eventually(() -> { // The first streams load classes, which is time outside gates.
+            BlockingClientCall<String, String> upload =
+                    ClientCalls.blockingBidiStreamingCall(channel, Echo.UPLOAD, CallOptions.DEFAULT);
+            upload.write("first");
+            upload.halfClose();
+            return upload.read().equals("effects: false");
+        });
+    }
+
+    @Test
     void itIsCutAtAGateBeforeAnyEffect() throws Exception {
         start("coppice.limits.one.permits=1", "coppice.limits.one.max-wait=1h");
         echo.answer = _ -> runtime.limit("one").call(() -> {

@@ -177,7 +177,7 @@ abstract class BrokerContract {
 
     Stream<Arguments> cancelledMessages() {
         return Stream.concat(variants().stream().map(variant -> Arguments.of(variant, Work.SLOW)),
-                Stream.of(Arguments.of(variants().getFirst(), Work.SWALLOWED)));
+                Stream.of(Work.SWALLOWED, Work.AWAITS_A_JOB).map(slow -> Arguments.of(variants().getFirst(), slow)));
     }
 
     @ParameterizedTest

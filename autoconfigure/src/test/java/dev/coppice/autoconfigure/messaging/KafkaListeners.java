@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 
 import dev.coppice.Tasks;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.support.Acknowledgment;
 
@@ -32,6 +33,14 @@ final class KafkaListeners {
         void handle(String message) {
             Tasks.sleep(ofMillis(5));
             super.handle(message);
+        }
+    }
+
+    static class ReturnsAFuture extends Work {
+        @KafkaListener(id = ID, topics = "${queue}", groupId = "${queue}")
+        CompletableFuture<Void> receive(String message) {
+            handle(message);
+            return CompletableFuture.completedFuture(null);
         }
     }
 

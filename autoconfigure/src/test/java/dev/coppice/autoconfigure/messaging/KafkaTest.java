@@ -94,7 +94,8 @@ class KafkaTest extends BrokerContract {
     @Override
     List<Variant> thatCannotRedeliver() {
         return List.of(
-                new Variant("automatic commits", Records.class, "spring.kafka.consumer.enable-auto-commit=true"));
+                new Variant("automatic commits", Records.class, "spring.kafka.consumer.enable-auto-commit=true"),
+                new Variant("a future", KafkaListeners.ReturnsAFuture.class));
     }
 
     @Test

@@ -15,6 +15,10 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** What the listeners of these tests do, and what they saw. */
 class Work {
@@ -27,8 +31,10 @@ class Work {
     static final String LONG = "long";
     static final String RESTORES_THE_FLAG = "long, and restores the flag";
     static final String CATCHES_ALL = "long, and catches every exception";
-    /** It passes its deadline, but never waits where it could be cut. */
+    /** Its deadline passes after its commit, where nothing can be cut. */
     static final String LATE = "late";
+    /** The query of {@link #SLOW} in a job, whose failure the listener ignores. */
+    static final String AWAITS_A_JOB = "awaits a job";
     /** It lasts until a shutdown's drain is over, and then needs a job. */
     static final String OUTLASTS_THE_DRAIN = "outlasts the drain";
 
@@ -65,10 +71,11 @@ class Work {
                 case SLOW, SWALLOWED -> jdbc.execute("select pg_sleep(30)");
                 case LONG, CATCHES_ALL -> jdbc.execute(hasADeadline ? "select pg_sleep(30)" : "select 1");
                 case RESTORES_THE_FLAG -> Thread.sleep(hasADeadline ? 30_000 : 0);
-                case LATE -> {
-                    while (hasADeadline && Caller.current().pendingCancellation() == null) {
-                        Thread.yield();
-                    }
+                case LATE -> new TransactionTemplate(new JdbcTransactionManager(jdbc.getDataSource()))
+                        .executeWithoutResult(_ -> commitAndOutlast(hasADeadline));
+                case AWAITS_A_JOB -> {
+                    return runtime.spawnRoot("job", () -> jdbc.update("select pg_sleep(30)") > 0).toCompletableFuture()
+                            .exceptionally(_ -> false).join();
                 }
                 case OUTLASTS_THE_DRAIN -> {
                     Support.eventually(() -> runtime.snapshot().state() == RuntimeSnapshot.State.CANCELLING);
@@ -90,6 +97,16 @@ class Work {
             throw cancelled;
         }
     }
+    private void commitAndOutlast(boolean hasADeadline) {
+        jdbc.execute("select 1");
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                Support.eventually(() -> !hasADeadline || Caller.current().pendingCancellation() != null);
+            }
+        });
+    }
+
     void fail(Throwable error) {
         sawAnInterrupt |= Thread.currentThread().isInterrupted();
         errors.add(error);

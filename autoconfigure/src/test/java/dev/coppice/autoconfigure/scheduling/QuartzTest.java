@@ -26,9 +26,12 @@ import org.quartz.JobExecutionException;
 import org.quartz.JobKey;
 import org.quartz.Scheduler;
 import org.quartz.SchedulerException;
+import org.quartz.Trigger;
 import org.quartz.TriggerBuilder;
-import org.quartz.listeners.JobListenerSupport;
+import org.quartz.listeners.TriggerListenerSupport;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.quartz.autoconfigure.SchedulerFactoryBeanCustomizer;
+import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.quartz.QuartzJobBean;
 
 class QuartzTest {
@@ -89,33 +92,37 @@ class QuartzTest {
     void listenersInterruptsAndRefiresAreAsWithoutCoppice(boolean on, String path) throws Exception {
         try (App app = start("coppice.scheduling.enabled=" + on)) {
             Scheduler scheduler = app.bean(Scheduler.class);
-            List<Class<?>> seen = new CopyOnWriteArrayList<>();
-            scheduler.getListenerManager().addJobListener(new JobListenerSupport() {
-                @Override
-                public String getName() {
-                    return "own";
-                }
-
-                @Override
-                public void jobToBeExecuted(JobExecutionContext context) {
-                    seen.add(context.getJobInstance().getClass());
-                }
-            });
             app.bean(Diary.class).refires = 1;
             Diary diary = run(app, Stoppable.class, false);
             assertThat(scheduler.interrupt(KEY)).isTrue();
             eventually(() -> diary.events.size() == 4);
             assertThat(diary.events).containsExactly("began " + path, "ended", "began " + path, "ended");
-            assertThat(seen).containsExactly(Stoppable.class, Stoppable.class);
+            assertThat(diary.seenByListener).containsExactly(Stoppable.class, Stoppable.class);
         }
     }
 
     static class Diary {
         final List<String> events = new CopyOnWriteArrayList<>();
         final CompletableFuture<Void> release = new CompletableFuture<>();
+        final List<Class<?>> seenByListener = new CopyOnWriteArrayList<>();
         volatile int refires;
         @Autowired
         TaskRuntime runtime;
+
+        @Bean
+        SchedulerFactoryBeanCustomizer ownListener() {
+            return factory -> factory.setGlobalTriggerListeners(new TriggerListenerSupport() {
+                @Override
+                public String getName() {
+                    return "own";
+                }
+
+                @Override
+                public void triggerFired(Trigger trigger, JobExecutionContext context) {
+                    seenByListener.add(context.getJobInstance().getClass());
+                }
+            });
+        }
 
         @PreDestroy
         void close() {

@@ -31,6 +31,7 @@ public final class Claimant {
     volatile @Nullable GatePermit processor;
     private volatile @Nullable Pass passes;
 
+    private volatile boolean alreadyAdmitted;
     public Claimant(Priority priority, @Nullable String tenant, long queuedFor, Sort sort, Effects effects) {
         this.effects = effects;
         this.priority = priority;
@@ -39,9 +40,14 @@ public final class Claimant {
         this.sort = sort;
     }
 
-    /** Returns true once it has had an effect, after which it is not shed. */
+    /** Says that it continues work which was admitted earlier. */
+    public void noteAlreadyAdmitted() {
+        alreadyAdmitted = true;
+    }
+
+    /** Returns true if it is not to be shed, as after an effect. */
     boolean isSpared() {
-        return effects.any();
+        return alreadyAdmitted || effects.any();
     }
 
     /** An all-or-nothing root is shed at its first admission only: what ran since may have had an effect unseen. */

@@ -55,6 +55,11 @@ public abstract class Hook {
 
     abstract void cancel() throws Exception;
 
+
+    /** Returns true if the code says by itself when {@link #cancel} has stopped something. */
+    boolean reportsCuts() {
+        return false;
+    }
     final <T extends @Nullable Object, X extends Throwable> T around(ThreadState thread, Body<T, X> body) throws X {
         outer = node.hooks;
         STATE.lazySet(this, OPEN);
@@ -125,7 +130,7 @@ public abstract class Hook {
         void once() throws Exception {
             if (claimed.compareAndSet(false, true)) {
                 try {
-                    if (node.mark() instanceof Mark mark) {
+                    if (!reportsCuts() && node.mark() instanceof Mark mark) {
                         mark.noteStoppedWork();
                     }
                     cancel();

@@ -76,6 +76,11 @@ final class LeafCall extends Hook implements Activity {
     }
 
     @Override
+    boolean reportsCuts() {
+        return requireNonNull(leaf).reportsCuts();
+    }
+
+    @Override
     public String kind() {
         return leaf instanceof Leaf current ? current.kind() : "call";
     }

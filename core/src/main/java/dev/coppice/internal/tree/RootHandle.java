@@ -45,6 +45,7 @@ public final class RootHandle implements RootScope {
 
     private @Nullable Effects effects;
 
+    private boolean alreadyAdmitted;
     private volatile @Nullable Throwable answered;
     private volatile @Nullable Setback setback;
 
@@ -138,6 +139,13 @@ public final class RootHandle implements RootScope {
     }
 
     @Override
+    public RootScope alreadyAdmitted() {
+        checkNotRun();
+        alreadyAdmitted = true;
+        return this;
+    }
+
+    @Override
     public synchronized boolean spareAtShutdown() {
         spared = !cancelledByShutdown;
         return spared;
@@ -223,6 +231,9 @@ public final class RootHandle implements RootScope {
         } while (!STATE.compareAndSet(this, before, node));
         if (before == CANCELLED) {
             node.cancel(Mark.of(CancelCause.REQUESTED, node));
+        }
+        if (alreadyAdmitted) {
+            Claims.claimantOf(node).noteAlreadyAdmitted();
         }
         long allowed = Math.min(timeout, clientTimeout);
         return node.<T, X>execute(allowed == Nanos.FOREVER ? allowed : Math.max(0, allowed - queuedFor), body);

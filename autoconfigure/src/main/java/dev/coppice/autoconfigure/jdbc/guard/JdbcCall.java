@@ -108,6 +108,11 @@ final class JdbcCall extends BlockingCall {
     }
 
     @Override
+    public boolean reportsCuts() {
+        return true;
+    }
+
+    @Override
     public boolean isTimed() {
         return timed;
     }

@@ -1,0 +1,47 @@
+package dev.coppice.autoconfigure.messaging;
+
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.DeadlineExceededException;
+import dev.coppice.TaskRuntime;
+import dev.coppice.Tasks;
+import dev.coppice.spi.Caller;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A listener that acknowledges by itself, after its deadline has passed and before that has stopped anything. */
+class DeliveryTest {
+    @AutoClose
+    private final TaskRuntime runtime = TaskRuntime.builder().build();
+    private final Delivery delivery = new Deliveries(runtime, "orders", ofMillis(200), () -> {}).redeliverable(true);
+    private final List<String> events = new ArrayList<>();
+
+    private void acknowledgeLate() {
+        while (Caller.current().pendingCancellation() == null) {
+            Thread.yield();
+        }
+        delivery.acknowledge(() -> events.add("acknowledged"));
+    }
+
+    @Test
+    void itsAcknowledgmentWaitsUntilItHasSucceeded() {
+        delivery.run(() -> {
+            acknowledgeLate();
+            events.add("returned");
+        });
+        assertThat(events).containsExactly("returned", "acknowledged");
+    }
+
+    @Test
+    void itsAcknowledgmentIsDroppedIfItIsCutAfterwards() {
+        assertThatThrownBy(() -> delivery.run(() -> {
+            acknowledgeLate();
+            Tasks.checkpoint();
+        })).isInstanceOf(DeadlineExceededException.class);
+        assertThat(events).isEmpty();
+    }
+}
