@@ -80,6 +80,7 @@ public interface RootScope {
      * @return false if a shutdown has cancelled it already
      */
     boolean spareAtShutdown();
+
     /**
      * Returns true if its tree has done something that cannot be undone, such as a commit. In an all-or-nothing root,
      * more than 50 ms outside gates and covered calls count too, since they may hide that.

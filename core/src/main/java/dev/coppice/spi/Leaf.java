@@ -30,16 +30,16 @@ public interface Leaf {
     }
 
     /**
-     * Returns true if the call {@linkplain Cancellation#notice says} when it has been cut. If not, each run of
-     * {@link #cancel} counts as {@linkplain Cancellation#hasStoppedWork having stopped work}.
-     */
-    default boolean reportsCuts() {
-        return false;
-    }
-
-    /**
      * Stops the call. It runs at most once, on another thread, if the caller is cancelled before or during the call,
      * which may not have begun yet or may have just ended. The caller waits for it. A failure is logged.
      */
     void cancel() throws Exception;
+
+    /**
+     * Asked after {@link #cancel}, on its thread. Returns false if that has left the call to end by itself, so that it
+     * does not count as {@linkplain Cancellation#hasStoppedWork having stopped work}.
+     */
+    default boolean wasStopped() {
+        return true;
+    }
 }

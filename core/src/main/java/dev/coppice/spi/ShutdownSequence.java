@@ -42,9 +42,9 @@ public interface ShutdownSequence {
      */
     boolean awaitQuiet();
 
-
     /** As {@link #awaitQuiet}, without waiting for the root scopes of one kind, whose source is stopped later. */
     boolean awaitQuietApartFrom(String kind);
+
     /**
      * Waits for what is left, reports, and stops the runtime's threads. Later calls return the same report.
      *

@@ -111,6 +111,7 @@ final class Lease {
             setShare(1);
         }
     }
+
     /** It goes on with one permit, for calls that beans make as they are destroyed. */
     void leave() {
         leaving = true;

@@ -81,9 +81,9 @@ final class ClientCallsInTrees implements ClientInterceptor {
         private final Context outer;
         private final Context.CancellableContext context;
         private final CancellationToken.@Nullable Registration tie;
-
         private final String name;
         private volatile CancellationToken.@Nullable Registration shown;
+
         Tied(ClientCall<Q, R> call, String name, Caller caller, @Nullable Deadline ofTheTree, Context outer,
                 Context.CancellableContext context) {
             super(call);
@@ -127,6 +127,7 @@ final class ClientCallsInTrees implements ClientInterceptor {
                 }
             }, headers));
         }
+
         private void untie(Status status) {
             if (tie != null) {
                 if (!status.isOk() && ofTheTree != null && ofTheTree.timeRemaining(TimeUnit.MILLISECONDS) <= 0) {

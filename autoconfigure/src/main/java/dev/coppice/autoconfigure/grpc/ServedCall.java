@@ -84,6 +84,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
         return !getMethodDescriptor().isIdempotent() && getMethodDescriptor().getType().serverSendsOneMessage()
                 && hasEffects();
     }
+
     boolean isClosed() {
         return closed;
     }

@@ -61,7 +61,8 @@ record KafkaContainers(Listeners listeners, PollWatch polls, ListableBeanFactory
         }
         Deliveries deliveries =
                 listeners.add(id, Objects.requireNonNullElse(container.getMainListenerId(), id), container);
-        SlowRecords slow = new SlowRecords(Recoveries.areTheApplications(container), deadLetterTopicsOf(container));
+        SlowRecords slow =
+                new SlowRecords(Recoveries.areTheApplications(container, beans), deadLetterTopicsOf(container));
         KafkaDeliveries root = new KafkaDeliveries(container, deliveries, polls, slow);
         ContainerProperties properties = container.getContainerProperties();
         Advice[] own = properties.getAdviceChain();

@@ -36,6 +36,7 @@ final class KafkaDeliveries {
         return container.getContainerProperties().getMessageListener() instanceof AsyncRepliesAware listener
                 && listener.isAsyncReplies() ? "it returns a future" : null;
     }
+
     /** Only some listeners are told their consumer, or have an acknowledgment. */
     void deliver(Iterable<? extends ConsumerRecord<?, ?>> records, @Nullable Acknowledgment ack,
             @Nullable Consumer<?, ?> consumer, Listener listener) {

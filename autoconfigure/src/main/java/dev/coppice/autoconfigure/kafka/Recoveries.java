@@ -6,6 +6,7 @@ import java.util.Objects;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.kafka.KafkaException;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.AfterRollbackProcessor;
@@ -25,16 +26,16 @@ final class Recoveries {
     private Recoveries() {}
 
     /** Returns true if the application has chosen what becomes of a failed record. Ask before {@link #guard}. */
-    static boolean areTheApplications(AbstractMessageListenerContainer<?, ?> container) {
+    static boolean areTheApplications(AbstractMessageListenerContainer<?, ?> container, ListableBeanFactory beans) {
         return container.getCommonErrorHandler() != null
-                || (isTransactional(container) && !isTheDefault(container.getAfterRollbackProcessor()));
+                || (isTransactional(container) && !mayBeTheDefault(container.getAfterRollbackProcessor(), beans));
     }
 
-    private static boolean isTheDefault(AfterRollbackProcessor<?, ?> processor) {
-        DirectFieldAccessor fields = new DirectFieldAccessor(processor);
+    /** A container makes its default itself, so that has no identity to compare with. */
+    private static boolean mayBeTheDefault(AfterRollbackProcessor<?, ?> processor, ListableBeanFactory beans) {
         return processor.getClass() == DefaultAfterRollbackProcessor.class
-                && fields.getPropertyValue("recoverer") == null
-                && fields.getPropertyValue("backOff") == SeekUtils.DEFAULT_BACK_OFF;
+                && new DirectFieldAccessor(processor).getPropertyValue("backOff") == SeekUtils.DEFAULT_BACK_OFF
+                && !beans.getBeansOfType(AfterRollbackProcessor.class, false, false).containsValue(processor);
     }
 
     @SuppressWarnings("removal") // The container still honours the older kind of manager.

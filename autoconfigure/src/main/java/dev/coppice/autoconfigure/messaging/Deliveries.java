@@ -4,6 +4,7 @@ import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.QuietLog;
 import dev.coppice.spi.Extensions;
+import dev.coppice.spi.ShutdownSequence;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.logging.LogFactory;
@@ -15,6 +16,7 @@ public final class Deliveries {
 
     final String id;
     private final TaskRuntime runtime;
+    private final ShutdownSequence shutdown;
     private final Duration timeout;
     private final Runnable stopContainer;
     private final QuietLog log = new QuietLog(CATEGORY);
@@ -23,6 +25,7 @@ public final class Deliveries {
     /** With a {@code timeout} of zero there is no deadline. */
     public Deliveries(TaskRuntime runtime, String id, Duration timeout, Runnable stopContainer) {
         this.runtime = runtime;
+        this.shutdown = Extensions.of(runtime).shutdown();
         this.id = id;
         this.timeout = timeout;
         this.stopContainer = stopContainer;
@@ -38,8 +41,8 @@ public final class Deliveries {
      * @param withDeadline false for a later attempt at a message that would otherwise be dropped, or come for ever
      */
     public Delivery redeliverable(boolean withDeadline) {
-        RootScope root = runtime.rootScope(RootScope.MESSAGE, id);
-        return new Delivery(this, withDeadline && haveADeadline() ? root.timeout(timeout) : root, true);
+        return new Delivery(this, runtime.rootScope(RootScope.MESSAGE, id),
+                withDeadline && haveADeadline() ? timeout : null, true);
     }
 
     /**
@@ -54,7 +57,7 @@ public final class Deliveries {
         }
         RootScope root = runtime.rootScope(RootScope.MESSAGE, id);
         root.spareAtShutdown();
-        return new Delivery(this, root, false);
+        return new Delivery(this, root, null, false);
     }
 
     void logTimeout() {
@@ -63,7 +66,7 @@ public final class Deliveries {
     }
 
     boolean isShuttingDown() {
-        return Extensions.of(runtime).shutdown().hasBegun();
+        return shutdown.hasBegun();
     }
 
     /** For a runtime that was shut down by hand, and would refuse every message. */

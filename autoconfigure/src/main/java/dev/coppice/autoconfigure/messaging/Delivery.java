@@ -23,15 +23,17 @@ public final class Delivery {
 
     private final Deliveries listener;
     private final RootScope root;
+    private final @Nullable Duration timeout;
     private volatile @Nullable Caller tree;
     private volatile boolean redeliverable;
     private volatile boolean givenToHandler;
     private boolean timedOut;
-
     private final CompletableFuture<Boolean> succeeded = new CompletableFuture<>();
-    Delivery(Deliveries listener, RootScope root, boolean redeliverable) {
+
+    Delivery(Deliveries listener, RootScope root, @Nullable Duration timeout, boolean redeliverable) {
         this.listener = listener;
-        this.root = root;
+        this.root = timeout == null ? root : root.timeout(timeout);
+        this.timeout = timeout;
         this.redeliverable = redeliverable;
     }
 
@@ -62,7 +64,9 @@ public final class Delivery {
             work.run(); // The runtime has closed, and this message has no other chance.
         }
         conclude(null);
-        succeeded.complete(true);
+        if (cut() == null) {
+            succeeded.complete(true);
+        }
     }
 
     private <X extends Throwable> void runInTheRoot(Action<X> work) throws X {
@@ -73,11 +77,11 @@ public final class Delivery {
         }
     }
 
-    /** A cancellation that has stopped nothing leaves the work whole. Shutdown also stops the jobs that it awaits. */
+    /** A cancellation that has stopped nothing leaves the work whole. */
     private @Nullable Cancellation cut() {
-        return cancellation() instanceof Cancellation found
-                && (found.hasStoppedWork() || found.cause() == CancelCause.SHUTDOWN) ? found : null;
+        return cancellation() instanceof Cancellation found && found.hasStoppedWork() ? found : null;
     }
+
     private @Nullable Cancellation cancellation() {
         return tree instanceof Caller caller ? caller.pendingCancellation() : null;
     }
@@ -91,11 +95,15 @@ public final class Delivery {
         if (timedOut) {
             listener.logTimeout();
         }
-        if (failure != null && redeliverable && (cause == CancelCause.SHUTDOWN
-                || (listener.isShuttingDown() && Causes.find(failure, Causes::isShutdown) != null))) {
+        if (redeliverable && listener.isShuttingDown() && isCutByShutdown(failure)) {
             listener.stopContainer();
             throw new HandedBackException(listener.id, failure);
         }
+    }
+
+    /** Whatever its own root has seen: shutdown also cancels the jobs that it may have waited for. */
+    private boolean isCutByShutdown(@Nullable Exception failure) {
+        return !root.spareAtShutdown() || Causes.find(failure, Causes::isShutdown) != null;
     }
 
     /** Returns true if it has been cut, and so will throw. Any thread may ask. */
@@ -113,10 +121,12 @@ public final class Delivery {
      * already, that waits until it has succeeded, which it may never do. Any thread may call this.
      */
     public void acknowledge(Runnable acknowledgment) {
-        if (tree instanceof Caller caller) {
+        boolean late = false;
+        if (timeout != null && redeliverable && tree instanceof Caller caller) {
             caller.extendTimeout(() -> NO_DEADLINE);
+            late = caller.age().compareTo(timeout) >= 0; // The timer may have looked before that.
         }
-        if (givenToHandler || (cancellation() == null && root.spareAtShutdown())) {
+        if (givenToHandler || (!late && cancellation() == null && root.spareAtShutdown())) {
             redeliverable = false;
             acknowledgment.run();
         } else {

@@ -7,10 +7,12 @@ import org.jspecify.annotations.Nullable;
 public final class HandedBackException extends RuntimeException {
 
     /** What it interrupted is not its cause, because containers search causes for what to do with a message. */
-    HandedBackException(String listener, Throwable thrown) {
+    HandedBackException(String listener, @Nullable Throwable thrown) {
         super("Shutdown has cancelled a delivery of '" + listener + "', which goes back to the broker. "
                 + "See coppice.shutdown.timeout.");
-        addSuppressed(thrown);
+        if (thrown != null) {
+            addSuppressed(thrown);
+        }
     }
 
     /** Whether {@code failure} is or wraps one. */

@@ -3,7 +3,6 @@ package dev.coppice.autoconfigure.scheduling;
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.quartz.InterruptableJob;
@@ -32,7 +31,7 @@ record QuartzJobs(ObjectProvider<TaskRuntime> runtimes) implements BeanPostProce
             Stream<TriggerListener> own = setting(factory, "globalTriggerListeners") instanceof TriggerListener[] given
                     ? Stream.of(given) : Stream.empty();
             factory.setGlobalTriggerListeners(
-                    Stream.concat(Stream.of(new Unwrapper(wrapperFor(factory))), own).toArray(TriggerListener[]::new));
+                    Stream.concat(Stream.of(new Unwrapper()), own).toArray(TriggerListener[]::new));
         }
         return bean;
     }
@@ -40,20 +39,16 @@ record QuartzJobs(ObjectProvider<TaskRuntime> runtimes) implements BeanPostProce
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof SchedulerFactoryBean factory && setting(factory, "jobFactory") instanceof JobFactory own) {
-            UnaryOperator<Job> wrap = wrapperFor(factory);
+            TaskRuntime runtime = runtimes.getObject();
+            boolean awaited = Boolean.TRUE.equals(setting(factory, "waitForJobsToCompleteOnShutdown"));
             try {
-                factory.getScheduler().setJobFactory((bundle, scheduler) -> wrap.apply(own.newJob(bundle, scheduler)));
+                factory.getScheduler().setJobFactory(
+                        (bundle, scheduler) -> new RootedJob(own.newJob(bundle, scheduler), runtime, awaited));
             } catch (SchedulerException failure) {
                 throw new BeanInitializationException("Could not cover the jobs of '" + name + "'.", failure);
             }
         }
         return bean;
-    }
-
-    private UnaryOperator<Job> wrapperFor(SchedulerFactoryBean factory) {
-        TaskRuntime runtime = runtimes.getObject();
-        boolean awaited = Boolean.TRUE.equals(setting(factory, "waitForJobsToCompleteOnShutdown"));
-        return job -> new RootedJob(job, runtime, awaited);
     }
 
     private static @Nullable Object setting(SchedulerFactoryBean factory, String field) {
@@ -94,12 +89,6 @@ record QuartzJobs(ObjectProvider<TaskRuntime> runtimes) implements BeanPostProce
      */
     private static final class Unwrapper extends TriggerListenerSupport {
 
-        private final UnaryOperator<Job> wrap;
-
-        Unwrapper(UnaryOperator<Job> wrap) {
-            this.wrap = wrap;
-        }
-
         @Override
         public String getName() {
             return "coppice";
@@ -109,14 +98,6 @@ record QuartzJobs(ObjectProvider<TaskRuntime> runtimes) implements BeanPostProce
         public void triggerFired(Trigger trigger, JobExecutionContext context) {
             if (context.getJobInstance() instanceof RootedJob rooted) {
                 new DirectFieldAccessor(context).setPropertyValue("job", rooted.job);
-            }
-        }
-
-        @Override
-        public void triggerComplete(
-                Trigger trigger, JobExecutionContext context, Trigger.CompletedExecutionInstruction next) {
-            if (next == Trigger.CompletedExecutionInstruction.RE_EXECUTE_JOB) {
-                new DirectFieldAccessor(context).setPropertyValue("job", wrap.apply(context.getJobInstance()));
             }
         }
     }

@@ -12,6 +12,7 @@ record Drain(ShutdownSequence shutdown, MessageListeners listeners, int phase) i
 
     /** After the web server has stopped, and before the thread pools and clients that tasks may need. */
     static final int AFTER_WEB_SERVER = DEFAULT_PHASE - 2100;
+
     @Override
     public void stop() {
         if (shutdown.hasBegun() && !awaitQuiet()) {
@@ -24,6 +25,7 @@ record Drain(ShutdownSequence shutdown, MessageListeners listeners, int phase) i
         return (phase == AFTER_WEB_SERVER && listeners.anyStopsLater())
                 ? shutdown.awaitQuietApartFrom(RootScope.MESSAGE) : shutdown.awaitQuiet();
     }
+
     @Override
     public int getPhase() {
         return phase;

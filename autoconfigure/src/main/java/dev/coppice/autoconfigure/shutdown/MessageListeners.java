@@ -109,6 +109,7 @@ final class MessageListeners implements SmartLifecycle {
     boolean anyStopsLater() {
         return stops.values().stream().anyMatch(stop -> !stop.hasBegun());
     }
+
     @Override
     public void start() {
         running = true;

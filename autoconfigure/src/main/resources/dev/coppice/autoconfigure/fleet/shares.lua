@@ -14,9 +14,9 @@ local LAST_LEASE = 1500
 local ROLL_CALL = 2000
 -- How long a replica keeps its permit, while there are too few for all.
 local TURN = 1500
-
 -- How long a key outlives a fleet that did not stop gracefully. A full cache evicts the keys that expire soonest.
 local KEY_LIFE = 365 * 24 * 3600 * 1000
+
 local replica, sequence = ARGV[1], tonumber(ARGV[2])
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)

@@ -373,6 +373,7 @@ class AllocationTest {
         fleet.run(60_000);
         assertThat(replicas).allMatch(replica -> replica.member.with("stock", Lease::evictions) == 0);
     }
+
     @Test
     void anOverrideThatWaitedOutAFreezeLosesToALaterRevert() {
         Replica only = settled(30, MANY).getFirst();

@@ -15,6 +15,7 @@ import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.stub.BlockingClientCall;
 import io.grpc.stub.ClientCalls;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -106,10 +107,12 @@ class WhatMayBeCutTest extends GrpcFixture {
         });
         assertThat(order(CallOptions.DEFAULT).get()).as("loads the classes").isEqualTo("served");
         runtime.limit("one").run(() -> {
-            Future<String> call = order(CallOptions.DEFAULT);
-            eventually(() -> runtime.snapshot().limits().get("one").waiting() == 1);
-            call.cancel(true);
-            eventually(() -> runtime.snapshot().limits().get("one").waiting() == 0);
+            for (var method : List.of(Echo.CALL, Echo.ORDER)) { // The first loads those of a wait.
+                Future<String> call = ClientCalls.futureUnaryCall(channel.newCall(method, CallOptions.DEFAULT), "");
+                eventually(() -> runtime.snapshot().limits().get("one").waiting() == 1);
+                call.cancel(true);
+                eventually(() -> runtime.snapshot().limits().get("one").waiting() == 0);
+            }
         });
         assertThat(entered.availablePermits()).isOne();
     }

@@ -1,5 +1,8 @@
 package dev.coppice.autoconfigure.messaging;
 
+import static dev.coppice.autoconfigure.Support.waitForever;
+import static java.time.Duration.ZERO;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +11,7 @@ import dev.coppice.DeadlineExceededException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.spi.Caller;
+import dev.coppice.spi.Extensions;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -34,6 +38,27 @@ class DeliveryTest {
             events.add("returned");
         });
         assertThat(events).containsExactly("returned", "acknowledged");
+    }
+
+    @Test
+    void anAcknowledgmentAfterTheCutStaysIgnoredThoughAnErrorHandlerReturns() {
+        delivery.run(() -> {
+            acknowledgeLate();
+            assertThat(Tasks.isCancelled()).isTrue();
+            Delivery.giveToHandler();
+        });
+        assertThat(events).isEmpty();
+    }
+
+    @Test
+    void aJobThatShutdownCutsAfterTheDeadlineHasPassedHandsTheMessageBack() {
+        assertThatThrownBy(() -> delivery.run(() -> {
+            var job = runtime.spawnRoot("job", () -> waitForever()).toCompletableFuture();
+            acknowledgeLate();
+            Thread.ofPlatform().start(() -> Extensions.of(runtime).shutdown().begin(ofHours(1), ofHours(1), ZERO));
+            job.exceptionally(_ -> null).join();
+        })).isInstanceOf(HandedBackException.class);
+        assertThat(events).isEmpty();
     }
 
     @Test

@@ -26,8 +26,8 @@ import org.springframework.jms.listener.SimpleMessageListenerContainer;
 
 class JmsTest extends BrokerContract {
     private static final String ID = "order.events";
-
     private static final String NOT_TRANSACTED = "spring.jms.listener.session.transacted=false";
+
     @Override
     String name() {
         return "jms";

@@ -54,8 +54,8 @@ import org.springframework.util.backoff.FixedBackOff;
 
 class KafkaTest extends BrokerContract {
     private static final String ID = "order.events";
-
     private static final String MANUAL = "spring.kafka.listener.ack-mode=manual_immediate";
+
     @Override
     String name() {
         return "kafka";

@@ -37,7 +37,6 @@ class Work {
     static final String AWAITS_A_JOB = "awaits a job";
     /** It lasts until a shutdown's drain is over, and then needs a job. */
     static final String OUTLASTS_THE_DRAIN = "outlasts the drain";
-
     final List<String> begun = new CopyOnWriteArrayList<>();
     final List<String> handled = new CopyOnWriteArrayList<>();
     final Set<String> paths = ConcurrentHashMap.newKeySet();
@@ -97,6 +96,7 @@ class Work {
             throw cancelled;
         }
     }
+
     private void commitAndOutlast(boolean hasADeadline) {
         jdbc.execute("select 1");
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {

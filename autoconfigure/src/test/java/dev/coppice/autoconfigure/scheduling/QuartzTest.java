@@ -96,7 +96,7 @@ class QuartzTest {
             Diary diary = run(app, Stoppable.class, false);
             assertThat(scheduler.interrupt(KEY)).isTrue();
             eventually(() -> diary.events.size() == 4);
-            assertThat(diary.events).containsExactly("began " + path, "ended", "began " + path, "ended");
+            assertThat(diary.events).containsExactly("began " + path, "ended", "began no tree", "ended");
             assertThat(diary.seenByListener).containsExactly(Stoppable.class, Stoppable.class);
         }
     }

@@ -30,8 +30,8 @@ public final class Claimant {
     /** Its permit of the {@link CpuGate}. Only its own thread writes it. */
     volatile @Nullable GatePermit processor;
     private volatile @Nullable Pass passes;
-
     private volatile boolean alreadyAdmitted;
+
     public Claimant(Priority priority, @Nullable String tenant, long queuedFor, Sort sort, Effects effects) {
         this.effects = effects;
         this.priority = priority;

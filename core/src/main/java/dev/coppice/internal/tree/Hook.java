@@ -55,11 +55,11 @@ public abstract class Hook {
 
     abstract void cancel() throws Exception;
 
-
-    /** Returns true if the code says by itself when {@link #cancel} has stopped something. */
-    boolean reportsCuts() {
-        return false;
+    /** Returns false if {@link #cancel} has left the code to end by itself. */
+    boolean wasStopped() {
+        return true;
     }
+
     final <T extends @Nullable Object, X extends Throwable> T around(ThreadState thread, Body<T, X> body) throws X {
         outer = node.hooks;
         STATE.lazySet(this, OPEN);
@@ -129,12 +129,14 @@ public abstract class Hook {
 
         void once() throws Exception {
             if (claimed.compareAndSet(false, true)) {
+                boolean stopped = true;
                 try {
-                    if (!reportsCuts() && node.mark() instanceof Mark mark) {
-                        mark.noteStoppedWork();
-                    }
                     cancel();
+                    stopped = wasStopped();
                 } finally {
+                    if (stopped && node.mark() instanceof Mark mark) {
+                        mark.noteStoppedWork(); // The thread does not leave before the signal.
+                    }
                     ended.fire();
                 }
             }

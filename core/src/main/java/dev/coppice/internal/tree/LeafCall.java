@@ -76,8 +76,8 @@ final class LeafCall extends Hook implements Activity {
     }
 
     @Override
-    boolean reportsCuts() {
-        return requireNonNull(leaf).reportsCuts();
+    boolean wasStopped() {
+        return requireNonNull(leaf).wasStopped();
     }
 
     @Override

@@ -30,8 +30,8 @@ public final class Mark {
     private final @Nullable Set<Throwable> reports;
     /** From when, on the runtime's clock, nothing holds it off and its interrupts go anywhere. */
     private volatile long forcedAt;
-
     private volatile boolean stoppedWork;
+
     private Mark(
             CancelCause cause, Node origin, @Nullable Throwable failure, List<String> unfinished, boolean conditional) {
         this.cause = cause;

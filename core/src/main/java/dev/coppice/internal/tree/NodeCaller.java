@@ -146,6 +146,7 @@ public final class NodeCaller implements Caller {
         }
         return calls.add(node, requireNonNull(kind, "kind"), subject);
     }
+
     @Override
     public Deferral deferInterrupts() {
         Deferred deferred = new Deferred(ownThread());

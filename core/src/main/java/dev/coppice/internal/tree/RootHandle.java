@@ -44,17 +44,19 @@ public final class RootHandle implements RootScope {
     private @Nullable String tenant;
 
     private @Nullable Effects effects;
-
     private boolean alreadyAdmitted;
+
     private volatile @Nullable Throwable answered;
     private volatile @Nullable Setback setback;
-
 
     // Set under this.
     private volatile @Nullable Abandonment abandonment;
     private volatile boolean spared;
     private boolean cancelledByShutdown;
+
+    /** Kept only for an all-or-nothing root. */
     private volatile boolean ended;
+
     public RootHandle(Forest forest, String kind, String name) {
         if (kind.isBlank()) {
             throw new IllegalArgumentException(
@@ -263,6 +265,7 @@ public final class RootHandle implements RootScope {
         abandonment = new Abandonment(node, () -> ended);
         return abandonment;
     }
+
     @Override
     public String name() {
         return name;

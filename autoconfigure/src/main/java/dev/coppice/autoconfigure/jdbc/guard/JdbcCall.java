@@ -32,6 +32,8 @@ final class JdbcCall extends BlockingCall {
     private long grace;
 
     private volatile boolean stopped;
+    /** For the cancelling thread alone. */
+    private boolean interruptedABorrow;
 
     JdbcCall(GuardedConnection connection) {
         this.connection = connection;
@@ -108,8 +110,8 @@ final class JdbcCall extends BlockingCall {
     }
 
     @Override
-    public boolean reportsCuts() {
-        return true;
+    public boolean wasStopped() {
+        return stopped || interruptedABorrow;
     }
 
     @Override
@@ -139,6 +141,7 @@ final class JdbcCall extends BlockingCall {
         do {
             boolean late = System.nanoTime() - start >= timeout;
             if (isBorrowing()) {
+                interruptedABorrow = true;
                 interruptIfParked(late);
             } else if (late) {
                 return awaitEnd(0);
