@@ -29,10 +29,10 @@ record FleetView(Member member) {
         return member.with(limit, lease -> lease.evictions() == 0 ? Optional.empty() : Optional.of(new Finding(
                 Finding.Type.FLEET_KEY_EVICTED, limit,
                 "Redis has lost the key " + lease.key + " " + lease.evictions() + " times in the last minute, as when "
-                        + "a full cache evicts keys. This replica keeps its " + lease.state().share() + " permits, "
-                        + "and shares do not follow the load.",
-                "See evicted_keys in Redis's INFO. Raise its maxmemory, set maxmemory-policy to volatile-ttl or "
-                        + "noeviction, or use a Redis that is not a cache.")));
+                        + "a full cache evicts keys. This replica keeps its " + lease.state().share() + " permits. "
+                        + "Shares follow the load again 10 s after the last loss.",
+                "The key now expires late, so volatile-ttl spares it. If this lasts, see evicted_keys in Redis's INFO: "
+                        + "raise maxmemory, change maxmemory-policy, or use a Redis that is not a cache.")));
     }
 
     private Optional<Finding> outage() {

@@ -7,9 +7,10 @@ import java.util.Deque;
 /** Notices that Redis keeps losing a limit's key, though it answers. Times are milliseconds by Redis's clock. */
 final class KeyLosses {
 
-    static final Duration WINDOW = Duration.ofMinutes(1);
+    private static final Duration WINDOW = Duration.ofMinutes(1);
 
     private final Deque<Long> times = new ArrayDeque<>();
+    private boolean everRepeated;
 
     /** Takes two answers in a row. After a longer gap than a roll call, the script starts again by itself. */
     void compare(Grant earlier, Grant later) {
@@ -17,14 +18,15 @@ final class KeyLosses {
             times.add(later.at());
         }
         times.removeIf(at -> Math.abs(later.at() - at) > WINDOW.toMillis());
+        everRepeated |= repeated() > 0;
     }
 
-    /** Returns the losses within the window before the last answer, or zero for a single one, as from a failover. */
+    /** Returns the losses within the window before the last answer, or zero for as few as failovers explain. */
     int repeated() {
-        return times.size() > 1 ? times.size() : 0;
+        return times.size() > 2 ? times.size() : 0;
     }
 
-    void clear() {
-        times.clear();
+    boolean wereEverRepeated() {
+        return everRepeated;
     }
 }

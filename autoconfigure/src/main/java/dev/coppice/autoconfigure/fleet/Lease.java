@@ -48,7 +48,6 @@ final class Lease {
 
     /** It starts with nothing, since the others may have it all. */
     void join() {
-        losses.clear();
         leaving = false;
         reported = null;
         granted = null;
@@ -69,7 +68,7 @@ final class Lease {
         int wish = 2 * (int) Math.ceil(pastNeed - 0.5) + 1;
         reported = new Report(configuredTotal, Math.max(share, used), used, Math.min(need, ceiling),
                 Math.min(wish, ceiling), ceiling, granted == null ? 0 : granted.at(), leaving && used <= share,
-                watched || granted == null || granted.replicas() <= SMALL_FLEET, carried);
+                watched || granted == null || granted.replicas() <= SMALL_FLEET, losses.wereEverRepeated(), carried);
         return reported;
     }
 

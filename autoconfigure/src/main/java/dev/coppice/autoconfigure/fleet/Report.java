@@ -12,15 +12,16 @@ import org.jspecify.annotations.Nullable;
  * @param heard when Redis gave the last answer that it has had, or zero
  * @param last whether it is stopping, and has at most one call left
  * @param lists whether the answer should list the replicas
+ * @param evicted whether it has ever seen Redis lose the key repeatedly
  */
 record Report(
         int total, int holds, int used, int need, int wish, int ceiling, long heard, boolean last, boolean lists,
-        @Nullable TotalOverride override) {
+        boolean evicted, @Nullable TotalOverride override) {
 
     String json(long now, long heardAt) {
         return "{\"total\":" + total + ",\"holds\":" + holds + ",\"used\":" + used + ",\"need\":" + need
                 + ",\"wish\":" + wish + ",\"ceiling\":" + ceiling + ",\"heard\":" + heard + ",\"last\":" + last
-                + ",\"lists\":" + lists
+                + ",\"lists\":" + lists + ",\"evicted\":" + evicted
                 + (override == null ? "" : ",\"override\":" + override.json(now, heardAt)) + "}";
     }
 }

@@ -14,8 +14,8 @@ local LAST_LEASE = 1500
 local ROLL_CALL = 2000
 -- How long a replica keeps its permit, while there are too few for all.
 local TURN = 1500
--- How long a key outlives a fleet that did not stop gracefully. A full cache evicts the keys that expire soonest.
-local KEY_LIFE = 365 * 24 * 3600 * 1000
+-- The time to live of a key that has been evicted before. A full cache may evict the keys that expire soonest.
+local LONG_LIFE = 365 * 24 * 3600 * 1000
 
 local replica, sequence = ARGV[1], tonumber(ARGV[2])
 local time = redis.call('TIME')
@@ -190,15 +190,6 @@ local function grant(fleet, own)
   own.share, own.held = share, math.max(share, own.held)
 end
 
-local function have_all_left(key)
-  for _, record in pairs(live_records(key)) do
-    if record.expires > record.heard + LAST_LEASE then
-      return false
-    end
-  end
-  return true
-end
-
 local function renew(key, fleet, before, report)
   if has_lost_track(fleet, before, report) then
     fleet, before = start_again(key), nil
@@ -216,6 +207,7 @@ local function renew(key, fleet, before, report)
     held = report.holds, share = before.share, target = before.target, since = before.since,
   }
   fleet.heard = now
+  fleet.evicted = fleet.evicted or report.evicted or nil
   fleet.total = math.min(fleet.total or own.total, own.total)
   fleet.held = fleet.held + own.held - before.held
   fleet.learnt = fleet.learnt + math.max(0, own.held - before.held)
@@ -225,7 +217,7 @@ local function renew(key, fleet, before, report)
   end
   grant(fleet, own)
   redis.call('HSET', key, 'fleet', cjson.encode(fleet), 'r:' .. replica, cjson.encode(own))
-  redis.call('PEXPIRE', key, report.last and have_all_left(key) and LEASE or KEY_LIFE)
+  redis.call('PEXPIRE', key, fleet.evicted and LONG_LIFE or LEASE)
   return fleet, own
 end
 

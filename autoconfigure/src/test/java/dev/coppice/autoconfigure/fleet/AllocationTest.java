@@ -358,14 +358,14 @@ class AllocationTest {
         List<Replica> replicas = settled(8, MANY, MANY);
         for (int round = 0; round < 60; round++) {
             redis.del(Simulation.KEY);
-            if (round > 2) {
+            if (round > 5) {
                 load(round % 6 < 3 ? MANY : 0, round % 6 < 3 ? 0 : MANY);
             }
             fleet.run(300 + fleet.random.nextInt(2000));
         }
         assertThat(shares()).containsExactly(4, 4);
         assertThat(fleet.mostAllowed()).isEqualTo(8);
-        assertThat(replicas).allMatch(replica -> replica.member.with("stock", Lease::evictions) > 1);
+        assertThat(replicas).allMatch(replica -> replica.member.with("stock", Lease::evictions) > 2);
 
         load(MANY, 0);
         fleet.run(10_000 + SOON);

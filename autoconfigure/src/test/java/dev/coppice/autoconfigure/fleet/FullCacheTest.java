@@ -10,12 +10,12 @@ import dev.coppice.autoconfigure.Server;
 import dev.coppice.autoconfigure.Support;
 import dev.coppice.snapshot.Finding;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.params.SetParams;
-import tools.jackson.databind.json.JsonMapper;
 
 /** A Redis that is also the application's cache, and is full. */
 class FullCacheTest {
@@ -36,25 +36,30 @@ class FullCacheTest {
         return app.bean(Fleet.class).member.with("stock", Lease::state).share();
     }
 
-    private long began() {
-        return JsonMapper.shared().readTree(redis.hget(KEY, "fleet")).get("began").asLong();
+    private void fillTheCache() {
+        for (int entry = 0; entry < 200; entry++) {
+            redis.set(UUID.randomUUID().toString(), ENTRY, SetParams.setParams().ex(30 * 24 * 3600));
+        }
+    }
+
+    private static boolean isLearning(App app) {
+        return app.bean(Fleet.class).member.with("stock", Lease::state).learning();
     }
 
     @Test
-    void theKeyOutlivesTheCachesEntriesAndGoesSoonAfterTheLastReplica() {
-        try (App first = Apps.start(server.port())) {
-            try (App second = Apps.start(server.port())) {
-                eventually(() -> share(first) + share(second) == 30);
-                long began = began();
-                for (int entry = 0; entry < 10_000; entry++) {
-                    redis.set(UUID.randomUUID().toString(), ENTRY, SetParams.setParams().ex(30 * 24 * 3600));
-                }
-                assertThat(redis.dbSize()).isLessThan(1000);
-                assertThat(began()).isEqualTo(began);
-            }
-            assertThat(redis.ttl(KEY)).isGreaterThan(30 * 24 * 3600);
+    void theTotalHoldsTheCauseIsNamedAndTheKeyIsEvictedNoMore() {
+        try (App first = Apps.start(server.port()); App second = Apps.start(server.port())) {
+            eventually(() -> share(first) == 15 && share(second) == 15);
+            assertThat(redis.ttl(KEY)).isBetween(1L, 10L);
+            eventually(() -> {
+                fillTheCache();
+                assertThat(share(first) + share(second)).isEqualTo(30);
+                return redis.ttl(KEY) > 10 && !isLearning(first) && !isLearning(second);
+            });
+            assertThat(Stream.of(first, second)
+                    .flatMap(app -> app.bean(TaskRuntime.class).snapshot().findings().stream()))
+                    .anyMatch(finding -> finding.type() == Finding.Type.FLEET_KEY_EVICTED);
         }
-        assertThat(redis.ttl(KEY)).isBetween(0L, 10L);
     }
 
     @Test

@@ -9,7 +9,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import redis.clients.jedis.Jedis;
 
 /**
  * Replicas of the last release and of this checkout share a limit, on the way up and on the way back. It needs the
@@ -40,16 +39,15 @@ class RollingUpgradeCheck {
 
     @Test
     void theTotalHoldsAndIsUsedThroughAnUpgradeAndARollback(@TempDir Path folder) throws Exception {
-        try (Shops shops = new Shops(folder); Jedis redis = shops.client()) {
+        try (Shops shops = new Shops(folder)) {
             join(shops.addOf(release, TOTAL));
             join(shops.addOf(release, TOTAL));
-            assertThat(redis.ttl(Simulation.KEY)).as("as the release's script sets it").isBetween(0L, 10L);
+            assertThat(running).allSatisfy(old -> assertThat(old.log()).content().contains("> runs on " + release));
 
             for (int replaced = 0; replaced < 2; replaced++) {
                 join(shops.add(1, TOTAL).getFirst());
                 stopTheOldest();
             }
-            eventually(() -> redis.ttl(Simulation.KEY) > 10);
             join(shops.addOf(release, TOTAL));
             stopTheOldest();
 

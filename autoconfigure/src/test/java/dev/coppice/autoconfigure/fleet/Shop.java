@@ -29,6 +29,7 @@ final class Shop {
         TaskRuntime runtime = context.getBean(TaskRuntime.class);
         int number = context.getEnvironment().getRequiredProperty("number", Integer.class);
         int port = context.getEnvironment().getRequiredProperty("downstream", Integer.class);
+        System.out.println("> runs on " + Fleet.class.getProtectionDomain().getCodeSource().getLocation().getPath());
         System.out.println("> ready at " + System.currentTimeMillis());
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String line; (line = input.readLine()) != null; ) {
