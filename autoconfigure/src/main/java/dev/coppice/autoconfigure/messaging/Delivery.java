@@ -64,7 +64,7 @@ public final class Delivery {
             work.run(); // The runtime has closed, and this message has no other chance.
         }
         conclude(null);
-        if (cut() == null) {
+        if (!givenToHandler || cut() == null) {
             succeeded.complete(true);
         }
     }
@@ -95,7 +95,7 @@ public final class Delivery {
         if (timedOut) {
             listener.logTimeout();
         }
-        if (redeliverable && listener.isShuttingDown() && isCutByShutdown(failure)) {
+        if (redeliverable && listener.isShuttingDown() && (cause == CancelCause.SHUTDOWN || isCutByShutdown(failure))) {
             listener.stopContainer();
             throw new HandedBackException(listener.id, failure);
         }

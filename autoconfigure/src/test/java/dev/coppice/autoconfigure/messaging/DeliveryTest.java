@@ -6,6 +6,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.TaskRuntime;
@@ -14,6 +15,7 @@ import dev.coppice.spi.Caller;
 import dev.coppice.spi.Extensions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +61,21 @@ class DeliveryTest {
             job.exceptionally(_ -> null).join();
         })).isInstanceOf(HandedBackException.class);
         assertThat(events).isEmpty();
+    }
+
+    @Test
+    void aJobThatShutdownCutsHandsTheMessageBackAlsoIfTheConsumerIsATask() {
+        var outcome = new CompletableFuture<Throwable>();
+        Delivery inATask = new Deliveries(runtime, "orders", ZERO, () -> {}).redeliverable(true);
+        runtime.spawnRoot("consumer", () -> outcome.complete(catchThrowable(() -> inATask.run(() -> {
+            var job = runtime.spawnRoot("job", () -> waitForever()).toCompletableFuture();
+            Thread.ofPlatform().start(() -> Extensions.of(runtime).shutdown().begin(ofHours(1), ofHours(1), ZERO));
+            job.exceptionally(_ -> null).join();
+            while (Caller.current().pendingCancellation() == null) {
+                Thread.yield();
+            }
+        }))));
+        assertThat(outcome.join()).isInstanceOf(HandedBackException.class);
     }
 
     @Test
