@@ -15,6 +15,7 @@ import dev.coppice.spi.Extensions;
 import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spi.Permit;
 import dev.coppice.spi.Tunable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -122,18 +123,20 @@ class TuningTest extends Contract {
         Permit first = gate.tryEnter(1);
         List<Priority> arrivals = List.of(Priority.values()).reversed();
         List<Priority> served = new CopyOnWriteArrayList<>();
+        List<Task<?>> clients = new ArrayList<>();
         for (Priority priority : arrivals) {
-            runtime.spawnRoot("client", () -> runtime.rootScope("request", "borrower").priority(priority).run(_ -> {
+            RootScope borrower = runtime.rootScope("request", "borrower").priority(priority);
+            clients.add(runtime.spawnRoot("client", () -> borrower.run(_ -> {
                 Permit turn = gate.enter(HOUR);
                 served.add(priority);
                 turn.release(Permit.Outcome.SUCCEEDED);
-            }));
+            })));
             eventually(() -> runtime.snapshot().gates().getLast().waiting() == arrivals.indexOf(priority) + 1);
         }
 
         first.release(Permit.Outcome.SUCCEEDED);
 
-        eventually(() -> served.size() == arrivals.size());
+        clients.forEach(Task::join);
         assertThat(served).isEqualTo(ordered ? arrivals.reversed() : arrivals);
     }
 
