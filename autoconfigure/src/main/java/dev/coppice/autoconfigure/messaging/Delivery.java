@@ -64,7 +64,7 @@ public final class Delivery {
             work.run(); // The runtime has closed, and this message has no other chance.
         }
         conclude(null);
-        if (!givenToHandler || cut() == null) {
+        if (!givenToHandler || cut() == null) { // Without a handler, a cut would have thrown.
             succeeded.complete(true);
         }
     }
@@ -95,15 +95,19 @@ public final class Delivery {
         if (timedOut) {
             listener.logTimeout();
         }
-        if (redeliverable && listener.isShuttingDown() && (cause == CancelCause.SHUTDOWN || isCutByShutdown(failure))) {
+        if (redeliverable && listener.isShuttingDown() && isCutByShutdown(cause, failure)) {
             listener.stopContainer();
             throw new HandedBackException(listener.id, failure);
         }
     }
 
-    /** Whatever its own root has seen: shutdown also cancels the jobs that it may have waited for. */
-    private boolean isCutByShutdown(@Nullable Exception failure) {
-        return !root.spareAtShutdown() || Causes.find(failure, Causes::isShutdown) != null;
+    /**
+     * The cause alone misses a shutdown that follows a deadline, or that cancels a job which the delivery waited for.
+     * The root alone misses a delivery inside another task, which shutdown cancels with that task.
+     */
+    private boolean isCutByShutdown(@Nullable CancelCause cause, @Nullable Exception failure) {
+        return cause == CancelCause.SHUTDOWN || !root.spareAtShutdown()
+                || Causes.find(failure, Causes::isShutdown) != null;
     }
 
     /** Returns true if it has been cut, and so will throw. Any thread may ask. */

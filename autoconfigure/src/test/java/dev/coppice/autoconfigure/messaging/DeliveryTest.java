@@ -26,10 +26,14 @@ class DeliveryTest {
     private final Delivery delivery = new Deliveries(runtime, "orders", ofMillis(200), () -> {}).redeliverable(true);
     private final List<String> events = new ArrayList<>();
 
-    private void acknowledgeLate() {
+    private static void awaitCancellation() {
         while (Caller.current().pendingCancellation() == null) {
             Thread.yield();
         }
+    }
+
+    private void acknowledgeLate() {
+        awaitCancellation();
         delivery.acknowledge(() -> events.add("acknowledged"));
     }
 
@@ -71,9 +75,7 @@ class DeliveryTest {
             var job = runtime.spawnRoot("job", () -> waitForever()).toCompletableFuture();
             Thread.ofPlatform().start(() -> Extensions.of(runtime).shutdown().begin(ofHours(1), ofHours(1), ZERO));
             job.exceptionally(_ -> null).join();
-            while (Caller.current().pendingCancellation() == null) {
-                Thread.yield();
-            }
+            awaitCancellation();
         }))));
         assertThat(outcome.join()).isInstanceOf(HandedBackException.class);
     }
