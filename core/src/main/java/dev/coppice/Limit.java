@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A higher {@link Priority} is served first. Within a priority, a tree that has had a permit goes ahead of those
  * that have not, for a while, so that a page of several calls is served whole. Then tenants take turns, and each
- * tenant's callers are served as they came. If the line is full, whoever would be served last is refused.
+ * tenant's callers are served as they came. If the queue is full, whoever would be served last is refused.
  *
  * <p>An {@linkplain TaskRuntimeBuilder#adaptiveLimit(String) adaptive} limit finds its permits from the latency of its
- * calls, and keeps its line short once that no longer drains.
+ * calls, and keeps its queue short once that no longer drains.
  */
 public interface Limit {
 

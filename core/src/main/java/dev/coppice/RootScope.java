@@ -45,7 +45,7 @@ public interface RootScope {
     /** Sets its tree's priority, by which gates serve and shed it, and which {@link Tasks#priority} answers. */
     RootScope priority(Priority priority);
 
-    /** The priority that it has been given, or else {@link Priority#NORMAL}. */
+    /** Returns the priority that it has been given or has inherited, or else {@link Priority#NORMAL}. */
     Priority priority();
 
     /** Sets its tree's tenant, which {@link Tasks#tenant} answers. At a gate, the tenants of a priority take turns. */

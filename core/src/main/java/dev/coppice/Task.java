@@ -44,7 +44,7 @@ public interface Task<T extends @Nullable Object> {
     /** Whether {@link #join} would return or throw without waiting. */
     boolean isDone();
 
-    /** Where the task stands. It is {@code RUNNING} until it {@linkplain #isDone is done}. */
+    /** Returns its state. It is {@code RUNNING} until it {@linkplain #isDone is done}. */
     State state();
 
     /**
@@ -53,7 +53,7 @@ public interface Task<T extends @Nullable Object> {
      */
     CompletableFuture<T> toCompletableFuture();
 
-    /** Where a task stands. Later releases may add more. */
+    /** A task's state. Later releases may add more. */
     enum State {
         /** Queued, running, or still unwinding. */
         RUNNING,

@@ -4,6 +4,7 @@ import dev.coppice.channel.Channel;
 import dev.coppice.channel.Overflow;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.snapshot.RuntimeSnapshot;
+import dev.coppice.spi.Extensions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -198,6 +199,9 @@ public interface TaskRuntime extends AutoCloseable {
 
     /** What the runtime is doing now, and what is wrong with it. It takes a safepoint: not for every request. */
     RuntimeSnapshot snapshot();
+
+    /** Returns where integrations plug in. A decorator of this interface passes the call on. */
+    Extensions extensions();
 
     /**
      * Shuts down within {@code budget}: lets work drain, cancels what is left when a fifth of the budget remains, and

@@ -4,7 +4,6 @@ import dev.coppice.internal.thread.Sleep;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Hook;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.RootHandle;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
@@ -53,12 +52,12 @@ public final class Tasks {
 
     /** The priority of the nearest {@link RootScope} that has one, or else {@link Priority#NORMAL}. */
     public static Priority priority() {
-        return RootHandle.priorityOf(Node.current());
+        return Node.current() instanceof Node node ? node.root().priority() : Priority.NORMAL;
     }
 
     /** The tenant of the nearest {@link RootScope} that has one. */
     public static Optional<String> tenant() {
-        return Optional.ofNullable(RootHandle.tenantOf(Node.current()));
+        return Optional.ofNullable(Node.current()).map(node -> node.root().tenant());
     }
 
     /**

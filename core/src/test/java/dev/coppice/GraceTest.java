@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.task.TaskNode;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.TaskNode;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.ShutdownSequence;
 import java.time.Duration;

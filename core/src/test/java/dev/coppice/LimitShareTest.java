@@ -52,7 +52,7 @@ class LimitShareTest extends Contract {
         assertThat(limit.permits()).isEqualTo(70);
         assertThat(share.ceiling()).isEqualTo(80);
 
-        Tunable tunable = Extensions.of(runtime).tunables().stream()
+        Tunable tunable = Extensions.of(runtime).diagnostics().tunables().stream()
                 .filter(each -> each.prefix().equals("coppice.limits.fixed")).findFirst().orElseThrow();
         Map<String, Object> values = new HashMap<>(tunable.values().get());
         values.put("adaptive", true);

@@ -221,7 +221,7 @@ class LimitTest extends Contract {
     }
 
     @Test
-    void theMeanWaitIsNeverAboveMaxWait(ManualClock clock) {
+    void theTotalWaitIsThatOfTheGate(ManualClock clock) {
         Limit limit = runtime.limit("one");
         Task<Boolean> holder = hold(limit);
         clock.awaitIdle();
@@ -232,7 +232,9 @@ class LimitTest extends Contract {
         release.complete(null);
         assertThat(holder.join() && served.join() == 1).isTrue();
         LimitSnapshot seen = runtime.snapshot().limits().get("one");
-        assertThat(seen.totalWait().dividedBy(seen.acquired())).isEqualTo(ofMillis(100));
+        assertThat(seen.totalWait()).isEqualTo(ofMillis(3200));
+        assertThat(runtime.snapshot().gates()).filteredOn(gate -> gate.name().equals("one")).singleElement()
+                .returns(seen.totalWait(), GateSnapshot::totalWait).returns(5L, GateSnapshot::waits);
     }
 
     @Test

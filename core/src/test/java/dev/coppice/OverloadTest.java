@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.GateSnapshot;
@@ -70,7 +69,7 @@ class OverloadTest extends Contract {
     }
 
     /** Lines a crowd up behind whatever holds the gate, and lets it stand until one more arrival shows that. */
-    private List<Task<Boolean>> standInLine(ManualClock clock, Supplier<Task<Boolean>> member) {
+    private List<Task<Boolean>> fillTheQueue(ManualClock clock, Supplier<Task<Boolean>> member) {
         clock.awaitIdle();
         List<Task<Boolean>> crowd = new ArrayList<>(Stream.generate(member).limit(CROWD).toList());
         clock.advance(ofSeconds(6));
@@ -87,7 +86,7 @@ class OverloadTest extends Contract {
     @Test
     void aStandingLineIsCutAndItsRoutesAreShedAtTheDoor(ManualClock clock) {
         holder = runtime.spawnRoot("holder", () -> runtime.limit("one").call(this::startAndHold));
-        List<Task<Boolean>> crowd = standInLine(clock, () -> request("query", true, this::query));
+        List<Task<Boolean>> crowd = fillTheQueue(clock, () -> request("query", true, this::query));
 
         RootScope root = runtime.rootScope("message", "late");
         assertThatThrownBy(() -> root.run(_ -> root.admit("query", true))).isInstanceOf(OverloadedException.class)
@@ -110,7 +109,7 @@ class OverloadTest extends Contract {
             return runtime.shutdownToken().await(ofSeconds(7));
         }));
         started.await();
-        List<Task<Boolean>> crowd = standInLine(clock, () -> request("render", true,
+        List<Task<Boolean>> crowd = fillTheQueue(clock, () -> request("render", true,
                 () -> runtime.scope("render", scope -> scope.task("job").spawnCompute(() -> true).join())));
         eventually(() -> crowd.stream().filter(Task::isDone).count() == CROWD + 1 - 5);
         clock.advance(ofSeconds(1));
@@ -129,7 +128,7 @@ class OverloadTest extends Contract {
                     return query();
                 }),
                 runtime.spawnRoot("job", this::query));
-        List<Task<Boolean>> crowd = standInLine(clock, () -> request("query", true, this::query));
+        List<Task<Boolean>> crowd = fillTheQueue(clock, () -> request("query", true, this::query));
         assertThat(served(crowd)).isEqualTo(2);
         assertThat(served(kept)).isEqualTo(4);
     }
@@ -137,7 +136,7 @@ class OverloadTest extends Contract {
     @Test
     void requestsThatNobodyAdmitsAreOnlyReported(ManualClock clock) {
         holder = runtime.spawnRoot("holder", () -> runtime.limit("one").call(this::startAndHold));
-        List<Task<Boolean>> crowd = standInLine(clock, () -> runtime.spawnRoot("client",
+        List<Task<Boolean>> crowd = fillTheQueue(clock, () -> runtime.spawnRoot("client",
                 () -> runtime.rootScope(RootScope.REQUEST, "query").call(_ -> query())));
         assertThat(runtime.snapshot().findings()).anyMatch(finding -> finding.type() == Finding.Type.OVERLOADED_GATE
                 && finding.remedy().startsWith("Set coppice.web.shedding.enabled=true"));
@@ -145,11 +144,11 @@ class OverloadTest extends Contract {
     }
 
     @Test
-    void anAdaptiveLimitShedsItsOwnLine(ManualClock clock) {
+    void anAdaptiveLimitShedsFromItsOwnQueue(ManualClock clock) {
         Limit capped = runtime.limit("capped");
         holder = runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
         List<String> properties = new CopyOnWriteArrayList<>();
-        List<Task<Boolean>> crowd = standInLine(clock, () -> runtime.spawnRoot("caller", () -> {
+        List<Task<Boolean>> crowd = fillTheQueue(clock, () -> runtime.spawnRoot("caller", () -> {
             try {
                 return capped.call(() -> true);
             } catch (OverloadedException shed) {
@@ -158,7 +157,7 @@ class OverloadTest extends Contract {
             }
         }));
         assertThat(runtime.snapshot().findings()).anyMatch(finding -> finding.type() == Finding.Type.OVERLOADED_GATE
-                && finding.remedy().startsWith("The surplus is shed."));
+                && finding.remedy().startsWith("Excess requests are being refused."));
         assertThat(served(crowd)).isEqualTo(5);
         assertThat(properties).containsOnly("coppice.limits.capped.adaptive");
     }
@@ -167,10 +166,10 @@ class OverloadTest extends Contract {
     void messagesAreNeverShedAndTheirBacklogIsNoOverload(ManualClock clock) {
         Limit capped = runtime.limit("capped");
         holder = runtime.spawnRoot("holder", () -> capped.call(this::startAndHold));
-        List<Task<Boolean>> messages = standInLine(clock, () -> runtime.spawnRoot("consumer",
+        List<Task<Boolean>> messages = fillTheQueue(clock, () -> runtime.spawnRoot("consumer",
                 () -> runtime.rootScope(RootScope.MESSAGE, "orders").call(_ -> capped.call(() -> true))));
         assertThat(gate("capped").overloaded()).isFalse();
-        List<Task<Boolean>> requests = standInLine(clock, () -> request("page", true, () -> capped.call(() -> true)));
+        List<Task<Boolean>> requests = fillTheQueue(clock, () -> request("page", true, () -> capped.call(() -> true)));
         assertThat(served(requests)).isLessThan(CROWD);
         assertThat(served(messages)).isEqualTo(CROWD + 1);
     }
@@ -245,7 +244,7 @@ class OverloadTest extends Contract {
             request("batch", true, () -> runtime.batch(runtime.limit("one")).maxConcurrency(2)
                     .map(List.of(1), _ -> true).getFirst()).join();
         }
-        assertThat(Engine.of(runtime).forest().admission).extracting("door.routes", InstanceOfAssertFactories.MAP)
+        assertThat(runtime).extracting("admission.routes.routes", InstanceOfAssertFactories.MAP)
                 .extractingByKey("batch").extracting("uses", InstanceOfAssertFactories.LIST).hasSize(1);
     }
 

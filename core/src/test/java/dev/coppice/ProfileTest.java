@@ -153,7 +153,7 @@ class ProfileTest extends Contract {
     }
 
     @Test
-    void deadlinesThatPassInALineNameTheGateAndItIsSizedByWholeHolds(ManualClock clock) {
+    void deadlinesThatPassInAQueueNameTheGateAndItIsSizedByWholeHolds(ManualClock clock) {
         runtime.spawnRoot("holder", () -> runtime.limit("one").run(() -> Tasks.sleep(ofSeconds(2))));
         clock.awaitIdle();
         Task<Void> request = serve("page", ofSeconds(1), _ -> runtime.limit("one").run(() -> {}));
@@ -165,7 +165,7 @@ class ProfileTest extends Contract {
 
         Finding found = finding(Finding.Type.DEADLINES_AT_GATE);
         assertThat(found.subject()).isEqualTo("one");
-        assertThat(found.evidence()).startsWith("Its line lately took the time of 2 that timed out, of late, page.");
+        assertThat(found.evidence()).startsWith("2 runs of late, page timed out waiting in its queue.");
         assertThat(found.remedy()).contains("that hold it for 2000 ms");
     }
 
@@ -176,11 +176,11 @@ class ProfileTest extends Contract {
         Task<Void> request = serve("page", HOUR, scope -> scope.spawn("stock", this::startAndBlock));
         started.await();
 
-        TaskDump.Entry found = extensions.dumpTasks(" Page > stock ", 10).trees().getFirst();
+        TaskDump.Entry found = extensions.diagnostics().dumpTasks(" Page > stock ", 10).trees().getFirst();
         assertThat(found.path()).isEqualTo("server > page > stock");
-        assertThat(extensions.cancelTree(found.id())).isEqualTo("server > page");
+        assertThat(extensions.diagnostics().cancelTree(found.id())).isEqualTo("server > page");
         request.join();
-        assertThat(extensions.cancelTree(found.id())).isNull();
+        assertThat(extensions.diagnostics().cancelTree(found.id())).isNull();
         assertThat(other.cancel()).isTrue();
     }
 
@@ -189,7 +189,7 @@ class ProfileTest extends Contract {
         Extensions.of(runtime).addListener(new RuntimeListener() {
             @Override
             public void profileAdded(String kind, String name) {
-                throw new OutOfMemoryError("as if the heap were full");
+                throw new NoClassDefFoundError("a listener's library");
             }
 
             @Override

@@ -115,7 +115,7 @@ class RootScopeTest extends Contract {
             waitForever();
         })));
         clock.advance(ofSeconds(5));
-        assertThat(Extensions.of(runtime).dumpTasks("", 1).slow()).singleElement()
+        assertThat(Extensions.of(runtime).diagnostics().dumpTasks("", 1).slow()).singleElement()
                 .matches(slow -> slow.name().equals("refunds") && slow.timedOut());
     }
 }

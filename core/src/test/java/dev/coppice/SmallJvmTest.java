@@ -20,9 +20,15 @@ import org.junit.jupiter.api.Test;
 class SmallJvmTest {
 
     @Test
-    void withoutTheFlagAutoFallsBackAndCoppiceFailsWithTheRemedy() throws Exception {
-        assertThat(run("closed")).contains("JDK: java.lang is not open")
+    void withoutTheFlagCoppiceFailsWithTheRemedy() throws Exception {
+        assertThat(run("auto")).contains("JDK: coppice.scheduler.type is auto")
                 .contains("Start the JVM with --add-opens java.base/java.lang=ALL-UNNAMED");
+    }
+
+    @Test
+    void theFlagAloneChangesNothing() throws Exception {
+        assertThat(run("auto", "--add-opens=java.base/java.lang=ALL-UNNAMED"))
+                .contains("JDK: coppice.scheduler.type is auto");
     }
 
     @Test
@@ -40,9 +46,10 @@ class SmallJvmTest {
     }
 
     public static void main(String[] args) throws Exception {
-        try (TaskRuntime runtime = TaskRuntime.builder().limit("fifty", 50).build()) {
+        SchedulerType type = args[0].equals("auto") ? SchedulerType.AUTO : SchedulerType.COPPICE;
+        try (TaskRuntime runtime = TaskRuntime.builder().scheduler(type).limit("fifty", 50).build()) {
             switch (args[0]) {
-                case "closed" -> {
+                case "auto" -> {
                     SchedulerSnapshot scheduler = runtime.spawnRoot("t", runtime::snapshot).join().scheduler();
                     System.out.println(scheduler.type() + ": " + scheduler.reason());
                     TaskRuntime.builder().scheduler(SchedulerType.COPPICE).build();

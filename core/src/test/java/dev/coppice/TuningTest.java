@@ -9,7 +9,7 @@ import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.pool.PoolSettings;
 import dev.coppice.internal.pool.ThreadPool;
-import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.task.TaskNode;
 import dev.coppice.spi.ConnectionGate;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.InvalidSettingException;
@@ -36,7 +36,8 @@ class TuningTest extends Contract {
     }
 
     private void change(String prefix, Map<String, Object> changes) {
-        Tunable tunable = Extensions.of(runtime).tunables().stream().filter(each -> each.prefix().equals(prefix))
+        Tunable tunable = Extensions.of(runtime).diagnostics().tunables().stream()
+                .filter(each -> each.prefix().equals(prefix))
                 .findAny().orElseThrow();
         Map<String, Object> values = new HashMap<>(tunable.values().get());
         values.putAll(changes);
@@ -144,8 +145,8 @@ class TuningTest extends Contract {
     void aJobThatGotItsPermitAsThePoolShrankStillGetsAThread() {
         AtomicReference<ThreadPool> pool = new AtomicReference<>();
         // When its second thread starts, the third job has its permit and no thread yet.
-        pool.set(new ThreadPool(PoolSettings.blocking(1, 10, WhenFull.REFUSE, true), Engine.of(runtime).forest().timers,
-                thread -> {
+        pool.set(new ThreadPool(PoolSettings.blocking(1, 10, WhenFull.REFUSE, true),
+                Engine.of(runtime).context().timers(), thread -> {
                     if (thread.getName().endsWith("-1")) {
                         pool.get().configure(1, 10, WhenFull.REFUSE);
                     }

@@ -2,16 +2,15 @@ package dev.coppice.autoconfigure;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.RuntimeSettings;
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.scheduler.Reach;
 import dev.coppice.internal.scheduler.Scheduler;
 import dev.coppice.internal.scheduler.SchedulerUnavailableException;
 import dev.coppice.internal.util.Log;
+import dev.coppice.spi.Extensions;
 import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spi.LimitDecorator;
 import dev.coppice.spi.Setting;
@@ -60,25 +59,19 @@ public final class RuntimeFactory {
         Engine engine = build(builder);
         decoratorsByLimit.forEach(engine.extensions()::decorate);
         settings.fleetPermits().forEach((name, total) -> engine.extensions().share(name).set(joinsAFleet ? 1 : total));
-        LOGGER.info(describe(engine.forest().scheduler));
+        LOGGER.info(describe(engine.context().scheduler()));
         return engine;
     }
 
     private static String describe(Scheduler scheduler) {
         return "Coppice runs on the " + scheduler.type().name().toLowerCase(Locale.ROOT) + " scheduler, because "
-                + scheduler.reason() + ". " + switch (scheduler.reach()) {
-                    case TASKS -> "";
-                    case REQUESTS -> "It also carries requests that are on virtual threads, but the JDK's socket "
-                            + "pollers have threads of their own. ";
-                    case EVERYTHING -> "It also carries requests that are on virtual threads, and the JDK's socket "
-                            + "pollers. ";
-                } + "A service that fans out is fastest with coppice.scheduler.type=coppice and "
-                + "spring.threads.virtual.enabled=true, and any other with coppice.scheduler.type=jdk.";
+                + scheduler.reason() + "."
+                + (scheduler.takesRequests() ? " It also carries requests that are on virtual threads." : "");
     }
 
     /** Whether its scheduler is meant to carry the whole service. */
     public static boolean takesRequests(TaskRuntime runtime) {
-        return runtime instanceof Engine engine && engine.forest().scheduler.reach() != Reach.TASKS;
+        return runtime.extensions() instanceof Extensions extensions && extensions.scheduler().takesRequests();
     }
 
     private static Engine build(EngineBuilder builder) {
@@ -92,9 +85,6 @@ public final class RuntimeFactory {
     private static EngineBuilder describe(Settings settings) {
         EngineBuilder builder = new EngineBuilder();
         Setting.ofTheRuntime().forEach(setting -> copy(setting, settings, builder));
-        if (!settings.find(IntegrationSettings.RUN_ON_WORKERS).orElse(true)) {
-            builder.tasksOnly();
-        }
         Map<String, Integer> totals = settings.fleetPermits();
         settings.limits().forEach((name, limit) -> {
             Integer permits = limit.permits() != null ? limit.permits()

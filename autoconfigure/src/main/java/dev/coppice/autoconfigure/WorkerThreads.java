@@ -14,7 +14,7 @@ public final class WorkerThreads implements Executor {
     private final AtomicLong started = new AtomicLong();
 
     public WorkerThreads(TaskRuntime runtime, String prefix) {
-        this.threads = Extensions.of(runtime).threadFactory();
+        this.threads = Extensions.of(runtime).scheduler()::newThread;
         this.prefix = prefix;
     }
 

@@ -64,7 +64,8 @@ public record App(ConfigurableApplicationContext context, HttpClient client) imp
     /** Waits for a finding of that type. */
     public Finding finding(Finding.Type type) {
         List<Finding> found = new ArrayList<>();
-        Support.eventually(() -> found.addAll(Extensions.of(bean(TaskRuntime.class)).summary().findings().stream()
+        Support.eventually(() -> found.addAll(Extensions.of(bean(TaskRuntime.class)).diagnostics().summary().findings()
+                .stream()
                 .filter(finding -> finding.type() == type).toList()));
         return found.getFirst();
     }

@@ -1,7 +1,7 @@
 package dev.coppice.benchmarks;
 
-import dev.coppice.internal.report.Profile;
 import dev.coppice.internal.report.Profiles;
+import dev.coppice.internal.report.RootEnd;
 import dev.coppice.internal.report.RuntimeListeners;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.BackgroundActions;
@@ -28,6 +28,7 @@ import org.openjdk.jmh.annotations.Warmup;
 @Threads(2)
 public class Profiling {
 
+    private static final String ROUTE = "GET /products/{id}";
     private static final String[] HOSTS = {"price:8080", "stock:8080"};
 
     @Param({"0", "8"})
@@ -38,11 +39,12 @@ public class Profiling {
     @Benchmark
     public void root() {
         long began = System.nanoTime();
-        TreeTime time = waits == 0 ? null : new TreeTime();
-        for (int wait = 0; time != null && wait < waits; wait++) {
+        TreeTime time = new TreeTime();
+        for (int wait = 0; wait < waits; wait++) {
             time.begin("http", HOSTS[wait % HOSTS.length], System.nanoTime()).end(System.nanoTime());
         }
         long now = System.nanoTime();
-        profiles.of("request", "GET /products/{id}").add(Profile.Outcome.SUCCEEDED, now - began, time, now);
+        profiles.of("request", ROUTE).add(
+                new RootEnd("request", ROUTE, RootEnd.Outcome.SUCCEEDED, now - began, now, time, null, null, null));
     }
 }

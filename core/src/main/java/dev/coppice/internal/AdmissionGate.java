@@ -1,8 +1,9 @@
 package dev.coppice.internal;
 
 import dev.coppice.Priority;
-import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.gate.PermitRequest;
+import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Gate;
 import dev.coppice.spi.Permit;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,9 @@ record AdmissionGate(PermitGate gate) implements Gate {
 
     @Override
     public @Nullable Permit tryEnter(Priority priority) {
-        Permit permit = gate.tryAcquire(Claim.ANONYMOUS);
+        Permit permit = gate.tryAcquire(PermitRequest.ANONYMOUS);
         if (permit == null) {
-            gate.countRefused(priority);
+            gate.countRefused(priority, GateSnapshot.Reason.FULL);
         }
         return permit;
     }

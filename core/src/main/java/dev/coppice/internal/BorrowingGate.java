@@ -1,17 +1,17 @@
 package dev.coppice.internal;
 
 import dev.coppice.OverloadedException;
-import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.gate.Shedding;
+import dev.coppice.internal.gate.PermitRequest;
 import dev.coppice.internal.gate.ThreadWaiter;
 import dev.coppice.internal.gate.Waiter;
+import dev.coppice.internal.overload.OverloadErrors;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Claims;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.RootHandle;
+import dev.coppice.internal.tree.PermitRequests;
+import dev.coppice.internal.tree.ScopeRoot;
 import dev.coppice.internal.tree.SharedWork;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.ConnectionGate;
@@ -40,20 +40,20 @@ final class BorrowingGate implements ConnectionGate {
         if (permits != gate.capacity()) {
             gate.resize(permits);
         }
-        return gate.tryAcquire(ordered ? Claims.of(Node.current(), gate) : Claim.ANONYMOUS);
+        return gate.tryAcquire(ordered ? PermitRequests.of(Node.current(), gate) : PermitRequest.ANONYMOUS);
     }
 
     @Override
     public Turn enter(Duration timeout) {
         Node node = Node.current();
         boolean mayBeShed = ordered;
-        Claim claim = claimOf(node, mayBeShed);
-        ThreadWaiter waiter = await(node, claim, mayBeShed, Nanos.of(timeout));
+        PermitRequest request = requestOf(node, mayBeShed);
+        ThreadWaiter waiter = await(node, request, mayBeShed, Nanos.of(timeout));
         if (waiter.permit() instanceof GatePermit permit) {
             return new Granted(permit);
         }
         boolean sentOn = waiter.state() == Waiter.State.WITHDRAWN && !ThreadState.current().isCancelled();
-        return sentOn ? waitInThePool() : new Borrower(claim);
+        return sentOn ? waitInThePool() : new Borrower(request);
     }
 
     @Override
@@ -63,29 +63,29 @@ final class BorrowingGate implements ConnectionGate {
 
     @Override
     public Turn waitInThePool() {
-        Borrower borrower = new Borrower(claimOf(Node.current(), ordered));
+        Borrower borrower = new Borrower(requestOf(Node.current(), ordered));
         gate.join(borrower, Waiter.Mode.WAIT_REGARDLESS);
         return borrower;
     }
 
-    private Claim claimOf(@Nullable Node node, boolean ranked) {
-        return ranked ? Claims.of(node, gate) : Claims.of(node, gate).inOrderOfArrival();
+    private PermitRequest requestOf(@Nullable Node node, boolean ranked) {
+        return ranked ? PermitRequests.of(node, gate) : PermitRequests.of(node, gate).inOrderOfArrival();
     }
 
-    private ThreadWaiter await(@Nullable Node node, Claim claim, boolean mayBeShed, long timeout) {
+    private ThreadWaiter await(@Nullable Node node, PermitRequest request, boolean mayBeShed, long timeout) {
         ThreadState thread = ThreadState.current();
-        ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, timeout);
+        ThreadWaiter waiter = new ThreadWaiter(gate, thread, request, timeout);
         waiter.await(mayBeShed ? Waiter.Mode.WAIT_IF_ROOM : Waiter.Mode.WAIT_REGARDLESS);
         if (!(waiter.refusal() instanceof Waiter.Refusal why) || why == Waiter.Refusal.WAITED_TOO_LONG) {
             return waiter;
         }
-        if (node != null && (Claims.mustFinish(node) || SharedWork.includes(node))) {
-            ThreadWaiter again = new ThreadWaiter(gate, thread, claim, timeout);
+        if (node != null && (node.root().mustFinish() || SharedWork.includes(node))) {
+            ThreadWaiter again = new ThreadWaiter(gate, thread, request, timeout);
             again.await(Waiter.Mode.WAIT_REGARDLESS);
             return again;
         }
-        OverloadedException refusal = Shedding.refusal(gate, why, thread.path());
-        RootHandle.noteSetback(node, refusal);
+        OverloadedException refusal = OverloadErrors.refusal(gate, why, thread.path());
+        ScopeRoot.noteRefusalOrTimeout(node, refusal);
         throw refusal;
     }
 
@@ -105,8 +105,8 @@ final class BorrowingGate implements ConnectionGate {
     /** One that has no permit when it goes to the pool is a waiter until the pool has answered. */
     private final class Borrower extends Waiter implements Turn {
 
-        Borrower(Claim claim) {
-            super(claim, Nanos.FOREVER);
+        Borrower(PermitRequest request) {
+            super(request, Nanos.FOREVER);
         }
 
         @Override

@@ -14,139 +14,112 @@ import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.channel.Channel;
 import dev.coppice.channel.Overflow;
-import dev.coppice.internal.channel.BoundedChannel;
 import dev.coppice.internal.gate.Bound;
-import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.limit.FairLimit;
 import dev.coppice.internal.limit.LimitedBatch;
-import dev.coppice.internal.limit.Limits;
+import dev.coppice.internal.overload.AdmissionControl;
 import dev.coppice.internal.pool.RootExecutor;
 import dev.coppice.internal.pool.ThreadPool;
-import dev.coppice.internal.report.SlowTrees;
+import dev.coppice.internal.report.Telemetry;
 import dev.coppice.internal.scheduler.Scheduler;
+import dev.coppice.internal.task.Launcher;
+import dev.coppice.internal.task.Race;
+import dev.coppice.internal.task.TaskFactory;
+import dev.coppice.internal.task.TaskSpec;
+import dev.coppice.internal.thread.BackgroundActions;
 import dev.coppice.internal.thread.Ticker;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.timer.WheelTimers;
-import dev.coppice.internal.tree.CleanupTimes;
-import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.Cancellations;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.Race;
-import dev.coppice.internal.tree.RootHandle;
+import dev.coppice.internal.tree.RootRegistry;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.TaskSpec;
+import dev.coppice.internal.tree.ScopeRoot;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.Nanos;
-import dev.coppice.internal.watchdog.Diagnosis;
-import dev.coppice.internal.watchdog.SchedulerView;
 import dev.coppice.internal.watchdog.WatchSettings;
 import dev.coppice.internal.watchdog.Watchdog;
-import dev.coppice.snapshot.ChannelSnapshot;
-import dev.coppice.snapshot.LimitSnapshot;
-import dev.coppice.snapshot.RootProfile;
 import dev.coppice.snapshot.RuntimeSnapshot;
-import dev.coppice.snapshot.Summary;
 import dev.coppice.spi.Extensions;
-import dev.coppice.spi.Tunable;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link TaskRuntime}: it owns the parts and routes each call to one of them. */
 public final class Engine implements TaskRuntime {
 
-    final WatchSettings watch;
-    private final Forest forest;
-    private final ThreadPool blocking;
-    private final ThreadPool compute;
-    private final Limits limits;
-    private final Map<String, BoundedChannel<?>> channels = new ConcurrentHashMap<>();
-    private final EngineExtensions extensions = new EngineExtensions(this);
+    final TaskFactory tasks;
+    final Bounds bounds;
+    final EngineDiagnostics diagnostics;
+    final Shutdown shutdown;
+    private final TreeContext context;
+    private final AdmissionControl admission;
     private final Supervisor supervisor;
     private final Watchdog watchdog;
-    private final Diagnosis diagnosis;
-    private final SchedulerView schedulerView;
-    private final Shutdown shutdown;
 
     Engine(EngineBuilder settings) {
-        int maxSpares = settings.get(RuntimeSettings.MAX_SPARES);
-        Scheduler scheduler = Scheduler.create(settings.get(RuntimeSettings.SCHEDULER),
-                settings.get(RuntimeSettings.WORKERS), maxSpares, !settings.tasksOnly && settings.timers == null);
+        Scheduler scheduler = settings.newScheduler();
         Timers timers = settings.timers != null ? settings.timers : new WheelTimers(Thread::start);
-        blocking = new ThreadPool(settings.blockingPool(), timers, Thread::start);
-        compute = new ThreadPool(settings.computePool(), timers, Thread::start);
-        long again = settings.nanos(RuntimeSettings.INTERRUPT_AGAIN_AFTER);
-        forest = new Forest(
-                scheduler,
-                timers,
-                settings.get(RuntimeSettings.MAX_LIVE),
-                new SlowTrees(settings.nanos(RuntimeSettings.SLOW_THRESHOLD), settings.traceId),
-                new CleanupTimes(settings.nanos(RuntimeSettings.GRACE), again == 0 ? Nanos.FOREVER : again,
-                        settings.nanos(RuntimeSettings.OVERRUN), settings.unseenWork.toNanos()),
-                blocking,
-                compute,
-                settings.propagator);
-        limits = new Limits(settings.limits.values().stream().map(limit -> limit.apply(forest)).toList());
-        supervisor = new Supervisor(forest);
-        watch = new WatchSettings(settings.nanos(RuntimeSettings.STALL_THRESHOLD), maxSpares,
-                settings.nanos(RuntimeSettings.FINDING_WINDOW), settings.findingsClock);
-        watchdog = new Watchdog(forest, watch, this::bounds);
-        diagnosis = watchdog.diagnosis();
-        schedulerView = new SchedulerView(forest, watchdog);
-        shutdown = new Shutdown(forest, supervisor, this::stopThreads);
+        ThreadPool blocking = new ThreadPool(settings.blockingPool(), timers, Thread::start);
+        ThreadPool compute = new ThreadPool(settings.computePool(), timers, Thread::start);
+        BackgroundActions background = new BackgroundActions();
+        RootRegistry roots = new RootRegistry(background);
+        Telemetry telemetry = settings.newTelemetry(background);
+        tasks = new TaskFactory(blocking, compute, settings.propagator);
+        context = new TreeContext(scheduler, timers, roots, Cancellations.start(settings.cleanupTimes(), roots),
+                telemetry, background, tasks);
+        admission = new AdmissionControl(context);
+        bounds = new Bounds(blocking, compute, settings.newLimits(context), admission, telemetry.listeners());
+        supervisor = new Supervisor(context, tasks);
+        shutdown = new Shutdown(context, supervisor, this::stopThreads);
+        WatchSettings watch = settings.watchSettings();
+        watchdog = new Watchdog(context, admission, watch, bounds::all);
+        diagnostics = new EngineDiagnostics(context, bounds, watchdog, watch, shutdown::state);
+        diagnostics.addFindings(supervisor::findings);
     }
 
-    /** Gets at the internals of a runtime that {@link TaskRuntime#builder} built. */
+    /** Returns the engine behind {@code runtime}, which may be a decorator of it. */
     public static Engine of(TaskRuntime runtime) {
-        if (runtime instanceof Engine engine) {
-            return engine;
-        }
-        throw new IllegalArgumentException(
-                "Coppice needs a TaskRuntime from TaskRuntime.builder(), not a " + runtime.getClass().getName() + ".");
+        return ((EngineExtensions) Extensions.of(runtime)).engine();
     }
 
     @Override
     public <T extends @Nullable Object, X extends Throwable> T scope(String name, CheckedFunction<Scope, T, X> body)
             throws X {
-        return ScopeNode.run(forest, name, Nanos.FOREVER, body);
+        return ScopeNode.run(context, name, Nanos.FOREVER, body);
     }
 
     @Override
     public <T extends @Nullable Object, X extends Throwable> T scope(
             String name, Duration timeout, CheckedFunction<Scope, T, X> body) throws X {
-        return ScopeNode.run(forest, name, Nanos.of(timeout), body);
+        return ScopeNode.run(context, name, Nanos.of(timeout), body);
     }
 
     @Override
     public RootScope rootScope(String kind, String name) {
-        return new RootHandle(forest, kind, name);
+        return new ScopeRoot(context, admission, kind, name);
     }
 
     @Override
     public TaskSpec root(String name) {
-        return new TaskSpec(forest, null, name);
+        return tasks.root(context, name);
     }
 
     @Override
     public FairLimit limit(String name) {
-        return limits.get(name);
+        return bounds.limits.get(name);
     }
 
     @Override
     public Batch batch(Limit limit) {
-        return new LimitedBatch(forest, (FairLimit) limit, 0, false);
+        return new LimitedBatch(context, tasks, limit instanceof FairLimit own ? own : limit(limit.name()), 0, false);
     }
 
     @Override
     public <T extends @Nullable Object> T race(String name, List<? extends Callable<T>> contenders) {
-        return Race.run(forest, name, Duration.ZERO, contenders);
+        return Race.run(context, tasks, name, Duration.ZERO, contenders);
     }
 
     @Override
@@ -154,22 +127,17 @@ public final class Engine implements TaskRuntime {
         if (maxAttempts < 1) {
             throw new IllegalArgumentException("The hedge '" + name + "' needs at least 1 attempt.");
         }
-        return Race.run(forest, name, delay, Collections.nCopies(maxAttempts, call));
+        return Race.run(context, tasks, name, delay, Collections.nCopies(maxAttempts, call));
     }
 
     @Override
     public Interval interval(Duration period, Interval.MissedTicks missedTicks, Duration jitter) {
-        return new Ticker(forest.timers, period, missedTicks, jitter);
+        return new Ticker(context.timers(), period, missedTicks, jitter);
     }
 
     @Override
     public <T> Channel<T> channel(String name, int capacity, Overflow overflow) {
-        BoundedChannel<T> channel = new BoundedChannel<>(name, capacity, overflow, self -> channels.remove(name, self));
-        if (channels.merge(name, channel, (old, _) -> old.hasEnded() ? channel : old) != channel) {
-            throw new IllegalArgumentException("There already is a channel named '" + name + "'. Close it first.");
-        }
-        forest.listeners.tell(listener -> listener.channelAdded(name));
-        return channel;
+        return bounds.addChannel(name, capacity, overflow);
     }
 
     @Override
@@ -185,61 +153,32 @@ public final class Engine implements TaskRuntime {
 
     @Override
     public RootExecutor newExecutor() {
-        return new RootExecutor(forest, forest.virtualThreads, () -> JobName.currentOr("executor"));
+        return executorOn(TaskFactory.VIRTUAL_THREADS, "executor");
     }
 
     @Override
     public RootExecutor newBlockingExecutor() {
-        return new RootExecutor(forest, blocking, () -> JobName.currentOr("blocking-executor"));
+        return executorOn(bounds.blocking, "blocking-executor");
     }
 
     @Override
     public RootExecutor newComputeExecutor() {
-        return new RootExecutor(forest, compute, () -> JobName.currentOr("compute-executor"));
+        return executorOn(bounds.compute, "compute-executor");
     }
 
-    Summary summary() {
-        return summary(watchdog.profiles());
-    }
-
-    private Summary summary(List<RootProfile> profiles) {
-        return new Summary(shutdown.state(), schedulerView.saturation(),
-                Stream.of(diagnosis.findings(profiles), extensions.findings(), supervisor.findings())
-                        .flatMap(Collection::stream).toList());
+    private RootExecutor executorOn(Launcher launcher, String jobName) {
+        return new RootExecutor(launcher, () -> root(JobName.currentOr(jobName)));
     }
 
     @Override
     public RuntimeSnapshot snapshot() {
-        return snapshot(true);
-    }
-
-    RuntimeSnapshot snapshot(boolean namingTasks) {
-        Map<String, LimitSnapshot> limitsByName = new TreeMap<>();
-        limits.all().forEach(limit -> limitsByName.put(limit.name(), limit.snapshot()));
-        Map<String, ChannelSnapshot> channelsByName = new TreeMap<>();
-        channels.forEach((name, channel) -> channelsByName.put(name, channel.snapshot()));
-        List<RootProfile> profiles = watchdog.profiles();
-        Summary summary = summary(profiles);
-        return new RuntimeSnapshot(
-                summary.state(),
-                summary.findings(),
-                summary.saturation(),
-                schedulerView.snapshot(namingTasks),
-                forest.counts(),
-                blocking.snapshot(),
-                compute.snapshot(),
-                Collections.unmodifiableMap(limitsByName),
-                Collections.unmodifiableMap(channelsByName),
-                watchdog.recentStalls(),
-                gates().stream().map(PermitGate::snapshot).toList(),
-                forest.rootCounters.snapshot(),
-                profiles);
+        return diagnostics.snapshot(true);
     }
 
     @Override
     public ShutdownReport shutdown(Duration budget) {
         for (Node node = Node.current(); node != null; node = node.parent()) {
-            if (node.forest() == forest && forest.roots().contains(node)) {
+            if (context.roots().list().contains(node)) {
                 throw new IllegalStateException(node.path() + " cannot shut down its own runtime: it would wait for "
                         + "itself. Call shutdown from a thread outside the runtime's trees.");
             }
@@ -254,51 +193,28 @@ public final class Engine implements TaskRuntime {
         shutdown(Duration.ofSeconds(25));
     }
 
+    /** Tasks that are still alive go on, on the JDK's scheduler. */
     private void stopThreads() {
         watchdog.close();
-        blocking.close();
-        compute.close();
-        forest.close();
+        bounds.blocking.close();
+        bounds.compute.close();
+        admission.close();
+        context.scheduler().close();
+        context.timers().close();
+        context.cancellations().close();
     }
 
-    /** The gates of the pools, the limits and the integrations. */
-    List<PermitGate> gates() {
-        List<PermitGate> all = new ArrayList<>(List.of(blocking.gate(), compute.gate()));
-        limits.all().forEach(limit -> all.add(limit.gate()));
-        all.addAll(extensions.gates());
-        all.addAll(forest.admission.gates());
-        return all;
-    }
-
-    /** The gates and the named channels. */
+    /** Returns the gates and the named channels. */
     public List<Bound> bounds() {
-        List<Bound> all = new ArrayList<>(gates());
-        all.addAll(channels.values());
-        return all;
+        return bounds.all();
     }
 
-    List<Tunable> tunables() {
-        return Stream.concat(limits.all().stream().map(Tunables::of), Stream.of(
-                Tunables.of(blocking, RuntimeSettings.BLOCKING_THREADS, RuntimeSettings.BLOCKING_QUEUE,
-                        RuntimeSettings.BLOCKING_WHEN_FULL),
-                Tunables.of(compute, RuntimeSettings.COMPUTE_THREADS, RuntimeSettings.COMPUTE_QUEUE,
-                        RuntimeSettings.COMPUTE_WHEN_FULL),
-                Tunables.of(forest.counters))).toList();
+    public TreeContext context() {
+        return context;
     }
 
-    Set<String> channelNames() {
-        return channels.keySet();
-    }
-
-    public Forest forest() {
-        return forest;
-    }
-
+    @Override
     public Extensions extensions() {
-        return extensions;
-    }
-
-    Shutdown shutdownSequence() {
-        return shutdown;
+        return new EngineExtensions(this);
     }
 }

@@ -11,14 +11,22 @@ import dev.coppice.internal.limit.LimitSettings;
 import dev.coppice.internal.limit.Limits;
 import dev.coppice.internal.limit.Outcomes;
 import dev.coppice.internal.pool.PoolSettings;
+import dev.coppice.internal.report.SlowTrees;
+import dev.coppice.internal.report.Telemetry;
+import dev.coppice.internal.scheduler.Scheduler;
+import dev.coppice.internal.thread.BackgroundActions;
 import dev.coppice.internal.timer.Timers;
-import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.CleanupTimes;
+import dev.coppice.internal.tree.TreeContext;
+import dev.coppice.internal.util.Nanos;
+import dev.coppice.internal.watchdog.WatchSettings;
 import dev.coppice.spi.InvalidSettingException;
 import dev.coppice.spi.Setting;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
@@ -28,15 +36,15 @@ import org.jspecify.annotations.Nullable;
 /** The {@link TaskRuntimeBuilder}, with a few more settings for the Spring integration and the test kit. */
 public final class EngineBuilder implements TaskRuntimeBuilder {
 
+    private static final long UNSEEN_WORK = TimeUnit.MILLISECONDS.toNanos(50);
+
     private final Map<String, Object> values = new HashMap<>(RuntimeSettings.workedOutDefaults());
-    final Map<String, Function<Forest, FairLimit>> limits = new TreeMap<>();
+    private final Map<String, Function<TreeContext, FairLimit>> limits = new TreeMap<>();
     private Predicate<Throwable> overloadSignal = _ -> false;
     @Nullable ContextPropagator propagator;
     @Nullable Timers timers;
-    boolean tasksOnly;
-    Duration unseenWork = Duration.ofMillis(50);
-    LongSupplier findingsClock = System::nanoTime;
-    Supplier<@Nullable String> traceId = () -> null;
+    private LongSupplier findingsClock = System::nanoTime;
+    private Supplier<@Nullable String> traceId = () -> null;
 
     /** Sets any of the {@link RuntimeSettings} but a limit's. */
     public <T extends Comparable<T>> EngineBuilder set(Setting<T> setting, T value) {
@@ -44,11 +52,11 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
         return this;
     }
 
-    <T extends Comparable<T>> T get(Setting<T> setting) {
+    private <T extends Comparable<T>> T get(Setting<T> setting) {
         return setting.type().cast(requireNonNull(values.getOrDefault(setting.name(), setting.byDefault())));
     }
 
-    long nanos(Setting<Duration> setting) {
+    private long nanos(Setting<Duration> setting) {
         return get(setting).toNanos();
     }
 
@@ -150,19 +158,13 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
                     "The limit name '" + name + "' is empty, or used twice.",
                     "Give each limit its own name. Only letters and digits count, in any case.");
         }
-        limits.put(key, forest -> new FairLimit(forest, name, settings, new Outcomes(overloadSignal)));
+        limits.put(key, context -> new FairLimit(context, name, settings, new Outcomes(overloadSignal)));
         return this;
     }
 
     @Override
     public EngineBuilder contextPropagator(ContextPropagator next) {
         propagator = propagator == null ? requireNonNull(next, "propagator") : propagator.andThen(next);
-        return this;
-    }
-
-    /** Keeps the socket pollers off the workers, for a service whose requests run elsewhere. */
-    public EngineBuilder tasksOnly() {
-        tasksOnly = true;
         return this;
     }
 
@@ -181,6 +183,31 @@ public final class EngineBuilder implements TaskRuntimeBuilder {
     public EngineBuilder traceId(Supplier<@Nullable String> source) {
         traceId = source;
         return this;
+    }
+
+    Scheduler newScheduler() {
+        return Scheduler.create(
+                get(RuntimeSettings.SCHEDULER), get(RuntimeSettings.WORKERS), get(RuntimeSettings.MAX_SPARES));
+    }
+
+    Telemetry newTelemetry(BackgroundActions background) {
+        SlowTrees slowTrees = new SlowTrees(nanos(RuntimeSettings.SLOW_THRESHOLD), traceId);
+        return Telemetry.create(get(RuntimeSettings.MAX_LIVE), slowTrees, background);
+    }
+
+    Limits newLimits(TreeContext context) {
+        return new Limits(limits.values().stream().map(limit -> limit.apply(context)).toList());
+    }
+
+    CleanupTimes cleanupTimes() {
+        long again = nanos(RuntimeSettings.INTERRUPT_AGAIN_AFTER);
+        return new CleanupTimes(nanos(RuntimeSettings.GRACE), again == 0 ? Nanos.FOREVER : again,
+                nanos(RuntimeSettings.OVERRUN), UNSEEN_WORK);
+    }
+
+    WatchSettings watchSettings() {
+        return new WatchSettings(nanos(RuntimeSettings.STALL_THRESHOLD), get(RuntimeSettings.MAX_SPARES),
+                nanos(RuntimeSettings.FINDING_WINDOW), findingsClock);
     }
 
     @Override

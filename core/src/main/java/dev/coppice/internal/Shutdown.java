@@ -7,8 +7,8 @@ import dev.coppice.CancellationToken;
 import dev.coppice.ShutdownReport;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Token;
-import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.RootHandle;
+import dev.coppice.internal.tree.ScopeRoot;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
@@ -34,7 +34,7 @@ public final class Shutdown implements ShutdownSequence {
     private static final long POLL_NANOS = 1_000_000;
     private static final int REPORTED = 100;
 
-    private final Forest forest;
+    private final TreeContext context;
     private final Supervisor supervisor;
     private final Runnable stopThreads;
     private final Token token;
@@ -52,17 +52,17 @@ public final class Shutdown implements ShutdownSequence {
     // Guarded by finishing.
     private @Nullable ShutdownReport report;
 
-    Shutdown(Forest forest, Supervisor supervisor, Runnable stopThreads) {
-        this.forest = forest;
-        this.token = new Token(forest.background, false);
-        this.drainOver = new Token(forest.background, false);
+    Shutdown(TreeContext context, Supervisor supervisor, Runnable stopThreads) {
+        this.context = context;
+        this.token = new Token(context.background(), false);
+        this.drainOver = new Token(context.background(), false);
         this.supervisor = supervisor;
         this.stopThreads = stopThreads;
     }
 
     @Override
     public void begin(Duration budget, Duration cleanup, Duration delay) {
-        forest.disownCallersTree();
+        context.roots().disownCallersTree();
         begin(Nanos.of(budget), Math.min(Nanos.of(cleanup), Nanos.of(budget)), Nanos.of(delay));
     }
 
@@ -70,7 +70,7 @@ public final class Shutdown implements ShutdownSequence {
         if (plan != null) {
             return;
         }
-        Plan started = new Plan(System.nanoTime(), budget, budget - cleanup, forest.countEndingRoots());
+        Plan started = new Plan(System.nanoTime(), budget, budget - cleanup, context.roots().countEndingRoots());
         plan = started;
         state.set(RuntimeSnapshot.State.DRAINING);
         if (delay == 0) {
@@ -93,8 +93,8 @@ public final class Shutdown implements ShutdownSequence {
             await(this::isOver, started.drainLeft());
             cancel();
             // Cleanup that has run for nine tenths of its time is more likely stuck than about to finish.
-            if (!await(() -> forest.rootCount() == 0, nanosLeft() - (started.budget - started.drain) / 10)) {
-                forest.chaser.chaseNow();
+            if (!await(() -> context.roots().size() == 0, nanosLeft() - (started.budget - started.drain) / 10)) {
+                context.cancellations().chaser().chaseNow();
             }
             return true;
         } catch (OutOfMemoryError _) {
@@ -126,7 +126,7 @@ public final class Shutdown implements ShutdownSequence {
 
     private synchronized void cancel() {
         if (state.compareAndSet(RuntimeSnapshot.State.DRAINING, RuntimeSnapshot.State.CANCELLING)) {
-            cancelled = forest.cancelAll();
+            cancelled = context.roots().cancelAll();
             drainOver.fire();
         }
     }
@@ -134,20 +134,20 @@ public final class Shutdown implements ShutdownSequence {
     @Override
     public boolean awaitQuiet() {
         started();
-        return await(() -> mayClose() && forest.rootCount() == 0, nanosLeft());
+        return await(() -> mayClose() && context.roots().size() == 0, nanosLeft());
     }
 
     @Override
     public boolean awaitQuietApartFrom(String kind) {
         started();
-        return await(() -> mayClose() && forest.roots().stream()
-                .allMatch(root -> root.handle() instanceof RootHandle handle && handle.kind().equals(kind)),
+        return await(() -> mayClose() && context.roots().list().stream()
+                .allMatch(root -> root.rootScope() instanceof ScopeRoot scope && kind.equals(scope.kind())),
                 nanosLeft());
     }
 
     /** A callback of the token, or work outside the trees, may still open a scope. The runtime stays open for it. */
     private boolean mayClose() {
-        return asked && outsiders.isEmpty() && forest.background.isIdle();
+        return asked && outsiders.isEmpty() && context.background().isIdle();
     }
 
     @Override
@@ -155,14 +155,14 @@ public final class Shutdown implements ShutdownSequence {
         Plan started = started();
         synchronized (finishing) {
             if (report == null) {
-                await(() -> mayClose() && forest.tryClose(), started.drainLeft());
+                await(() -> mayClose() && context.roots().tryClose(), started.drainLeft());
                 cancel();
-                await(forest::tryClose, nanosLeft());
+                await(context.roots()::tryClose, nanosLeft());
                 token.fire();
-                forest.unjoined.logOlderThan(0);
-                forest.background.reportOmitted();
-                await(() -> outsiders.isEmpty() && forest.background.isIdle(), nanosLeft());
-                long refused = forest.lateRoots();
+                context.roots().unjoinedFailures().logOlderThan(0);
+                context.background().reportOmitted();
+                await(() -> outsiders.isEmpty() && context.background().isIdle(), nanosLeft());
+                long refused = context.roots().lateRoots();
                 report = report(started, stuck(), refused);
                 state.set(RuntimeSnapshot.State.TERMINATED);
                 stopThreads.run();
@@ -181,7 +181,7 @@ public final class Shutdown implements ShutdownSequence {
         List<ShutdownReport.Stuck> stuck = new ArrayList<>();
         outsiders.values().stream().limit(REPORTED / 2)
                 .forEach(name -> stuck.add(new ShutdownReport.Stuck(Log.printable(name), List.of())));
-        forest.walk(node -> {
+        context.roots().walk(node -> {
             if (node.holdsItselfUp() && node.thread() instanceof ThreadState thread) {
                 stuck.add(new ShutdownReport.Stuck(node.path(), List.of(thread.javaThread().getStackTrace())));
             }

@@ -6,16 +6,15 @@ import dev.coppice.CancellationToken;
 import dev.coppice.CheckedConsumer;
 import dev.coppice.RestartPolicy;
 import dev.coppice.Task;
+import dev.coppice.internal.task.TaskFactory;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Token;
-import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.TaskSpec;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +29,15 @@ import org.jspecify.annotations.Nullable;
 /** Runs services, restarts them when they fail, and asks them to finish at shutdown. */
 final class Supervisor {
 
-    private final Forest forest;
+    private final TreeContext context;
+    private final TaskFactory tasks;
     private final Deque<Service> running = new ConcurrentLinkedDeque<>();
     private final Map<String, Finding> givenUp = new ConcurrentHashMap<>();
     private volatile boolean draining;
 
-    Supervisor(Forest forest) {
-        this.forest = forest;
+    Supervisor(TreeContext context, TaskFactory tasks) {
+        this.tasks = tasks;
+        this.context = context;
     }
 
     Task<@Nullable Void> start(
@@ -47,7 +48,7 @@ final class Supervisor {
             service.stop.fire();
         }
         givenUp.remove(name);
-        return new TaskSpec(forest, null, name).service().leasing(null, _ -> {
+        return tasks.root(context, name).service().leasing(null, _ -> {
             service.ended = true;
             running.remove(service);
         }).spawn(service::run);
@@ -67,15 +68,15 @@ final class Supervisor {
         }
     }
 
-    Collection<Finding> findings() {
-        return givenUp.values();
+    List<Finding> findings() {
+        return List.copyOf(givenUp.values());
     }
 
     private final class Service {
         final String name;
         final RestartPolicy policy;
         final CheckedConsumer<CancellationToken, ? extends Exception> loop;
-        final Token stop = new Token(forest.background, true);
+        final Token stop = new Token(context.background(), true);
         final Deque<Long> restarts = new ArrayDeque<>();
         volatile boolean ended;
 
@@ -111,7 +112,7 @@ final class Supervisor {
         }
 
         private void recordRestart(Exception failure) throws Exception {
-            long now = forest.timers.now();
+            long now = context.timers().now();
             restarts.removeIf(at -> now - at >= Nanos.of(policy.window()));
             if (restarts.size() >= policy.maxRestarts()) {
                 giveUp("It failed again after " + restarts.size() + " restarts within "

@@ -19,6 +19,7 @@ import dev.coppice.spi.Tunable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The runtime's own {@link Tunable}s. */
@@ -43,7 +44,16 @@ final class Tunables {
         return new LimitSettings(permits, adaptive, maxWaiters, nanos, waiters != null, wait != null);
     }
 
-    static Tunable of(FairLimit limit) {
+    static Stream<Tunable> of(Bounds bounds, TaskCounters tasks) {
+        return Stream.concat(bounds.limits.all().stream().map(Tunables::of), Stream.of(
+                of(bounds.blocking, RuntimeSettings.BLOCKING_THREADS, RuntimeSettings.BLOCKING_QUEUE,
+                        RuntimeSettings.BLOCKING_WHEN_FULL),
+                of(bounds.compute, RuntimeSettings.COMPUTE_THREADS, RuntimeSettings.COMPUTE_QUEUE,
+                        RuntimeSettings.COMPUTE_WHEN_FULL),
+                of(tasks)));
+    }
+
+    private static Tunable of(FairLimit limit) {
         String name = limit.name();
         LimitSettings first = limit.settings();
         return new Tunable(
@@ -66,7 +76,8 @@ final class Tunables {
         return atStartUp || !value.equals(setting.byDefault()) ? value : null;
     }
 
-    static Tunable of(ThreadPool pool, Setting<Integer> threads, Setting<Integer> queue, Setting<WhenFull> whenFull) {
+    private static Tunable of(
+            ThreadPool pool, Setting<Integer> threads, Setting<Integer> queue, Setting<WhenFull> whenFull) {
         return new Tunable(
                 List.of(threads, queue, whenFull),
                 () -> {
@@ -77,7 +88,7 @@ final class Tunables {
                 values -> pool.configure(threads.in(values), queue.in(values), whenFull.in(values)));
     }
 
-    static Tunable of(TaskCounters tasks) {
+    private static Tunable of(TaskCounters tasks) {
         return new Tunable(List.of(MAX_LIVE), () -> Map.of(MAX_LIVE.key(), tasks.maxLive()),
                 values -> tasks.setMaxLive(MAX_LIVE.in(values)));
     }

@@ -14,13 +14,13 @@ public record Finding(Type type, String subject, String evidence, String remedy)
     public enum Type {
         /** One run holds a worker, or lately did. */
         STALLED_WORKER,
-        /** The whole process stood still. */
+        /** The whole process was paused. */
         PROCESS_PAUSE,
         /** A pool refuses jobs, or its queue stays at least half full. */
         SATURATED_POOL,
-        /** A limit refuses calls, or its line stays at least half full. */
+        /** A limit refuses calls, or its queue stays at least half full. */
         SATURATED_LIMIT,
-        /** Tasks or requests are being refused at the door. */
+        /** Tasks or requests are being refused at admission. */
         SATURATED_ADMISSION,
         /** A named channel stays full. */
         FULL_CHANNEL,
@@ -34,7 +34,7 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         SERVICE_OUT_OF_RESTARTS,
         /** A task waits for a database connection while it, or an ancestor, holds one. */
         NESTED_CONNECTION_WAIT,
-        /** More work comes to a gate than it can pass, so that its queue stands, or lately did. */
+        /** A gate is overloaded, or recently was: more work arrives than it can serve, so its queue stays long. */
         OVERLOADED_GATE,
         /** A listener has kept its consumer from polling for so long that its group will soon give up on it. */
         SLOW_CONSUMER,

@@ -12,18 +12,18 @@ import java.util.List;
  * @param name its name among those of that kind
  * @param capacity how many permits it has
  * @param inUse how many are taken
- * @param waiting how many callers are in its line
- * @param overloaded whether its queue stands, rather than drain as a burst does
+ * @param waiting how many callers are in its queue
+ * @param overloaded whether its queue stays long, rather than drain as a burst does
  * @param baseline the unloaded latency that an adaptive limit has measured; of any other gate, the recent mean hold
- * @param queueDelay how long its callers have lately waited, or its line has not moved; zero while nobody waits
+ * @param queueDelay how long its callers have lately waited, or its queue has not moved; zero while nobody waits
  * @param shedRate how many callers it turned away in the last whole second
  * @param refused the callers that it turned away, at once or after a wait
  * @param refusals the same, by priority and reason; counts of zero are left out
- * @param withdrawn the callers that left its line because they were cancelled or ran out of time
+ * @param withdrawn the callers that left its queue because they were cancelled or ran out of time
  * @param waits the permits that it has handed out, with or without a wait, and the waits that ended without one
  * @param totalWait the time that all those waited
- * @param holds the permits that have come back; an estimate above 100,000 a second, when one in 256 is timed
- * @param totalHold the time for which those were held, estimated likewise
+ * @param holds the permits that have come back
+ * @param totalHold the time for which those were held
  */
 public record GateSnapshot(
         Kind kind,
@@ -59,13 +59,13 @@ public record GateSnapshot(
 
     /** Why a gate turns a caller away. Later releases may add more. */
     public enum Reason {
-        /** No permit was free, and its line had no room or the caller could not wait. */
+        /** No permit was free, and its queue had no room or the caller could not wait. */
         FULL,
         /** The caller had waited for as long as it may. */
         TIMEOUT,
-        /** The gate was overloaded, and the work was shed before it began. */
+        /** The gate was overloaded, and the work was shed at admission, before it began. */
         DOOR,
-        /** The gate was overloaded, and the work was shed from its line. */
+        /** The gate was overloaded, and the work was shed from its queue. */
         QUEUE,
         /** The caller's deadline was nearer than its work usually takes. */
         DEADLINE

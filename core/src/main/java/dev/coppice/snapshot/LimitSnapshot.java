@@ -10,8 +10,7 @@ import java.time.Duration;
  * @param waiting how many wait
  * @param maxWaiters how many may wait
  * @param acquired the permits that have been handed out
- * @param totalWait the time that their callers waited for them; {@link GateSnapshot} also has the waits that
- *     ended without one
+ * @param totalWait the time that its callers have waited, with or without getting a permit
  * @param refused the calls that were turned away
  */
 public record LimitSnapshot(

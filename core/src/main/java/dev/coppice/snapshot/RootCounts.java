@@ -4,10 +4,10 @@ import dev.coppice.RootScope;
 import java.time.Duration;
 
 /**
- * The {@link RootScope}s of one kind. One that has ended counts by what befell it first.
+ * The {@link RootScope}s of one kind. One that has ended counts by its first failure or cancellation.
  *
  * @param live those that are running or waiting
- * @param succeeded those that nothing befell
+ * @param succeeded those that had neither
  * @param failed those that were refused, or whose body or a required task threw
  * @param timedOut those whose own deadline passed
  * @param cancelled those that were cancelled for any other reason

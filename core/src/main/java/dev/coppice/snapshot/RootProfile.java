@@ -18,7 +18,7 @@ public record RootProfile(String kind, String name, Figures recent, Figures tota
      * Some roots that have ended. The times of {@code waits} and {@code rest} add up to {@code time}.
      *
      * @param rate how many ended in a second
-     * @param succeeded those that none of the following befell
+     * @param succeeded those that ended in none of the following ways
      * @param failed those whose body or a required task threw
      * @param timedOut those that their own deadline, or an inner one, ended
      * @param refused those that were shed, or that a gate's refusal ended

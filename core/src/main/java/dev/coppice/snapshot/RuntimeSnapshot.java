@@ -36,22 +36,6 @@ public record RuntimeSnapshot(
         Map<String, RootCounts> roots,
         List<RootProfile> profiles) {
 
-    /** Makes a snapshot without gates, roots and profiles. */
-    public RuntimeSnapshot(
-            State state,
-            List<Finding> findings,
-            double saturation,
-            SchedulerSnapshot scheduler,
-            TaskCounts tasks,
-            PoolSnapshot blocking,
-            PoolSnapshot compute,
-            Map<String, LimitSnapshot> limits,
-            Map<String, ChannelSnapshot> channels,
-            List<StallSnapshot> stalls) {
-        this(state, findings, saturation, scheduler, tasks, blocking, compute, limits, channels, stalls, List.of(),
-                Map.of(), List.of());
-    }
-
     /** Where a runtime is in its life. Later releases may add more. */
     public enum State {
         /** Shutdown has not begun. */

@@ -1,33 +1,28 @@
 package dev.coppice.spi;
 
-import dev.coppice.CancellationToken;
-import dev.coppice.SchedulerType;
 import dev.coppice.TaskRuntime;
-import dev.coppice.internal.Engine;
 import dev.coppice.snapshot.Finding;
-import dev.coppice.snapshot.RuntimeSnapshot;
-import dev.coppice.snapshot.Summary;
-import dev.coppice.snapshot.TaskDump;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Where an integration plugs into a runtime. Its ways in use {@link TaskRuntime#rootScope}, and its ways out
+ * Where an integration plugs into a runtime. Inbound work uses {@link TaskRuntime#rootScope}, and outbound calls
  * {@link Caller}. Thread-safe.
  */
 public interface Extensions {
 
     /**
-     * The extensions of {@code runtime}.
+     * Returns the extensions of {@code runtime}.
      *
-     * @throws IllegalArgumentException unless it comes from {@link TaskRuntime#builder}
+     * @throws IllegalArgumentException if it has none, as a mock does not
      */
     static Extensions of(TaskRuntime runtime) {
-        return Engine.of(runtime).extensions();
+        if (runtime.extensions() instanceof Extensions extensions) {
+            return extensions;
+        }
+        throw new IllegalArgumentException("Coppice needs a TaskRuntime from TaskRuntime.builder(), or one that "
+                + "delegates to it. This " + runtime.getClass().getName() + " has no extensions().");
     }
 
     /**
@@ -48,14 +43,8 @@ public interface Extensions {
     /** Adds a source of findings. Each snapshot and health check asks it, so it must be quick. A failure is logged. */
     void addFindings(Supplier<List<Finding>> source);
 
-    /** A tenth of the finding window. The runtime takes a wait that is shorter for no sign of trouble. */
-    Duration samplePeriod();
-
     /** Lets an operator change an integration's settings. */
     void addTunable(Tunable tunable);
-
-    /** The settings of the limits, the pools and the bound on tasks, and those that were added. */
-    List<Tunable> tunables();
 
     /** Adds a listener. */
     void addListener(RuntimeListener listener);
@@ -75,39 +64,12 @@ public interface Extensions {
     /** Adds to what the runtime knows of where an interrupt is safe. The first rule with a verdict applies. */
     void addInterruptRule(InterruptRule rule);
 
-    /** The callers that are in a {@link Leaf} now. */
-    List<Caller> callersInLeaves();
-
     /** The steps of the runtime's shutdown. */
     ShutdownSequence shutdown();
 
-    /**
-     * Runs {@code action} on the runtime's timer after {@code delay}, unless the result is closed first. It must not
-     * block, because every deadline would wait for it.
-     */
-    CancellationToken.Registration schedule(Duration delay, Runnable action);
+    /** Returns what the endpoints, the health indicator and the meters read. */
+    Diagnostics diagnostics();
 
-    /** Makes virtual threads on the runtime's scheduler, for a server's own use. They are in no tree. */
-    ThreadFactory threadFactory();
-
-    /** What carries those threads: {@code COPPICE} or {@code JDK}. */
-    SchedulerType schedulerType();
-
-    /** How many workers do, without spares. */
-    int workers();
-
-    /** The part of a snapshot that is cheap enough for a health probe. */
-    Summary summary();
-
-    /** A snapshot for meters. It shows no worker's task or stall, because asking for those stops the JVM. */
-    RuntimeSnapshot figures();
-
-    /** Dumps up to {@code limit} nodes whose name or path contains {@code filter} in any case, and all beneath. */
-    TaskDump dumpTasks(String filter, int limit);
-
-    /** Cancels the tree with an {@linkplain TaskDump.Entry#id id}, and answers its path; or null if it has ended. */
-    @Nullable String cancelTree(String id);
-
-    /** The stack of the task or scope that is on the given thread, or null if none is. */
-    TaskDump.@Nullable Stack stackOf(long threadId);
+    /** Returns the runtime's threads and timer, for an integration's own use. */
+    RuntimeScheduler scheduler();
 }

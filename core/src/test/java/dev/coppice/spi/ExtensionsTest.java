@@ -62,8 +62,8 @@ class ExtensionsTest extends Contract {
             flags.add(catchThrowable(Support::waitForever) instanceof InterruptedException);
         });
         started.await();
-        assertThat(extensions.dumpTasks("login", 1).trees().getFirst().waitingFor()).isEqualTo("ldap");
-        Caller seen = extensions.callersInLeaves().getFirst();
+        assertThat(extensions.diagnostics().dumpTasks("login", 1).trees().getFirst().waitingFor()).isEqualTo("ldap");
+        Caller seen = extensions.diagnostics().callersInLeaves().getFirst();
         assertThatThrownBy(seen::deferInterrupts).hasMessageContaining("This thread does not run login");
         task.cancel();
         task.joinOr(null);
@@ -117,7 +117,8 @@ class ExtensionsTest extends Contract {
         assertThat(announced).containsExactly("blocking", "compute", "one", "mail");
         assertThat(runtime.snapshot().gates().getLast()).extracting(
                 GateSnapshot::inUse, GateSnapshot::refused, GateSnapshot::holds).containsExactly(0, 1L, 1L);
-        assertThat(extensions.summary().findings()).anyMatch(finding -> finding.remedy().contains("mail.max-sessions"));
+        assertThat(extensions.diagnostics().summary().findings())
+                .anyMatch(finding -> finding.remedy().contains("mail.max-sessions"));
     }
 
     @Test

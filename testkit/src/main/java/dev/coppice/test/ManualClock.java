@@ -76,6 +76,6 @@ public final class ManualClock {
         if (driven == null) {
             throw new IllegalStateException("This clock drives no runtime yet. Call build(...) first.");
         }
-        Quiescence.await(driven.forest());
+        Quiescence.await(driven.context());
     }
 }

@@ -1,12 +1,12 @@
 package dev.coppice.test;
 
+import dev.coppice.internal.task.Launcher;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.thread.Wait;
-import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Launcher;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.Mutex;
 import java.time.Duration;
 import java.util.Objects;
@@ -22,19 +22,19 @@ final class Quiescence {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final int PASSES = 3;
 
-    private final Forest forest;
+    private final TreeContext context;
     private long fingerprint;
     private @Nullable String running;
 
-    private Quiescence(Forest forest) {
-        this.forest = forest;
+    private Quiescence(TreeContext context) {
+        this.context = context;
     }
 
-    static void await(Forest forest) {
+    static void await(TreeContext context) {
         long start = System.nanoTime();
         long previous = 0;
         for (int still = 0; still < PASSES; ) {
-            Quiescence pass = new Quiescence(forest);
+            Quiescence pass = new Quiescence(context);
             pass.look();
             still = pass.running != null ? 0 : pass.fingerprint == previous ? still + 1 : 1;
             previous = pass.fingerprint;
@@ -47,13 +47,13 @@ final class Quiescence {
     }
 
     private void look() {
-        fingerprint = forest.counters.admitted();
-        forest.walk(this::look);
-        fingerprint = 31 * fingerprint + forest.counters.live();
-        if (!forest.interrupts.isIdle()) {
+        fingerprint = context.telemetry().tasks().admitted();
+        context.roots().walk(this::look);
+        fingerprint = 31 * fingerprint + context.telemetry().tasks().live();
+        if (!context.cancellations().dispatcher().isIdle()) {
             running = "the delivery of a cancellation";
         }
-        if (!forest.background.isAtRest(this::isBlocked) || !Token.callbacks().isAtRest(this::isBlocked)) {
+        if (!context.background().isAtRest(this::isBlocked) || !Token.callbacks().isAtRest(this::isBlocked)) {
             running = "a hook or callback";
         }
     }

@@ -69,7 +69,7 @@ public final class CoppiceActuatorAutoConfiguration {
         @ConditionalOnEnabledHealthIndicator("coppice")
         HealthIndicator coppiceHealthIndicator(TaskRuntime runtime) {
             return () -> {
-                Summary summary = Extensions.of(runtime).summary();
+                Summary summary = Extensions.of(runtime).diagnostics().summary();
                 return Health.up()
                         .withDetail("state", summary.state().name())
                         .withDetail("saturation", JsonView.of(summary.saturation()))

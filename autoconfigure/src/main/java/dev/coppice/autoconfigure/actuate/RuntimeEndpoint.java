@@ -43,12 +43,12 @@ public final class RuntimeEndpoint {
     }
 
     Map<String, Object> tasks(@Nullable String name, @Nullable Integer limit) {
-        return JsonView.fieldsOf(extensions.dumpTasks(
+        return JsonView.fieldsOf(extensions.diagnostics().dumpTasks(
                 Objects.requireNonNullElse(name, ""), Objects.requireNonNullElse(limit, DEFAULT_LIMIT)));
     }
 
     @Nullable Map<String, Object> stack(long thread) {
-        TaskDump.Stack stack = extensions.stackOf(thread);
+        TaskDump.Stack stack = extensions.diagnostics().stackOf(thread);
         return stack == null ? null : JsonView.fieldsOf(stack);
     }
 

@@ -64,7 +64,7 @@ record ExecutorReplacer(Environment environment) implements BeanDefinitionRegist
             });
         }
         Extensions extensions = Extensions.of(runtime);
-        extensions.addFindings(() -> executor.findings(extensions.samplePeriod()));
+        extensions.addFindings(() -> executor.findings(extensions.diagnostics().samplePeriod()));
         return executor;
     }
 }

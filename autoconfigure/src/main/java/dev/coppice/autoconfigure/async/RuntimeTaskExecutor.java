@@ -7,12 +7,12 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.JobName;
 import dev.coppice.internal.pool.UncaughtFailures;
-import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Launcher;
+import dev.coppice.internal.task.Launcher;
+import dev.coppice.internal.task.TaskFactory;
+import dev.coppice.internal.task.TaskFuture;
+import dev.coppice.internal.task.TaskNode;
+import dev.coppice.internal.task.TaskSpec;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.TaskFuture;
-import dev.coppice.internal.tree.TaskNode;
-import dev.coppice.internal.tree.TaskSpec;
 import dev.coppice.snapshot.Finding;
 import java.time.Duration;
 import java.util.List;
@@ -31,13 +31,13 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
     /** What is being submitted, which reaches {@link #doExecute} only inside its decorators. They may submit too. */
     private static final ScopedValue<Submitted> SUBMITTED = ScopedValue.newInstance();
 
-    private final Forest forest;
+    private final Engine engine;
     private final @Nullable PoolBounds bounds;
     private final NestedJobs nested = new NestedJobs();
     private boolean virtual;
 
     RuntimeTaskExecutor(TaskRuntime runtime, @Nullable PoolBounds bounds) {
-        this.forest = Engine.of(runtime).forest();
+        this.engine = Engine.of(runtime);
         this.bounds = bounds;
     }
 
@@ -75,14 +75,14 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
         Submitted submitted = SUBMITTED.orElse(new Submitted(decorated, null));
         NestedJobs.Submission inner = submitted.inner;
         Runnable body = bounds != null || isThrottleActive() ? () -> nested.run(name, inner, decorated) : decorated;
-        TaskSpec spec = new TaskSpec(forest, null, name).undecorated();
+        TaskSpec spec = engine.root(name).undecorated();
         if (bounds != null) {
             Runnable giveBack = bounds.accept();
             spec.leasing(null, _ -> giveBack.run());
         }
         ThreadFactory own = virtual ? null : getThreadFactory(); // As in the superclass, virtual threads come first.
         String threadName = own == null ? nextThreadName() : null;
-        Launcher launcher = own == null ? forest.virtualThreads : (root, _) -> own.newThread(root).start();
+        Launcher launcher = own == null ? TaskFactory.VIRTUAL_THREADS : (root, _) -> own.newThread(root).start();
         TaskNode<Boolean> task = spec.spawnOn(launcher, () -> {
             if (threadName != null) {
                 Thread.currentThread().setName(threadName);
@@ -101,7 +101,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
         if (submitted.task instanceof Job<?> job) {
             task.done().listen(() -> {
                 if (!job.isDone()) { // Shutdown cancelled it before it began, or a decorator did not run it.
-                    forest.background.run("A callback of " + task.path(), job::deliverCancellation);
+                    engine.context().background().run("A callback of " + task.path(), job::deliverCancellation);
                 }
             });
         }
@@ -159,7 +159,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
             Callable<T> work = requireNonNull(body);
             body = null;
             Node current = Node.current();
-            TaskNode<?> task = current != null && current.root() instanceof TaskNode<?> own ? own : null;
+            TaskNode<?> task = current != null && current.top() instanceof TaskNode<?> own ? own : null;
             if (task != null) {
                 stops(task);
             }

@@ -35,7 +35,7 @@ final class RuntimeMeters implements MeterBinder {
 
     private synchronized RuntimeSnapshot snapshot() {
         if (latest == null || System.nanoTime() - takenAt > FRESH_NANOS) {
-            latest = extensions.figures();
+            latest = extensions.diagnostics().figures();
             takenAt = System.nanoTime();
         }
         return latest;
@@ -51,7 +51,7 @@ final class RuntimeMeters implements MeterBinder {
         }
         tasks(all.part("tasks", RuntimeSnapshot::tasks));
         scheduler(all.part("scheduler", RuntimeSnapshot::scheduler));
-        for (int index = 0; index < extensions.workers(); index++) {
+        for (int index = 0; index < extensions.scheduler().workers(); index++) {
             int seat = index;
             worker(all.part("worker", snapshot -> snapshot.scheduler().workers().stream().skip(seat).findFirst()
                     .orElse(null)).tagged("worker", Integer.toString(seat)));
@@ -91,7 +91,7 @@ final class RuntimeMeters implements MeterBinder {
     private void worker(Meters<WorkerSnapshot> worker) {
         worker.gauge("busy.ratio", "The part of its time that a worker runs tasks", WorkerSnapshot::busyRatio)
                 .gauge("local.depth", "Runs in a worker's own queue", WorkerSnapshot::localDepth);
-        if (extensions.schedulerType() == SchedulerType.COPPICE) {
+        if (extensions.scheduler().type() == SchedulerType.COPPICE) {
             worker.time("run.mean", "The moving average of a worker's runs", WorkerSnapshot::meanRunTime)
                     .counter("runs", "Runs of a worker", WorkerSnapshot::runs)
                     .counter("steals", "Runs that a worker took from others", WorkerSnapshot::steals)

@@ -29,7 +29,7 @@ public final class CoppiceSchedulingAutoConfiguration {
             if (chosen != null) {
                 Timetable timetable = new Timetable();
                 Extensions extensions = Extensions.of(runtime);
-                extensions.addFindings(() -> timetable.findings(extensions.samplePeriod()));
+                extensions.addFindings(() -> timetable.findings(extensions.diagnostics().samplePeriod()));
                 registrar.setTaskScheduler(new ScopedTaskScheduler(chosen, runtime, timetable));
             }
         };

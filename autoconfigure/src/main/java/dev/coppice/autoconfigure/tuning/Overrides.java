@@ -54,7 +54,8 @@ final class Overrides {
                     lifetime == null ? "" : ", for " + Values.spell(lifetime));
         });
         if (lifetime != null) { // The timer must not wait for a lock.
-            expiries.put(made, runtime.schedule(lifetime, () -> Thread.startVirtualThread(() -> expire(target, made))));
+            expiries.put(made, runtime.scheduler().schedule(lifetime,
+                    () -> Thread.startVirtualThread(() -> expire(target, made))));
         }
     }
 

@@ -57,7 +57,7 @@ public final class TuningEndpoint implements DisposableBean {
     }
 
     private List<Tunable> targets() {
-        return runtime.tunables().stream().map(shared::extend).toList();
+        return runtime.diagnostics().tunables().stream().map(shared::extend).toList();
     }
 
     @ReadOperation
@@ -92,7 +92,7 @@ public final class TuningEndpoint implements DisposableBean {
     public WebEndpointResponse<Object> delete(
             @Selector(match = Selector.Match.ALL_REMAINING) String[] path, SecurityContext security) {
         if (path.length == 2 && path[0].equals("trees")) {
-            if (!(runtime.cancelTree(path[1]) instanceof String tree)) {
+            if (!(runtime.diagnostics().cancelTree(path[1]) instanceof String tree)) {
                 return error(WebEndpointResponse.STATUS_NOT_FOUND, "No live tree has that id. It may have ended.");
             }
             Overrides.log("'" + nameOf(security) + "' cancelled " + tree + ".");

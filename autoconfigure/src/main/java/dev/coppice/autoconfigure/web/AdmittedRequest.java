@@ -37,7 +37,7 @@ final class AdmittedRequest implements AsyncListener {
             leave(Permit.Outcome.IGNORED);
             return;
         }
-        CancellationToken.Registration next = timers.schedule(
+        CancellationToken.Registration next = timers.scheduler().schedule(
                 remaining.compareTo(RECHECK) > 0 ? remaining : RECHECK, () -> leaveIfStalled(deadline, timers));
         timer = next;
         if (left) { // Pairs with leave(): each writes its own field, and then reads the other's.

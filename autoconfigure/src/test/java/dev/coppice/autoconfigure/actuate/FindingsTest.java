@@ -38,7 +38,8 @@ class FindingsTest {
     private static final String BRIEF = "coppice.diagnostics.finding-window=1s";
 
     private static List<Finding.Type> types(App app) {
-        return Extensions.of(app.bean(TaskRuntime.class)).summary().findings().stream().map(Finding::type).toList();
+        return Extensions.of(app.bean(TaskRuntime.class)).diagnostics().summary().findings().stream().map(Finding::type)
+                .toList();
     }
 
     @Test

@@ -11,7 +11,7 @@ import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Support;
 import dev.coppice.internal.Engine;
-import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.TreeContext;
 import io.github.resilience4j.timelimiter.TimeLimiter;
 import java.io.IOException;
 import java.util.List;
@@ -96,10 +96,10 @@ class AsyncTest {
             Optional.ofNullable(onNextCall.getAndSet(null)).ifPresent(Runnable::run);
             return job;
         }).run(context -> {
-            Forest forest = Engine.of(context.getBean(TaskRuntime.class)).forest();
+            TreeContext trees = Engine.of(context.getBean(TaskRuntime.class)).context();
             onNextCall.set(() -> {
                 context.getBean("applicationTaskExecutor", Executor.class).execute(() -> {});
-                eventually(() -> forest.rootCount() == 0 && forest.background.isIdle());
+                eventually(() -> trees.roots().size() == 0 && trees.background().isIdle());
             });
             assertThat(context.getBean(Jobs.class).where().get()).isEqualTo("Jobs.where");
             assertThat(onNextCall).hasNullValue();

@@ -126,7 +126,7 @@ class ClientsTest {
                 });
                 try (Socket socket = accept(part)) {
                     eventually(() -> part.isEmpty() || readsTheBody(caller.join()));
-                    eventually(() -> Extensions.of(runtime).dumpTasks("", 10).groups().stream()
+                    eventually(() -> Extensions.of(runtime).diagnostics().dumpTasks("", 10).groups().stream()
                             .anyMatch(group -> ("http '" + host + "'").equals(group.waitingFor())));
                     root.cancel();
                     assertThat(call).as(way.getKey()).failsWithin(ofSeconds(30)).withThrowableThat()

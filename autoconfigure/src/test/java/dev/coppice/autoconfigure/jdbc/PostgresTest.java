@@ -136,7 +136,8 @@ class PostgresTest {
             }
         }));
         awaitSleepers(1);
-        assertThat(Extensions.of(runtime).dumpTasks("", 1).trees().getFirst().waitingFor()).isEqualTo("sql");
+        assertThat(Extensions.of(runtime).diagnostics().dumpTasks("", 1).trees().getFirst().waitingFor())
+                .isEqualTo("sql");
         holder.cancel();
         assertThatThrownBy(holder::join).isInstanceOf(TaskAbortedException.class);
         assertThat(balances()).containsExactly(100L, 100L);

@@ -77,7 +77,8 @@ class StreamListenersTest {
             return container.receiveAutoAck(
                     Consumer.from("shop", "one"), StreamOffset.create("orders", ReadOffset.lastConsumed()), record -> {
                         paths.add(Support.path());
-                        eventually(() -> Extensions.of(runtime).summary().state() == RuntimeSnapshot.State.CANCELLING);
+                        eventually(() -> Extensions.of(runtime).diagnostics().summary()
+                                .state() == RuntimeSnapshot.State.CANCELLING);
                         template.opsForList().rightPush("handled", record.getValue().get("id"));
                     });
         }

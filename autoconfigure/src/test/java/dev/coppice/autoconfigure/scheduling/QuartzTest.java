@@ -80,7 +80,8 @@ class QuartzTest {
                 "spring.quartz.wait-for-jobs-to-complete-on-shutdown=" + awaited);
         Diary diary = run(app, Report.class, recovered);
         Thread closer = Thread.ofPlatform().start(app::close);
-        eventually(() -> Extensions.of(diary.runtime).summary().state() == RuntimeSnapshot.State.CANCELLING);
+        eventually(() -> Extensions.of(diary.runtime).diagnostics().summary()
+                .state() == RuntimeSnapshot.State.CANCELLING);
         diary.release.complete(null);
         closer.join();
         assertThat(diary.events).containsExactly("began Report", "ended", "beans closed");

@@ -143,7 +143,7 @@ class TuningTest {
     void anExpiryThatIsToComeLeavesNoTimerOnceTheContextHasClosed() {
         Timers timers;
         try (App app = start(Object.class, "")) {
-            timers = Engine.of(app.bean(TaskRuntime.class)).forest().timers;
+            timers = Engine.of(app.bean(TaskRuntime.class)).context().timers();
             change(app, "/limits/price-service", "{'permits': 50, 'expires-in': '1h'}");
             assertThat(timers.pending()).isOne();
         }

@@ -116,7 +116,7 @@ public final class GateStress {
 
         @Actor
         public void take() {
-            taken = gate.tryAcquire(Claim.ANONYMOUS) != null;
+            taken = gate.tryAcquire(PermitRequest.ANONYMOUS) != null;
         }
 
         @Actor
@@ -136,12 +136,12 @@ public final class GateStress {
         private static final GateLabel LABEL = new GateLabel(GateSnapshot.Kind.LIMIT, "gate", "");
 
         private final PermitGate gate = new PermitGate(LABEL, 1, 1, CLOCK);
-        private final Permit held = requireNonNull(gate.tryAcquire(Claim.ANONYMOUS));
+        private final Permit held = requireNonNull(gate.tryAcquire(PermitRequest.ANONYMOUS));
         private final AtomicInteger wins = new AtomicInteger();
         private final AtomicInteger wakeUps = new AtomicInteger();
 
         Race() {
-            super(Claim.ANONYMOUS, Nanos.FOREVER);
+            super(PermitRequest.ANONYMOUS, Nanos.FOREVER);
         }
 
         Race join() {
@@ -158,7 +158,7 @@ public final class GateStress {
         }
 
         void evict() {
-            wins.addAndGet(gate.evict(this, Refusal.LINE_FULL) ? 1 : 0);
+            wins.addAndGet(gate.evict(this, Refusal.QUEUE_FULL) ? 1 : 0);
         }
 
         void move(int number) {

@@ -23,7 +23,7 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 @Outcome(id = "false, false", expect = Expect.ACCEPTABLE, desc = "Too late")
 @Outcome(id = {"true, true", "false, true"}, expect = Expect.FORBIDDEN, desc = "The interrupt outlived its scope")
 public class CancelAgainstExit {
-    private static final Forest FOREST = Engine.of(TaskRuntime.builder().build()).forest();
+    private static final TreeContext FOREST = Engine.of(TaskRuntime.builder().build()).context();
 
     private volatile @Nullable ScopeNode opened;
     private volatile boolean cancellerIsDone;
@@ -43,7 +43,7 @@ public class CancelAgainstExit {
         while ((scope = opened) == null) {
             Thread.onSpinWait();
         }
-        result.r1 = scope.tryMark(Mark.of(CancelCause.REQUESTED, scope).force());
+        result.r1 = scope.trySetReason(CancelReason.of(CancelCause.REQUESTED, scope).force());
         requireNonNull(scope.thread()).interruptIfCancelled();
         cancellerIsDone = true;
     }

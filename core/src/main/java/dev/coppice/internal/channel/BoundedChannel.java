@@ -26,12 +26,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link Channel}: a buffer and two lines of offers, under one lock.
+ * The {@link Channel}: a buffer and two queues of offers, under one lock.
  *
  * <ol>
  *   <li>Receivers wait only while the buffer is empty, and senders only while it is full. An item goes straight to a
- *       waiting receiver, and a freed slot straight to a waiting sender, so nobody can jump the line.
- *   <li>An offer in a line may already have lost, or given up. It then cannot {@link Offer#win win}, and is dropped.
+ *       waiting receiver, and a freed slot straight to a waiting sender, so nobody can jump the queue.
+ *   <li>An offer in a queue may already have lost, or given up. It then cannot {@link Offer#win win}, and is dropped.
  *   <li>An offer that is being posted wins for itself first, and only then moves an item, which by the first rule
  *       cannot fail. So no step needs two locks or two claims at once.
  * </ol>

@@ -2,7 +2,9 @@ package dev.coppice.internal.channel;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.OverloadedException;
 import dev.coppice.channel.Sender;
+import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
@@ -40,7 +42,9 @@ final class ChannelSender<T> implements Sender<T> {
         }
         if (channel.refusesWhenFull()) {
             String situation = "Channel '" + channel.name() + "' is full (" + channel.capacity() + " items)";
-            throw channel.refusals().refuse(channel.name(), situation, thread.path(), "", channel.remedy());
+            channel.refusals().record();
+            throw Refusals.explain(
+                    OverloadedException.Reason.FULL, channel.name(), situation, thread.path(), "", channel.remedy());
         }
         BoundedChannel<T>.Send offer = offerFor(new Choice(thread, channel.name()), item);
         if (!offer.awaitAlone(timeout)) {

@@ -24,7 +24,7 @@ public interface Bound {
     /** What to change if it is too tight, as a sentence. */
     String remedy();
 
-    /** Whether its queue has stood at some time in the last {@code span}. */
+    /** Whether it was overloaded at some time in the last {@code span}. */
     default boolean wasOverloadedWithin(long span) {
         return false;
     }
@@ -32,6 +32,18 @@ public interface Bound {
     /** Whether it finds its own capacity, and so sheds its surplus whether or not requests are shed. */
     default boolean adapts() {
         return false;
+    }
+
+    /** Returns what to call it at the start of a sentence. */
+    default String title() {
+        return switch (kind()) {
+            case LIMIT -> "Limit '" + name() + "'";
+            case POOL -> "The " + name() + " pool";
+            case CHANNEL -> "Channel '" + name() + "'";
+            case ADMISSION -> "The admission limit '" + name() + "'";
+            case CONNECTION -> "The connection pool '" + name() + "'";
+            case CPU -> "The CPU";
+        };
     }
 
     /** Demand over capacity: above 1, work is waiting. */

@@ -18,7 +18,7 @@ public interface Capacity {
         return other;
     }
 
-    /** Whether it wants to {@link #observe}. If not, a permit comes back without the lock. */
+    /** Whether it wants to {@link #observe}. If not, a permit that nobody waits for comes back without the lock. */
     default boolean adapts() {
         return false;
     }

@@ -7,40 +7,27 @@ import dev.coppice.spi.Permit;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Permit}. It is also its holder's link in the chain of what a thread or task holds. */
-public sealed class GatePermit extends HeldResource implements Permit {
+public final class GatePermit extends HeldResource implements Permit {
+    final @Nullable Requester holder;
+    final long grantedAt;
+    private @Nullable Outcome settled;
 
-    GatePermit(PermitGate gate) {
+    GatePermit(PermitGate gate, PermitRequest request, long grantedAt) {
         super(gate);
+        this.holder = request.requester();
+        this.grantedAt = grantedAt;
     }
 
     @Override
-    public final void release(Outcome outcome) {
+    public void release(Outcome outcome) {
         requireNonNull(outcome, "outcome");
         if (tryMarkReleased()) {
-            ((PermitGate) resource).takeBack(
-                    this, this instanceof Timed timed && timed.settled != null ? timed.settled : outcome);
+            ((PermitGate) resource).takeBack(this, settled == null ? outcome : settled);
         }
     }
 
     /** Fixes what its release will report, for a holder that knows better than whoever releases it. */
-    public void settle(Outcome outcome) {}
-
-    /** A permit whose hold is timed. The others stay smaller. */
-    static final class Timed extends GatePermit {
-        /** For how many permits this one stands. One that was made for a waiter may turn out not to be timed. */
-        int weight;
-        long grantedAt;
-        @Nullable Outcome settled;
-        final Route.@Nullable Use use;
-
-        Timed(PermitGate gate, Claim claim) {
-            super(gate);
-            this.use = claim.pass == null ? null : claim.pass.use;
-        }
-
-        @Override
-        public void settle(Outcome outcome) {
-            settled = outcome;
-        }
+    public void settle(Outcome outcome) {
+        settled = outcome;
     }
 }

@@ -1,14 +1,13 @@
 package dev.coppice.internal.gate;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.Priority;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
-import java.time.Duration;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>A newcomer takes a permit only if nobody waits. Waiters have theirs handed over, under the lock.
  *   <li>A waiter raises {@link #waiting} and then looks for a permit; a releaser frees one and then reads
  *       {@code waiting}. So no permit stays free while somebody waits.
- *   <li>A {@link Waiter} is granted, refused or withdrawn under the lock, and leaves the line in the same step. So one
+ *   <li>A {@link Waiter} is granted, refused or withdrawn under the lock, and leaves the queue in the same step. So one
  *       transition wins, and a permit is taken only for a waiter that gets it.
  *   <li>Waiters are woken after the lock has been released, so that waking may come back to the gate.
  *   <li>A newcomer takes a permit and then reads the capacity again; whoever lowers that writes it and then reads the
@@ -31,11 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class PermitGate extends Permits implements Bound {
 
     final Timers clock;
-    final StandingQueue standing = new StandingQueue();
-    final Reservations reservations;
-    private final GateTally tally;
-    private final HoldTimer holds;
+    private final GateStats stats = new GateStats();
     private final WakingLock lock = new WakingLock();
+    private final FairQueue queue = new FairQueue();
+    private final OverloadPolicy policy;
 
     // Written under the lock.
     private volatile GateLabel label;
@@ -43,114 +41,72 @@ public final class PermitGate extends Permits implements Bound {
     private volatile Capacity capacity;
     private volatile int waiting;
 
-    // Guarded by the lock.
-    private final Line line = new Line();
-    private final Shedder shedder = new Shedder(line);
-
+    /** Makes a gate with fixed permits that is never overloaded. */
     public PermitGate(GateLabel label, int permits, int maxWaiting, Timers clock) {
-        this(label, new Capacity.Fixed(permits), maxWaiting, clock);
+        this(label, new Capacity.Fixed(permits), maxWaiting, clock, (_, _) -> OverloadPolicy.NONE);
     }
 
-    public PermitGate(GateLabel label, Capacity capacity, int maxWaiting, Timers clock) {
+    /** Makes a gate, and its policy. The policy may use the queue while it holds the gate's lock. */
+    public PermitGate(GateLabel label, Capacity capacity, int maxWaiting, Timers clock,
+            BiFunction<PermitGate, FairQueue, OverloadPolicy> policyFactory) {
         this.label = label;
         this.capacity = capacity;
         this.permits = capacity.permits();
         this.maxWaiting = maxWaiting;
         this.clock = clock;
-        this.holds = new HoldTimer(clock.now(), !capacity.adapts());
-        this.tally = new GateTally(holds);
-        this.reservations = new Reservations(this, lock, shedder, tally);
-    }
-
-    /**
-     * Takes a permit without making its object, if one is free and would not be timed, so that its outcome would go
-     * unheard anyway. The caller must call {@link #releaseUntimed}, once.
-     */
-    public boolean tryAcquireUntimed() {
-        long seen = look();
-        return waiting == 0 && hasFree(seen) && holds.weightOf(numberOf(seen)) == 0 && takeIfFree(seen);
-    }
-
-    /** Without the lock, the permits may have shrunk since they were read. */
-    private boolean takeIfFree(long seen) {
-        if (!takeIfStill(seen)) {
-            return false;
-        }
-        if (hasFree(seen)) {
-            return true;
-        }
-        releaseUntimed();
-        return false;
-    }
-
-    public void releaseUntimed() {
-        giveBack();
-        if (waiting > 0) {
-            serveWaiters(clock.now());
-        }
-    }
-
-    /** The same for a permit that is timed in place of many. Whose it is matters no more than theirs did. */
-    public @Nullable GatePermit tryAcquireSample() {
-        return holds.isSampling() ? take(Claim.ANONYMOUS) : null;
+        this.policy = policyFactory.apply(this, queue);
     }
 
     /** Takes a permit if one is free and nobody waits. */
-    public @Nullable GatePermit tryAcquire(Claim claim) {
-        GatePermit permit = take(claim);
-        if (permit != null && claim.pass instanceof Pass pass) {
-            reservations.stopExpecting(pass);
-        }
-        return permit;
+    public @Nullable GatePermit tryAcquire(PermitRequest request) {
+        return take(request, false);
     }
 
-    private @Nullable GatePermit take(Claim claim) {
+    private @Nullable GatePermit take(PermitRequest request, boolean locked) {
         for (long seen = look(); waiting == 0 && hasFree(seen); seen = look()) {
-            int weight = holds.weightOf(numberOf(seen));
-            // It is made first, so that a full heap costs no permit.
-            GatePermit permit = weight == 0 ? new GatePermit(this) : new GatePermit.Timed(this, claim);
-            if (takeIfFree(seen)) {
-                if (weight > 0) {
-                    holds.start((GatePermit.Timed) permit, weight, numberOf(seen), clock.now());
+            GatePermit permit = new GatePermit(this, request, clock.now());
+            if (takeIfStill(seen)) {
+                if (locked || hasFree(seen)) {
+                    request.noteGranted();
+                    return permit;
                 }
-                claim.notePassed();
-                return permit;
+                giveBack(); // The capacity has shrunk since it was read.
+                if (waiting > 0) {
+                    runLocked(() -> handOver(clock.now()));
+                }
             }
         }
         return null;
     }
 
-    /** Counts a caller that found no permit, and will not wait for one. */
-    public void countRefused(Priority priority) {
-        tally.recordRefusal(priority, GateSnapshot.Reason.FULL, clock.now());
+    /** Counts a caller that was rejected without joining the queue. */
+    public void countRefused(Priority priority, GateSnapshot.Reason reason) {
+        stats.recordRefusal(priority, reason, clock.now());
     }
 
-    /** Grants, refuses or lines up a waiter, unless it has already been withdrawn. */
+    /** Grants, refuses or queues a waiter, unless it has already been withdrawn. */
     public void join(Waiter waiter, Waiter.Mode mode) {
         lock.lock();
         try {
             if (waiter.state() != Waiter.State.WAITING) {
                 return;
             }
-            if (waiter.claim.pass instanceof Pass pass) {
-                shedder.stopExpecting(pass);
-            }
-            if (take(waiter.claim) instanceof GatePermit free) {
+            if (take(waiter.request, true) instanceof GatePermit free) {
                 waiter.grant(free);
                 lock.wakeLater(waiter);
             } else {
-                lineUp(waiter, mode, clock.now());
+                enqueue(waiter, mode, clock.now());
             }
         } finally {
             lock.unlockAndWake();
         }
     }
 
-    private void lineUp(Waiter waiter, Waiter.Mode mode, long now) {
-        waiter.prepare(this, mode, capacity.adapts(), now);
-        line.add(waiter, now);
+    private void enqueue(Waiter waiter, Waiter.Mode mode, long now) {
+        waiter.prepare(this, mode, now);
+        queue.add(waiter, now);
         if (waiting++ == 0) {
-            tally.movedAt = now;
+            stats.movedAt = now;
         }
         capacity.keepTime(now);
         permits = capacity.permits();
@@ -159,64 +115,45 @@ public final class PermitGate extends Permits implements Bound {
             return;
         }
         if (mode == Waiter.Mode.NO_WAIT || waiter.isTooLate(now)) {
-            leaveLine(waiter); // It has not waited, so it is no part of the mean.
+            dequeue(waiter); // It has not waited, so it is no part of the mean.
             refuse(waiter, mode == Waiter.Mode.NO_WAIT ? Waiter.Refusal.MAY_NOT_WAIT : Waiter.Refusal.TOO_LATE, now);
             return;
         }
-        if (waiter.counted) {
-            shedIfOverloaded(waiter.claim, now);
+        if (waiter.interactive) {
+            policy.onQueued(waiter.request.requester(), now);
         }
         if (mode == Waiter.Mode.WAIT_IF_ROOM && waiting > maxWaiting && waiter.state() == Waiter.State.WAITING) {
-            Waiter surplus = line.surplus(waiter);
+            Waiter surplus = queue.surplus(waiter);
             if (surplus == waiter) {
-                leaveLine(waiter);
+                dequeue(waiter);
             }
-            refuse(surplus, Waiter.Refusal.LINE_FULL, now);
+            refuse(surplus, Waiter.Refusal.QUEUE_FULL, now);
         }
     }
 
-    private void shedIfOverloaded(Claim newcomer, long now) {
-        boolean stands = standing.stands(now)
-                || standing.judge(now, line, permits, granted(), newcomer.queuedFor(), capacity.isSeeking());
-        if (!stands || !shedder.overflows(permits)) {
-            return;
-        }
-        standing.noteShed(now, permits);
-        while ((capacity.adapts() || newcomer.isAdmitted()) && shedder.victim(permits) instanceof Party victim) {
-            while (victim.size() > 0) {
-                refuse(victim.waiters.first(), Waiter.Refusal.SHED, now);
-            }
+    /** Rejects a group of waiters. For the policy, which holds the lock. */
+    public void shed(WaiterGroup victim, long now) {
+        while (victim.size() > 0) {
+            refuse(victim.waiters.first(), Waiter.Refusal.SHED, now);
         }
     }
 
     /** Grants a permit, free or not, to a waiter that is still waiting or has not yet joined. */
     public void force(Waiter waiter) {
-        lock.lock();
-        try {
-            if (waiter.state() != Waiter.State.WAITING) {
-                return;
+        runLocked(() -> {
+            if (waiter.state() == Waiter.State.WAITING) {
+                long now = clock.now();
+                if (waiter.group == null) {
+                    waiter.prepare(this, Waiter.Mode.WAIT_REGARDLESS, now);
+                }
+                takeRegardless();
+                grant(waiter, now);
             }
-            long now = clock.now();
-            if (waiter.party == null) {
-                waiter.prepare(this, Waiter.Mode.WAIT_REGARDLESS, false, now);
-            }
-            long seen;
-            do {
-                seen = look();
-            } while (!takeIfStill(seen));
-            grant(waiter, numberOf(seen), now);
-        } finally {
-            lock.unlockAndWake();
-        }
+        });
     }
 
     public List<Waiter> waiters() {
-        lock.lock();
-        try {
-            return line.waiters();
-        } finally {
-            lock.unlockAndWake();
-        }
+        return callLocked(queue::waiters);
     }
 
     /** Takes a waiter back, and says whether it was still waiting. */
@@ -242,8 +179,8 @@ public final class PermitGate extends Permits implements Bound {
                 refuse(waiter, why, clock.now());
                 return true;
             }
-            if (leaveLine(waiter)) {
-                tally.waits.recordWithdrawn(clock.now() - waiter.since);
+            if (dequeue(waiter)) {
+                stats.recordWithdrawn(clock.now() - waiter.since);
             }
             waiter.withdraw();
             lock.wakeLater(waiter);
@@ -254,137 +191,124 @@ public final class PermitGate extends Permits implements Bound {
     }
 
     private void refuse(Waiter waiter, Waiter.Refusal why, long now) {
-        if (leaveLine(waiter)) {
-            tally.waits.recordEvicted(Math.max(0, now - waiter.since));
+        if (dequeue(waiter)) {
+            stats.recordEvicted(Math.max(0, now - waiter.since));
         }
-        if (why == Waiter.Refusal.TOO_LATE) {
-            waiter.claim.doubtHold();
+        if (why == Waiter.Refusal.TOO_LATE && waiter.request.requester() instanceof Requester root) {
+            policy.onTooLate(root);
         }
         waiter.refuse(why);
         lock.wakeLater(waiter);
-        tally.recordRefusal(waiter.claim.priority(), why.reason, now);
+        stats.recordRefusal(waiter.request.priority(), why.countedAs, now);
     }
 
-    private boolean leaveLine(Waiter waiter) {
-        if (!line.remove(waiter)) {
+    private boolean dequeue(Waiter waiter) {
+        if (!queue.remove(waiter)) {
             return false;
         }
         waiting--;
-        standing.noteLength(line, permits);
+        policy.onDequeued();
         return true;
     }
 
     void takeBack(GatePermit permit, Permit.Outcome outcome) {
-        if (!(permit instanceof GatePermit.Timed timed && timed.weight > 0)) {
-            releaseUntimed();
-            return;
-        }
         int inUse = inUse();
         giveBack();
         long now = clock.now();
-        long held = now - timed.grantedAt;
-        if (waiting > 0 || capacity.adapts() || standing.mayStand()) {
-            endHold(now, held, outcome, inUse);
+        long held = now - permit.grantedAt;
+        policy.onReleased(permit.holder, held, outcome, now);
+        if (waiting > 0 || capacity.adapts()) {
+            runLocked(() -> {
+                capacity.observe(now, held, outcome, inUse, waiting);
+                permits = capacity.permits();
+                handOver(now);
+            });
         }
-        holds.record(timed, now);
-        if (outcome != Permit.Outcome.IGNORED) {
-            tally.recordHold(held, outcome);
-            standing.noteHold(held, permits);
-            if (timed.use instanceof Route.Use use) {
-                use.hold.add(held);
-            }
-        }
-    }
-
-    private void endHold(long now, long held, Permit.Outcome outcome, int inUse) {
-        lock.lock();
-        try {
-            capacity.observe(now, held, outcome, inUse, waiting);
-            permits = capacity.permits();
-            if (line.counted() == 0) {
-                standing.noteUnwanted(now);
-            }
-            handOver(now);
-        } finally {
-            lock.unlockAndWake();
-        }
-    }
-
-    private void serveWaiters(long now) {
-        lock.lock();
-        try {
-            handOver(now);
-        } finally {
-            lock.unlockAndWake();
-        }
+        stats.recordHold(held, outcome);
     }
 
     /** A lower capacity takes effect as permits come back. */
     public void resize(int to) {
-        lock.lock();
-        try {
-            capacity = capacity.resized(to);
-            permits = capacity.permits();
-            handOver(clock.now());
-        } finally {
-            lock.unlockAndWake();
-        }
+        runLocked(() -> setCapacity(capacity.resized(to)));
     }
 
-    /** Makes it another sort of gate. Whoever is in its line stays there, even if that is now too long. */
-    public void reshape(GateLabel newLabel, UnaryOperator<Capacity> change, int newMaxWaiting) {
-        lock.lock();
-        try {
+    /** Changes its settings. Whoever is in its queue stays there, even if that is now too long. */
+    public void reconfigure(GateLabel newLabel, UnaryOperator<Capacity> change, int newMaxWaiting) {
+        runLocked(() -> {
             label = newLabel;
             maxWaiting = newMaxWaiting;
-            capacity = change.apply(capacity);
-            holds.allowSampling(!capacity.adapts());
-            permits = capacity.permits();
-            handOver(clock.now());
-        } finally {
-            lock.unlockAndWake();
-        }
+            setCapacity(change.apply(capacity));
+        });
+    }
+
+    private void setCapacity(Capacity next) {
+        capacity = next;
+        permits = next.permits();
+        handOver(clock.now());
     }
 
     private void handOver(long now) {
         for (long seen = look(); waiting > 0 && hasFree(seen); seen = look()) {
-            Waiter next = line.next(now, pace());
+            Waiter next = queue.next(now, pace());
             if (next.isTooLate(now)) {
                 refuse(next, Waiter.Refusal.TOO_LATE, now);
             } else if (takeIfStill(seen)) {
-                line.serve(next);
-                grant(next, numberOf(seen), now);
+                queue.serve(next);
+                grant(next, now);
             }
         }
     }
 
-    private void grant(Waiter waiter, long number, long now) {
+    private void grant(Waiter waiter, long now) {
         long at = Math.max(now, waiter.since); // The clock may have been read before the lock was had.
-        GatePermit.Timed permit = requireNonNull(waiter.prepared);
-        int weight = holds.weightOf(number);
-        if (weight > 0) {
-            holds.start(permit, weight, number, at);
-        }
-        leaveLine(waiter);
-        tally.recordGranted(at - waiter.since, at);
-        waiter.claim.notePassed();
-        waiter.grant(permit);
+        dequeue(waiter);
+        stats.recordGranted(at - waiter.since, at);
+        waiter.request.noteGranted();
+        waiter.grant(new GatePermit(this, waiter.request, at));
         lock.wakeLater(waiter);
     }
 
-    /** The usual time between two permits, while all are in use. */
-    long pace() {
-        return tally.recentHold.nanos() / Math.max(1, permits);
+    /** Runs {@code action} under the lock, which is not reentrant. */
+    public void runLocked(Runnable action) {
+        lock.lock();
+        try {
+            action.run();
+        } finally {
+            lock.unlockAndWake();
+        }
     }
 
-    /** Whether its queue stands. */
-    public boolean isOverloaded() {
-        return standing.mayStand() && standing.stands(clock.now());
+    /** The same, with a result. */
+    public <T extends @Nullable Object> T callLocked(Supplier<T> action) {
+        lock.lock();
+        try {
+            return action.get();
+        } finally {
+            lock.unlockAndWake();
+        }
+    }
+
+    /** Returns the usual time between two permits, while all are in use. */
+    public long pace() {
+        return stats.recentHold.nanos() / Math.max(1, permits);
+    }
+
+    public OverloadPolicy policy() {
+        return policy;
+    }
+
+    public Timers clock() {
+        return clock;
+    }
+
+    /** Returns true if it may be about to get more permits. Call it under the lock. */
+    public boolean isSeekingCapacity() {
+        return capacity.isSeeking();
     }
 
     @Override
     public boolean wasOverloadedWithin(long span) {
-        return standing.stoodWithin(span, clock.now());
+        return policy.wasOverloadedWithin(span);
     }
 
     @Override
@@ -392,18 +316,13 @@ public final class PermitGate extends Permits implements Bound {
         return capacity.adapts();
     }
 
-    /** How long the callers that got a permit waited. */
-    public Duration waitOfGranted() {
-        return tally.waits.ofGranted();
-    }
-
     /** The recent mean of the holds that no deadline or failure cut short, or zero. */
     public long wholeHold() {
-        return tally.wholeHold.nanos();
+        return stats.wholeHold.nanos();
     }
 
     public GateSnapshot snapshot() {
-        return tally.snapshot(this, label.kind(), capacity.baseline(), clock.now());
+        return stats.snapshot(this, label.kind(), capacity.baseline(), clock.now());
     }
 
     @Override
@@ -428,7 +347,7 @@ public final class PermitGate extends Permits implements Bound {
 
     @Override
     public Refusals refusals() {
-        return tally.refusals;
+        return stats.refusals;
     }
 
     @Override

@@ -34,14 +34,13 @@ abstract class Permits {
         return (seen & USE_MASK) < permits;
     }
 
-    /** How many permits had been handed out. */
-    static long numberOf(long seen) {
-        return seen >>> USE_BITS;
-    }
-
     /** Takes a permit, free or not, unless one has been taken or given back since. */
     final boolean takeIfStill(long seen) {
         return STATE.compareAndSet(this, seen, seen + ONE_TAKEN);
+    }
+
+    final void takeRegardless() {
+        STATE.addAndGet(this, ONE_TAKEN);
     }
 
     final void giveBack() {
@@ -50,7 +49,7 @@ abstract class Permits {
 
     /** How many permits have been handed out. */
     public final long granted() {
-        return numberOf(state);
+        return state >>> USE_BITS;
     }
 
     public final int capacity() {

@@ -10,14 +10,14 @@ public final class ThreadWaiter extends Waiter {
     private final PermitGate gate;
     private final ThreadState thread;
 
-    public ThreadWaiter(PermitGate gate, ThreadState thread, Claim claim, long maxWait) {
-        super(claim, maxWait);
+    public ThreadWaiter(PermitGate gate, ThreadState thread, PermitRequest request, long maxWait) {
+        super(request, maxWait);
         this.gate = gate;
         this.thread = thread;
     }
 
     /**
-     * Joins the line, and returns once the state is final. A thread that is cancelled withdraws, and answers false. It
+     * Joins the queue, and returns once the state is final. A thread that is cancelled withdraws, and answers false. It
      * may have been granted a permit all the same.
      */
     public boolean await(Mode mode) {

@@ -1,38 +1,36 @@
 package dev.coppice.internal.gate;
 
+import dev.coppice.OverloadedException;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Work;
-import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.util.WaitQueue;
 import dev.coppice.snapshot.GateSnapshot;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One request for one permit. Its state changes once, under the lock of its gate. */
+/** A caller that waits for one permit. Its state changes once, under the lock of its gate. */
 public abstract class Waiter {
 
     private static final long LONG_WAIT = TimeUnit.MILLISECONDS.toNanos(10);
 
-    final Claim claim;
+    final PermitRequest request;
     private final long maxWait;
 
     // Guarded by the gate's lock.
-    /** Set while it is in the line. */
-    @Nullable Party party;
+    /** Set while it is in the queue. */
+    @Nullable WaiterGroup group;
     WaitQueue.@Nullable Place<Waiter> place;
-    /** A steady one's second place, and how many will have been served when a plain queue would get to it. */
-    WaitQueue.@Nullable Place<Waiter> steadyPlace;
-    long turn;
+    /** A buffered waiter's second place, and how many will have been served when a FIFO queue would get to it. */
+    WaitQueue.@Nullable Place<Waiter> fifoPlace;
+    long fifoTurn;
     /** Whether its wait is a sign of overload. That of background work is not. */
-    boolean counted;
+    boolean interactive;
     long since;
     long givesUpAt;
     private long startBy;
     private boolean patient;
     private boolean shedByDefault;
-    /** What it will be granted. It is made beforehand, so that handing it over takes no memory. */
-    GatePermit.@Nullable Timed prepared;
     /** Links the waiters that one holder of the lock has yet to wake. */
     @Nullable Waiter nextToWake;
 
@@ -45,9 +43,9 @@ public abstract class Waiter {
     private @Nullable Refusal refusal;
     private volatile State state = State.WAITING;
 
-    /** Makes a request whose owner will wait for at most {@code maxWait}. */
-    protected Waiter(Claim claim, long maxWait) {
-        this.claim = claim;
+    /** Makes a waiter whose owner will wait for at most {@code maxWait}. */
+    protected Waiter(PermitRequest request, long maxWait) {
+        this.request = request;
         this.maxWait = maxWait;
     }
 
@@ -58,7 +56,7 @@ public abstract class Waiter {
         return state;
     }
 
-    /** The permit, if one was granted. Whoever made the request must release it. */
+    /** The permit, if one was granted. Whoever made the waiter must release it. */
     public final @Nullable GatePermit permit() {
         return state == State.GRANTED ? permit : null;
     }
@@ -68,22 +66,22 @@ public abstract class Waiter {
         return state == State.REFUSED ? refusal : null;
     }
 
-    /** It is about to join the line of a gate, which may be one that sheds work that came through no door. */
-    final void prepare(PermitGate gate, Mode mode, boolean shedsAll, long now) {
-        prepared = new GatePermit.Timed(gate, claim);
+    /** Called before it joins the queue. An adaptive gate also sheds work that has not asked to be admitted. */
+    final void prepare(PermitGate gate, Mode mode, long now) {
         part = treeTime() instanceof TreeTime time ? time.begin(gate.kind().word, gate.name(), now) : null;
         joined = gate;
         since = now;
         patient = mode == Mode.WAIT_REGARDLESS;
-        shedByDefault = shedsAll;
-        counted = claim.isAwaited() || (shedsAll && !patient && !claim.isSteady());
+        shedByDefault = gate.adapts();
+        interactive = request.isInteractive() || (shedByDefault && !patient && !request.isBuffered());
         givesUpAt = Nanos.plus(now, maxWait);
-        startBy = Nanos.plus(now, claim.slack());
+        startBy = request.requester() instanceof Requester root
+                ? Nanos.plus(now, gate.policy().slack(root, request.remaining)) : Nanos.FOREVER;
     }
 
     /** Where its wait is timed, if it is a tree's. */
     protected @Nullable TreeTime treeTime() {
-        return claim.pass == null ? null : claim.pass.claimant.time;
+        return request.requester() instanceof Requester root ? root.time() : null;
     }
 
     private void endWait() {
@@ -96,14 +94,10 @@ public abstract class Waiter {
         }
     }
 
-    /** Tells {@code work}, which the calling thread runs, of a long wait. It never throws: a permit would be lost. */
+    /** Tells {@code work}, which the calling thread runs, if the wait was long. */
     public final void tellOfWait(@Nullable Work work) {
         if (work != null && state != State.WAITING && waited >= LONG_WAIT && joined != null) {
-            try {
-                work.noteLongWait(joined.kind().word, joined.name(), waited);
-            } catch (Error failure) {
-                ErrorSurvival.report(failure);
-            }
+            work.noteLongWait(joined.kind().word, joined.name(), waited);
         }
     }
 
@@ -113,12 +107,12 @@ public abstract class Waiter {
     }
 
     final boolean mayBeShed() {
-        return !patient && claim.mayBeDropped(shedByDefault);
+        return !patient && request.mayBeDropped(shedByDefault);
     }
 
-    /** Whether it may have to make room in a full line, for one that goes ahead of it. */
+    /** Whether it may have to make room in a full queue, for one that goes ahead of it. */
     final boolean mayBeDisplaced() {
-        return !patient && claim.mayBeDropped(true);
+        return !patient && request.mayBeDropped(true);
     }
 
     final long maxWait() {
@@ -145,18 +139,20 @@ public abstract class Waiter {
     /** Each but the first is final. */
     public enum State { WAITING, GRANTED, REFUSED, WITHDRAWN }
 
-    /** Why a gate turns a waiter away. */
+    /** Why a gate rejects a waiter. */
     public enum Refusal {
-        MAY_NOT_WAIT(GateSnapshot.Reason.FULL),
-        LINE_FULL(GateSnapshot.Reason.FULL),
-        WAITED_TOO_LONG(GateSnapshot.Reason.TIMEOUT),
-        SHED(GateSnapshot.Reason.QUEUE),
-        TOO_LATE(GateSnapshot.Reason.DEADLINE);
+        MAY_NOT_WAIT(GateSnapshot.Reason.FULL, OverloadedException.Reason.WOULD_DEADLOCK),
+        QUEUE_FULL(GateSnapshot.Reason.FULL, OverloadedException.Reason.FULL),
+        WAITED_TOO_LONG(GateSnapshot.Reason.TIMEOUT, OverloadedException.Reason.TIMEOUT),
+        SHED(GateSnapshot.Reason.QUEUE, OverloadedException.Reason.SHED),
+        TOO_LATE(GateSnapshot.Reason.DEADLINE, OverloadedException.Reason.SHED);
 
-        final GateSnapshot.Reason reason;
+        public final OverloadedException.Reason thrownAs;
+        final GateSnapshot.Reason countedAs;
 
-        Refusal(GateSnapshot.Reason reason) {
-            this.reason = reason;
+        Refusal(GateSnapshot.Reason countedAs, OverloadedException.Reason thrownAs) {
+            this.countedAs = countedAs;
+            this.thrownAs = thrownAs;
         }
     }
 

@@ -3,7 +3,7 @@ package dev.coppice.internal.gate;
 import dev.coppice.internal.util.Mutex;
 import org.jspecify.annotations.Nullable;
 
-/** A gate's lock. Whoever releases it wakes the waiters whose fate it has decided, and takes no memory for that. */
+/** A gate's lock. Whoever releases it wakes the waiters that were granted, refused or withdrawn under it. */
 final class WakingLock {
 
     private final Mutex mutex = new Mutex();

@@ -1,4 +1,4 @@
-/** The one mechanism behind the bounds: permits, waiters, and the policies for capacity and order. Not API. */
+/** Permits, waiters and the fair queue: the one mechanism behind every bound. Not API. */
 @NullMarked
 package dev.coppice.internal.gate;
 

@@ -6,24 +6,25 @@ import dev.coppice.Body;
 import dev.coppice.Limit;
 import dev.coppice.OverloadedException;
 import dev.coppice.internal.gate.Capacity;
-import dev.coppice.internal.gate.Claim;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.gate.Shedding;
+import dev.coppice.internal.gate.PermitRequest;
 import dev.coppice.internal.gate.ThreadWaiter;
 import dev.coppice.internal.gate.Waiter;
+import dev.coppice.internal.overload.OverloadErrors;
+import dev.coppice.internal.overload.SheddingPolicy;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.Sleep;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.AllOrNothing;
-import dev.coppice.internal.tree.Claims;
-import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.RootHandle;
+import dev.coppice.internal.tree.PermitRequests;
 import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.internal.tree.ScopeRoot;
 import dev.coppice.internal.tree.SharedWork;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** The {@link Limit}: a gate, and the words for its refusals. */
 public final class FairLimit implements Limit {
 
-    private final Forest forest;
+    private final TreeContext context;
     private final String name;
     private final PermitGate gate;
     private final Outcomes signalled;
@@ -46,12 +47,13 @@ public final class FairLimit implements Limit {
     private volatile @Nullable GateShare share;
 
     /** Makes a limit, which asks {@code signalled} about failures while it is adaptive. */
-    public FairLimit(Forest forest, String name, LimitSettings settings, Outcomes signalled) {
-        this.forest = forest;
+    public FairLimit(TreeContext context, String name, LimitSettings settings, Outcomes signalled) {
+        this.context = context;
         this.name = name;
         this.settings = settings;
         this.signalled = signalled;
-        this.gate = new PermitGate(label(), settings.newCapacity(forest.timers), settings.maxWaiters(), forest.timers);
+        this.gate = SheddingPolicy.newGate(
+                label(), settings.newCapacity(context.timers()), settings.maxWaiters(), context.timers());
     }
 
     private GateLabel label() {
@@ -72,21 +74,21 @@ public final class FairLimit implements Limit {
     /** Takes effect for the next caller. An adaptive limit that stays so keeps what it has learnt. */
     public synchronized void configure(LimitSettings next) {
         settings = next;
-        reshape(old -> old.adapts() == next.adaptive()
-                ? old.resized(next.permits()) : old.replacedBy(next.newCapacity(forest.timers)));
+        reconfigure(old -> old.adapts() == next.adaptive()
+                ? old.resized(next.permits()) : old.replacedBy(next.newCapacity(context.timers())));
     }
 
-    synchronized void reshape(UnaryOperator<Capacity> change) {
-        gate.reshape(label(), change, settings.maxWaiters());
+    synchronized void reconfigure(UnaryOperator<Capacity> change) {
+        gate.reconfigure(label(), change, settings.maxWaiters());
     }
 
     public synchronized LimitShare share() {
         if (share instanceof GateShare made) {
             return made;
         }
-        GateShare made = new GateShare(this, forest.timers);
+        GateShare made = new GateShare(this, context.timers());
         share = made;
-        reshape(made.capacity::replacedBy);
+        reconfigure(made.capacity::replacedBy);
         return made;
     }
 
@@ -107,7 +109,7 @@ public final class FairLimit implements Limit {
     @Override
     public <T extends @Nullable Object, X extends Throwable> T call(Duration timeout, Body<T, X> body) throws X {
         long nanos = Nanos.of(timeout);
-        return this.<T, X>call(() -> ScopeNode.<T, X>run(forest, name, nanos, _ -> body.call()));
+        return this.<T, X>call(() -> ScopeNode.<T, X>run(context, name, nanos, _ -> body.call()));
     }
 
     /** Calls through the decorator. The first attempt uses {@code inHand}, which the caller's task holds already. */
@@ -121,36 +123,25 @@ public final class FairLimit implements Limit {
         }
     }
 
-    /** It calls the body in one place and hands it to nothing, so that the JIT can do without any allocation. */
     private <T extends @Nullable Object, X extends Throwable> T callOnce(Body<T, X> body, boolean patient) throws X {
         ThreadState thread = ThreadState.current();
-        thread.checkpoint();
-        GatePermit permit = gate.tryAcquireUntimed() ? null : take(thread, patient);
+        GatePermit permit = acquire(thread, patient);
         HeldResource outer = thread.held();
-        HeldResource held = new HeldResource(gate).within(outer);
-        thread.setHeld(held);
-        Throwable failure = null;
+        thread.setHeld(permit.within(outer));
         try {
-            return body.call();
-        } catch (Throwable thrown) {
-            failure = thrown;
-            throw thrown;
+            return callAndRelease(permit, body);
         } finally {
-            held.markReleased();
             thread.setHeld(outer);
-            release(permit, failure);
         }
     }
 
-    private void release(@Nullable GatePermit permit, @Nullable Throwable failure) {
-        if (permit == null) {
-            gate.releaseUntimed();
-            return;
-        }
+    private <T extends @Nullable Object, X extends Throwable> T callAndRelease(GatePermit permit, Body<T, X> body)
+            throws X {
         try {
-            if (failure != null) {
-                permit.settle(outcomes().ofFailure(failure));
-            }
+            return body.call();
+        } catch (Throwable thrown) {
+            permit.settle(outcomes().ofFailure(thrown));
+            throw thrown;
         } finally {
             permit.release(Permit.Outcome.SUCCEEDED);
         }
@@ -159,36 +150,31 @@ public final class FairLimit implements Limit {
     /** Takes a permit. A patient caller is bound by its deadline alone. */
     GatePermit acquire(ThreadState thread, boolean patient) {
         thread.checkpoint();
-        return take(thread, patient);
+        return take(thread, PermitRequests.of(Node.on(thread), gate), patient);
     }
 
     /** Takes a place in a batch's window. That gate lives no longer than the batch, so no tree may remember it. */
     GatePermit acquirePlace(ThreadState thread) {
         thread.checkpoint();
-        return take(thread, Claim.ANONYMOUS, true);
+        return take(thread, PermitRequest.ANONYMOUS, true);
     }
 
-    private GatePermit take(ThreadState thread, boolean patient) {
-        return gate.tryAcquireSample() instanceof GatePermit sample
-                ? sample : take(thread, Claims.of(Node.on(thread), gate), patient);
+    private GatePermit take(ThreadState thread, PermitRequest request, boolean patient) {
+        GatePermit free = gate.tryAcquire(request);
+        return free != null ? free : await(thread, request, patient);
     }
 
-    private GatePermit take(ThreadState thread, Claim claim, boolean patient) {
-        GatePermit free = gate.tryAcquire(claim);
-        return free != null ? free : await(thread, claim, patient);
-    }
-
-    private GatePermit await(ThreadState thread, Claim claim, boolean patient) {
+    private GatePermit await(ThreadState thread, PermitRequest request, boolean patient) {
         Node node = Node.on(thread);
         LimitSettings now = settings;
-        boolean mustFinish = Claims.mustFinish(node);
+        boolean mustFinish = mustFinish(node);
         long maxWait = maxWait(now, mustFinish);
-        ThreadWaiter waiter = queue(thread, claim, patient || (mustFinish && !now.maxWaitersSet()),
+        ThreadWaiter waiter = queue(thread, request, patient || (mustFinish && !now.maxWaitersSet()),
                 patient ? Nanos.FOREVER : maxWait);
         if (!mustFinish && node != null && isByDefault(waiter.refusal(), now)
-                && (Claims.mustFinish(node) || SharedWork.includes(node))) {
+                && (mustFinish(node) || SharedWork.includes(node))) {
             maxWait = maxWait(now, true);
-            waiter = queue(thread, claim, true, maxWait);
+            waiter = queue(thread, request, true, maxWait);
         }
         AllOrNothing.catchUp(node);
         GatePermit permit = waiter.permit();
@@ -202,44 +188,51 @@ public final class FairLimit implements Limit {
             return permit;
         }
         String permits = share == null ? "permits" : "fleet-permits";
-        OverloadedException refusal = switch (requireNonNull(waiter.refusal())) {
-            case MAY_NOT_WAIT -> refusal(thread, "is full, and the caller or an ancestor already holds one of its "
+        Waiter.Refusal why = requireNonNull(waiter.refusal());
+        OverloadedException refusal = switch (why) {
+            case MAY_NOT_WAIT -> refusal(thread, why, "is full, and the caller or an ancestor already holds one of its "
                     + "permits, so waiting could deadlock", permits,
                     "Give the inner calls a limit of their own, or raise " + property(permits) + ".");
-            case LINE_FULL -> refusal(thread, "is full", permits, gate.remedy());
-            case WAITED_TOO_LONG -> refusal(thread, "had no permit within " + Nanos.format(maxWait), "max-wait",
+            case QUEUE_FULL -> refusal(thread, why, "is full", permits, gate.remedy());
+            case WAITED_TOO_LONG -> refusal(thread, why, "had no permit within " + Nanos.format(maxWait), "max-wait",
                     gate.adapts() ? "Raise " + property("max-wait") + " or give what it calls more capacity."
                             : "Raise " + property(permits) + " or max-wait.");
-            case SHED, TOO_LATE -> Shedding.refusal(gate, waiter.refusal(), thread.path());
+            case SHED, TOO_LATE -> OverloadErrors.refusal(gate, why, thread.path());
         };
-        RootHandle.noteSetback(node, refusal);
+        ScopeRoot.noteRefusalOrTimeout(node, refusal);
         throw refusal;
     }
 
-    private ThreadWaiter queue(ThreadState thread, Claim claim, boolean regardless, long maxWait) {
-        ThreadWaiter waiter = new ThreadWaiter(gate, thread, claim, maxWait);
+    private static boolean mustFinish(@Nullable Node node) {
+        return node != null && node.root().mustFinish();
+    }
+
+    private ThreadWaiter queue(ThreadState thread, PermitRequest request, boolean regardless, long maxWait) {
+        ThreadWaiter waiter = new ThreadWaiter(gate, thread, request, maxWait);
         waiter.await(thread.holds(gate) ? Waiter.Mode.NO_WAIT
                 : regardless ? Waiter.Mode.WAIT_REGARDLESS : Waiter.Mode.WAIT_IF_ROOM);
         return waiter;
     }
 
     private long maxWait(LimitSettings now, boolean mustFinish) {
-        return mustFinish && !now.maxWaitSet() ? Nanos.plus(now.maxWait(), forest.times.overrun()) : now.maxWait();
+        return mustFinish && !now.maxWaitSet()
+                ? Nanos.plus(now.maxWait(), context.cancellations().times().overrun()) : now.maxWait();
     }
 
     /** Returns true for a refusal that comes from no number which somebody has set. */
     private static boolean isByDefault(Waiter.@Nullable Refusal why, LimitSettings now) {
         return why != null && switch (why) {
             case SHED, TOO_LATE -> true;
-            case LINE_FULL -> !now.maxWaitersSet();
+            case QUEUE_FULL -> !now.maxWaitersSet();
             case WAITED_TOO_LONG -> !now.maxWaitSet();
             case MAY_NOT_WAIT -> false;
         };
     }
 
-    private OverloadedException refusal(ThreadState thread, String situation, String setting, String remedy) {
-        String state = "Limit '" + name + "' " + situation + " (" + inUse() + " running, " + waiting() + " waiting)";
-        return Refusals.explain(name, state, thread.path(), property(setting), remedy);
+    private OverloadedException refusal(
+            ThreadState thread, Waiter.Refusal why, String situation, String setting, String remedy) {
+        String state = gate.title() + " " + situation + " (" + inUse() + " running, " + waiting() + " waiting)";
+        return Refusals.explain(why.thrownAs, name, state, thread.path(), property(setting), remedy);
     }
 
     private String property(String setting) {
@@ -266,9 +259,10 @@ public final class FairLimit implements Limit {
     }
 
     public LimitSnapshot snapshot() {
+        GateSnapshot now = gate.snapshot();
         return new LimitSnapshot(
-                permits(), inUse(), waiting(), gate.maxWaiting(), gate.granted(), gate.waitOfGranted(),
-                gate.refusals().count());
+                now.capacity(), now.inUse(), now.waiting(), gate.maxWaiting(), gate.granted(), now.totalWait(),
+                now.refused());
     }
 
     @Override
@@ -307,15 +301,7 @@ public final class FairLimit implements Limit {
                 return callOnce(body, patient);
             }
             inHand = null;
-            Throwable failure = null;
-            try {
-                return body.call();
-            } catch (Throwable thrown) {
-                failure = thrown;
-                throw thrown;
-            } finally {
-                release(permit, failure);
-            }
+            return callAndRelease(permit, body);
         }
 
         @Override

@@ -1,7 +1,6 @@
 package dev.coppice.internal.limit;
 
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.gate.SharedCapacity;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.spi.LimitShare;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +36,7 @@ final class GateShare implements LimitShare {
             throw new IllegalArgumentException("The share of limit '" + limit.name() + "' must be between 0 and "
                     + PermitGate.MAX_PERMITS + " permits, not " + permits + ".");
         }
-        limit.reshape(_ -> capacity.withShare(permits));
+        limit.reconfigure(_ -> capacity.withShare(permits));
     }
 
     @Override
@@ -59,7 +58,7 @@ final class GateShare implements LimitShare {
         int permits = gate.capacity();
         double demand = Math.max(gate.inUse() + gate.waiting(), Long.signum(granted - grantedBefore));
         if (countRefusals() || waits != waitsBefore || gate.waiting() > 0) {
-            // A short line need not mean little work: a batch has only one waiter.
+            // A short queue need not mean little work: a batch has only one waiter.
             demand = Math.max(Math.max(demand, permits) + turnedAway, Math.max(1, 2 * permits));
         }
         // An adaptive limit that stays below its share needs room to double, and no more.

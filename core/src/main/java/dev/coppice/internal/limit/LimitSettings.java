@@ -1,6 +1,5 @@
 package dev.coppice.internal.limit;
 
-import dev.coppice.internal.gate.AdaptiveCapacity;
 import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.timer.Timers;
 import java.util.concurrent.TimeUnit;

@@ -7,10 +7,11 @@ import dev.coppice.CheckedFunction;
 import dev.coppice.OverloadedException;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.task.TaskFactory;
+import dev.coppice.internal.task.TaskSpec;
 import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.TaskSpec;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.Permit;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cap the batch's own bound on concurrency, or zero
  */
-public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean patient) implements Batch {
+public record LimitedBatch(TreeContext context, TaskFactory tasks, FairLimit limit, int cap, boolean patient)
+        implements Batch {
 
     @Override
     public Batch maxConcurrency(int items) {
@@ -34,12 +36,12 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
             throw new IllegalArgumentException(
                     "maxConcurrency must be between 1 and " + PermitGate.MAX_PERMITS + ", not " + items + ".");
         }
-        return new LimitedBatch(forest, limit, items, patient);
+        return new LimitedBatch(context, tasks, limit, items, patient);
     }
 
     @Override
     public Batch waitForPermits() {
-        return new LimitedBatch(forest, limit, cap, true);
+        return new LimitedBatch(context, tasks, limit, cap, true);
     }
 
     @Override
@@ -83,8 +85,8 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
         int width = cap > 0 ? cap : decorated ? Math.max(1, limit.permits()) : 0;
         FairLimit window = width == 0 ? null
                 : new FairLimit(
-                        forest, limit.name(), new LimitSettings(width, false, 0, 0, true, true), Outcomes.PLAIN);
-        ScopeNode.<Boolean, RuntimeException>run(forest, limit.name() + " batch", Nanos.FOREVER, scope -> {
+                        context, limit.name(), new LimitSettings(width, false, 0, 0, true, true), Outcomes.PLAIN);
+        ScopeNode.<Boolean, RuntimeException>run(context, limit.name() + " batch", Nanos.FOREVER, scope -> {
             for (A item : items) {
                 try {
                     if (window != null && cap == 0 && limit.varies()) {
@@ -92,7 +94,7 @@ public record LimitedBatch(Forest forest, FairLimit limit, int cap, boolean pati
                         window.resize(Math.min(limit.permits() + 1, PermitGate.MAX_PERMITS));
                     }
                     Action<Exception> work = workFor.apply(item);
-                    TaskSpec spec = scope.task(limit.name());
+                    TaskSpec spec = tasks.task(scope, limit.name());
                     GatePermit permit = admit(spec, window);
                     spec.spawn(() -> attempt(item, work, permit, decorated, onError));
                 } catch (OverloadedException refusal) {

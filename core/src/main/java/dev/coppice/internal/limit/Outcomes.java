@@ -2,6 +2,7 @@ package dev.coppice.internal.limit;
 
 import dev.coppice.CancelCause;
 import dev.coppice.OverloadedException;
+import dev.coppice.internal.util.Causes;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Permit;
@@ -17,8 +18,6 @@ public record Outcomes(Predicate<Throwable> overloadSignal) {
     /** For a limit that learns nothing from them. */
     public static final Outcomes PLAIN = new Outcomes(_ -> false);
 
-    private static final int MAX_CAUSES = 32;
-
     /** Judges what the calling thread's call has thrown. */
     Permit.Outcome ofFailure(Throwable thrown) {
         if (Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cut) {
@@ -26,8 +25,7 @@ public record Outcomes(Predicate<Throwable> overloadSignal) {
             return cut.cause() == CancelCause.DEADLINE && !cut.isClientTimeout()
                     ? Permit.Outcome.FAILED : Permit.Outcome.IGNORED;
         }
-        Throwable cause = thrown;
-        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++, cause = cause.getCause()) {
+        for (Throwable cause : Causes.of(thrown)) {
             if (isSignal(cause)) {
                 return Permit.Outcome.OVERLOADED;
             }

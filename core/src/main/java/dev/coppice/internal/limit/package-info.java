@@ -1,4 +1,4 @@
-/** Named limits, and the batches that run under them. Not API. */
+/** Named limits with fixed, adaptive or shared capacity, and the batches that run under them. Not API. */
 @NullMarked
 package dev.coppice.internal.limit;
 

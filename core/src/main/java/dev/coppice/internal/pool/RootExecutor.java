@@ -2,11 +2,10 @@ package dev.coppice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Launcher;
-import dev.coppice.internal.tree.TaskFuture;
-import dev.coppice.internal.tree.TaskNode;
-import dev.coppice.internal.tree.TaskSpec;
+import dev.coppice.internal.task.Launcher;
+import dev.coppice.internal.task.TaskFuture;
+import dev.coppice.internal.task.TaskNode;
+import dev.coppice.internal.task.TaskSpec;
 import dev.coppice.internal.util.Nanos;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -37,19 +36,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RootExecutor implements ExecutorService {
 
-    private final Forest forest;
     private final Launcher launcher;
-    private final Supplier<String> names;
+    private final Supplier<TaskSpec> specs;
     private final Set<Job<?>> live = ConcurrentHashMap.newKeySet();
     private final CountDownLatch terminated = new CountDownLatch(1);
     private volatile boolean shutdown;
     private volatile boolean stopped;
 
-    /** Makes an executor that asks {@code names}, on the submitting thread, what to call each job. */
-    public RootExecutor(Forest forest, Launcher launcher, Supplier<String> names) {
-        this.forest = forest;
+    /** Makes an executor that asks {@code specs}, on the submitting thread, for the task of each job. */
+    public RootExecutor(Launcher launcher, Supplier<TaskSpec> specs) {
         this.launcher = launcher;
-        this.names = names;
+        this.specs = specs;
     }
 
     @Override
@@ -80,7 +77,7 @@ public final class RootExecutor implements ExecutorService {
             job.leave();
             throw new RejectedExecutionException("This executor has been shut down.");
         }
-        TaskSpec spec = new TaskSpec(forest, null, names.get());
+        TaskSpec spec = specs.get();
         TaskNode<T> task;
         try {
             task = (hasFuture ? spec.observed() : spec).spawnOn(launcher, job::perform);

@@ -2,20 +2,22 @@ package dev.coppice.internal.pool;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.WhenFull;
-import dev.coppice.internal.gate.Claim;
+import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.gate.Shedding;
+import dev.coppice.internal.gate.PermitRequest;
 import dev.coppice.internal.gate.ThreadWaiter;
 import dev.coppice.internal.gate.Waiter;
+import dev.coppice.internal.overload.OverloadErrors;
+import dev.coppice.internal.overload.SheddingPolicy;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.report.TreeTime;
+import dev.coppice.internal.task.Launcher;
+import dev.coppice.internal.task.TaskNode;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
-import dev.coppice.internal.tree.Claims;
-import dev.coppice.internal.tree.Launcher;
-import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.tree.PermitRequests;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.util.TimeSum;
@@ -27,13 +29,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks on platform threads. Its gate has a permit for each thread, and the gate's line is its queue.
+ * Runs tasks on platform threads. Its gate has a permit for each thread, and the gate's queue is the pool's.
  *
  * <ol>
  *   <li>A task's permit returns before its joiners wake, though its thread may not be back yet. Otherwise a caller who
  *       joins one task and submits the next could be refused by a pool that is not full.
- *   <li>With {@link WhenFull#WAIT} the line has no bound. The submitter of a task in the line waits instead, at a
- *       second gate with a permit for each place in the queue, until it has one or the task has left the line.
+ *   <li>With {@link WhenFull#WAIT} that queue has no bound. The submitter of a queued task waits instead, at a
+ *       second gate with a permit for each place in the queue, until it has one or the task has left the queue.
  * </ol>
  */
 public final class ThreadPool implements Launcher {
@@ -52,7 +54,8 @@ public final class ThreadPool implements Launcher {
         this.firstQueueCapacity = settings.queueCapacity();
         GateLabel label = new GateLabel(GateSnapshot.Kind.POOL, settings.name(),
                 "Raise " + threadsProperty() + " or queue-capacity.", threadsProperty());
-        this.gate = new PermitGate(label, settings.threads(), settings.queueCapacity(), clock);
+        this.gate = SheddingPolicy.newGate(
+                label, new Capacity.Fixed(settings.threads()), settings.queueCapacity(), clock);
         this.places = new PermitGate(label, settings.queueCapacity(), 0, clock);
         // A task that got its permit before the pool shrank must still get a thread.
         this.threads = new PoolThreads(settings, () -> Math.max(gate.capacity(), gate.inUse()), starter);
@@ -68,14 +71,14 @@ public final class ThreadPool implements Launcher {
         settings = new PoolSettings(
                 old.name(), old.threadsProperty(), maxThreads, queueCapacity, whenFull, old.queueSet(),
                 old.keepAlive());
-        gate.reshape(gate.label(), capacity -> capacity.resized(maxThreads), queueCapacity);
+        gate.reconfigure(gate.label(), capacity -> capacity.resized(maxThreads), queueCapacity);
         places.resize(queueCapacity);
     }
 
     @Override
     public void launch(TaskNode<?> task, ThreadState spawner) {
         PoolSeat seat = new PoolSeat(task, settings.whenFull() == WhenFull.WAIT
-                ? new ThreadWaiter(places, spawner, Claim.ANONYMOUS, Nanos.FOREVER) : null);
+                ? new ThreadWaiter(places, spawner, PermitRequest.ANONYMOUS, Nanos.FOREVER) : null);
         if (!task.take(seat)) {
             return;
         }
@@ -90,7 +93,7 @@ public final class ThreadPool implements Launcher {
     /** A queue that has its default length does not refuse a request that has had an effect. */
     private boolean exempts(TaskNode<?> task) {
         PoolSettings now = settings;
-        return !now.queueSet() && now.queueCapacity() == firstQueueCapacity && Claims.mustFinish(task);
+        return !now.queueSet() && now.queueCapacity() == firstQueueCapacity && task.root().mustFinish();
     }
 
     private void awaitPlace(PoolSeat seat, ThreadWaiter place, ThreadState spawner) {
@@ -105,16 +108,16 @@ public final class ThreadPool implements Launcher {
 
     private OverloadedException refusal(TaskNode<?> task, Waiter.Refusal why) {
         if (why == Waiter.Refusal.SHED || why == Waiter.Refusal.TOO_LATE) {
-            return Shedding.refusal(gate, why, task.path());
+            return OverloadErrors.refusal(gate, why, task.path());
         }
         boolean nested = why == Waiter.Refusal.MAY_NOT_WAIT;
         String situation = nested
                 ? "has no free thread, and the caller or an ancestor is running on it, so waiting could deadlock"
                 : "is full";
         return Refusals.explain(
+                why.thrownAs,
                 gate.name(),
-                "The " + gate.name() + " pool " + situation + " (" + gate.inUse() + " running, " + gate.waiting()
-                        + " queued)",
+                gate.title() + " " + situation + " (" + gate.inUse() + " running, " + gate.waiting() + " queued)",
                 task.path(),
                 threadsProperty(),
                 nested ? "Run the inner work directly, or raise " + threadsProperty() + "." : gate.remedy());
@@ -151,14 +154,14 @@ public final class ThreadPool implements Launcher {
         private long waited;
 
         PoolSeat(TaskNode<?> task, @Nullable ThreadWaiter place) {
-            super(task.parent() == null ? Claim.UNATTENDED : Claims.of(task, gate), Nanos.FOREVER);
+            super(task.parent() == null ? PermitRequest.UNATTENDED : PermitRequests.of(task, gate), Nanos.FOREVER);
             this.task = task;
             this.place = place;
         }
 
         @Override
         protected TreeTime treeTime() {
-            return Claims.timeOf(task);
+            return task.root().time();
         }
 
         @Override

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Adds up the roots of one kind and name, as they end. Reading it takes no lock, so the watchdog may. */
 public final class Profile {
 
-    private static final int OUTCOMES = Outcome.values().length;
+    private static final int OUTCOMES = RootEnd.Outcome.values().length;
 
     public final String kind;
     public final String name;
@@ -36,23 +36,31 @@ public final class Profile {
         this.listeners = listeners;
     }
 
-    /** Takes in a root that has ended at {@code now}. Its time is null if it never waited. */
-    public void add(Outcome outcome, long age, @Nullable TreeTime time, long now) {
-        long left = age;
-        TreeTime.Part most = outcome == Outcome.TIMED_OUT && time != null ? time.longerThan(age / 2, now) : null;
-        for (TreeTime.Part part = time == null ? null : time.first(); part != null; part = part.next) {
+    public void add(RootEnd end) {
+        long left = end.age();
+        boolean timedOut = end.outcome() == RootEnd.Outcome.TIMED_OUT;
+        TreeTime.Part most = timedOut ? end.time().longerThan(end.age() / 2, end.at()) : null;
+        for (TreeTime.Part part = end.time().first(); part != null; part = part.next) {
             Sums sums = waits.get(part.awaited) instanceof Sums known ? known : sumsFor(part.awaited);
-            long nanos = Math.clamp(part.nanosAt(now), 0, left);
+            long nanos = Math.clamp(part.nanosAt(end.at()), 0, left);
             left -= nanos;
             sums.time.add(nanos);
-            // In a long line, most get their permit just before their deadline. What they do next is not to blame.
-            if (outcome == Outcome.TIMED_OUT && (most == null ? part.metDeadline : part == most)) {
+            // In a long queue, most get their permit just before their deadline. What they do next is not to blame.
+            if (timedOut && (most == null ? part.metDeadline : part == most)) {
                 sums.deadlines.incrementAndGet();
             }
         }
         rest.add(left);
-        latencies.add(age);
-        outcomes.incrementAndGet(outcome.index());
+        latencies.add(end.age());
+        outcomes.incrementAndGet(end.outcome().index());
+    }
+
+    long count(RootEnd.Outcome outcome) {
+        return outcomes.get(outcome.index());
+    }
+
+    Duration totalTime() {
+        return waits.values().stream().map(sums -> sums.time.total()).reduce(rest.total(), Duration::plus);
     }
 
     private Sums sumsFor(Awaited awaited) {
@@ -83,16 +91,6 @@ public final class Profile {
         waits.forEach((awaited, sum) -> sums.put(awaited,
                 new RootProfile.Wait(awaited.kind(), awaited.subject(), sum.time.total(), sum.deadlines.get())));
         return new Reading(counts, latencies.read(), sums, rest.total());
-    }
-
-    /** How a root ended, in the order of {@link RootProfile.Figures}. */
-    public enum Outcome {
-        SUCCEEDED, FAILED, TIMED_OUT, REFUSED, CANCELLED;
-
-        @SuppressWarnings("EnumOrdinal") // It is never stored.
-        int index() {
-            return ordinal();
-        }
     }
 
     private record Sums(TimeSum time, AtomicLong deadlines) {

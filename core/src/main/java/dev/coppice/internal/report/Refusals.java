@@ -9,20 +9,15 @@ public final class Refusals {
 
     private final LongAdder count = new LongAdder();
 
-    /** Words a refusal: what happened, to whom, and which setting changes it. */
-    public static OverloadedException explain(
-            String bound, String situation, String whom, String property, String remedy) {
-        return new OverloadedException(situation + "; refused " + Log.printable(whom) + ". " + remedy, bound, property);
+    /** Returns an exception that says what happened, to whom, and which setting changes it. */
+    public static OverloadedException explain(OverloadedException.Reason reason, String bound, String situation,
+            String whom, String property, String remedy) {
+        String message = situation + "; refused " + Log.printable(whom) + ". " + remedy;
+        return new OverloadedException(message, reason, bound, property);
     }
 
     public void record() {
         count.increment();
-    }
-
-    /** Records a refusal, and {@linkplain #explain words} it. */
-    public OverloadedException refuse(String bound, String situation, String whom, String property, String remedy) {
-        record();
-        return explain(bound, situation, whom, property, remedy);
     }
 
     public long count() {

@@ -26,12 +26,15 @@ public final class SlowTrees {
         this.traceId = traceId;
     }
 
-    /** Takes a tree that is ending on this thread, with what was unfinished if it timed out. */
-    public void offer(String name, long age, @Nullable List<String> unfinished) {
-        if (unfinished != null || age >= slowNanos) {
-            Slow entry = new Slow(
-                    name, Instant.now(), Duration.ofNanos(age), unfinished != null, traceId.get(),
-                    unfinished == null ? List.of() : unfinished);
+    /** Returns the calling thread's trace id, if it has one. */
+    public @Nullable String currentTraceId() {
+        return traceId.get();
+    }
+
+    void offer(RootEnd end) {
+        if (end.unfinished() != null || end.age() >= slowNanos) {
+            Slow entry = new Slow(end.name(), Instant.now(), Duration.ofNanos(end.age()), end.unfinished() != null,
+                    end.traceId(), Objects.requireNonNullElse(end.unfinished(), List.of()));
             entries.set((int) (recorded.getAndIncrement() % KEPT), entry);
         }
     }

@@ -1,5 +1,6 @@
 package dev.coppice.internal.report;
 
+import dev.coppice.OverloadedException;
 import dev.coppice.Task;
 import dev.coppice.internal.thread.Work;
 import dev.coppice.snapshot.TaskCounts;
@@ -47,7 +48,9 @@ public final class TaskCounters {
             if (seen - ended >= bound) {
                 String situation = "Too many tasks are live (" + (seen - ended) + " of " + most
                         + (root ? ", and new roots stop at " + bound : "") + ")";
-                throw refusals.refuse("tasks", situation, task.path(), PROPERTY, "Raise " + PROPERTY + ".");
+                refusals.record();
+                throw Refusals.explain(OverloadedException.Reason.FULL, "tasks", situation, task.path(), PROPERTY,
+                        "Raise " + PROPERTY + ".");
             }
             if (admitted.compareAndSet(seen, seen + 1)) {
                 return;

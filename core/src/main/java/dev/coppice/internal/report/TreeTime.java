@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>{@link #earned} is what a wait would have been given had it always been open. So a wait's part is the growth
  *       of that figure, and beginning or ending one touches no other.
- *   <li>Ending a wait takes no memory, because a gate does it as it hands a permit over.
  *   <li>{@link #noteDeadline} takes no lock, because the timer calls it.
  * </ol>
  */

@@ -25,11 +25,6 @@ final class JdkScheduler implements Scheduler {
     }
 
     @Override
-    public Reach reach() {
-        return Reach.TASKS;
-    }
-
-    @Override
     public Thread newThread(Runnable body) {
         return JdkCarriers.newThread(body);
     }

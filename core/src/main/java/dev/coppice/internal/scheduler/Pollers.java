@@ -4,7 +4,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Carries the JDK's socket pollers. They are virtual threads that start once in a JVM, on the scheduler of whoever
@@ -16,25 +15,19 @@ final class Pollers implements Executor {
     private static final Pollers OF_THIS_JVM = new Pollers();
 
     private final Queue<StealingScheduler> hosts = new ConcurrentLinkedQueue<>();
-    private volatile @Nullable Thread starter;
-    private volatile boolean carried;
+    private boolean started;
 
     private Pollers() {}
 
-    /** Offers {@code scheduler} as a host until it {@linkplain #leave leaves}, and says whether pollers can come. */
-    static synchronized boolean host(StealingScheduler scheduler) {
+    /** Offers {@code scheduler} as a host until it {@linkplain #leave leaves}. Pollers that run already stay put. */
+    static synchronized void host(StealingScheduler scheduler) {
         Pollers pollers = OF_THIS_JVM;
         pollers.hosts.add(scheduler);
-        if (pollers.starter == null) {
-            CompletableFuture.runAsync(JdkInternals::startPollers, pollers::start).join();
+        if (!pollers.started) {
+            pollers.started = true;
+            Executor onRelay = run -> JdkInternals.threadsOn(pollers).newThread(run).start();
+            CompletableFuture.runAsync(JdkInternals::startPollers, onRelay).join();
         }
-        return pollers.carried;
-    }
-
-    private void start(Runnable starting) {
-        Thread thread = JdkInternals.threadsOn(this).newThread(starting);
-        starter = thread;
-        thread.start();
     }
 
     static void leave(StealingScheduler scheduler) {
@@ -44,9 +37,6 @@ final class Pollers implements Executor {
     /** A host that has just closed hands the run over to the JDK's scheduler, as it does any other. */
     @Override
     public void execute(Runnable run) {
-        if (Thread.currentThread() == starter) {
-            carried = true;
-        }
         if (hosts.peek() instanceof StealingScheduler host) {
             host.executePoller(run);
         } else {

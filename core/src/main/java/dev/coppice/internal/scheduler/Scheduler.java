@@ -1,31 +1,25 @@
 package dev.coppice.internal.scheduler;
 
 import dev.coppice.SchedulerType;
+import java.util.Locale;
 import java.util.function.BooleanSupplier;
 
 /** Carries a runtime's virtual threads. */
 public interface Scheduler extends AutoCloseable {
 
     /**
-     * Builds the scheduler that {@code type} asks for, or the best one available for {@code AUTO}.
-     *
-     * @param mayReachOut whether it may carry more than tasks, which it does only if it was asked for by name
+     * Builds the scheduler that {@code type} asks for. {@code AUTO} is the JDK's: Coppice's takes over the JVM's socket
+     * pollers, which an application that has opened {@code java.lang} for another library has not asked for.
      */
-    static Scheduler create(SchedulerType type, int workers, int maxSpares, boolean mayReachOut) {
-        String obstacle = JdkInternals.obstacle();
-        if (type == SchedulerType.JDK) {
-            return new JdkScheduler("coppice.scheduler.type is jdk");
+    static Scheduler create(SchedulerType type, int workers, int maxSpares) {
+        String reason = "coppice.scheduler.type is " + type.name().toLowerCase(Locale.ROOT);
+        if (type != SchedulerType.COPPICE) {
+            return new JdkScheduler(reason);
         }
-        if (obstacle == null) {
-            String reason = type == SchedulerType.AUTO ? "java.lang is open" : "coppice.scheduler.type is coppice";
-            // A lone worker has no spare, so one stall would stop every request.
-            return new StealingScheduler(
-                    workers, maxSpares, reason, mayReachOut && type == SchedulerType.COPPICE && workers > 1);
+        if (JdkInternals.obstacle() instanceof String obstacle) {
+            throw new SchedulerUnavailableException(reason + ", but " + obstacle + ".");
         }
-        if (type == SchedulerType.AUTO) {
-            return new JdkScheduler(obstacle + "; for the coppice scheduler, add " + JdkInternals.FLAG);
-        }
-        throw new SchedulerUnavailableException("coppice.scheduler.type is coppice, but " + obstacle + ".");
+        return new StealingScheduler(workers, maxSpares, reason);
     }
 
     /** {@code COPPICE} or {@code JDK}. */
@@ -34,7 +28,10 @@ public interface Scheduler extends AutoCloseable {
     /** Why this type was chosen. */
     String reason();
 
-    Reach reach();
+    /** Returns true if a server's virtual threads should be started on it, in place of the JDK's scheduler. */
+    default boolean takesRequests() {
+        return false;
+    }
 
     /** Makes an unstarted virtual thread. */
     Thread newThread(Runnable body);
@@ -68,7 +65,7 @@ public interface Scheduler extends AutoCloseable {
 
     /** Those that a server's virtual threads run on. */
     default Carriers carriersOfRequests() {
-        return reach() == Reach.TASKS ? new JdkCarriers() : carriers();
+        return takesRequests() ? carriers() : new JdkCarriers();
     }
 
     /** Stops the workers. Virtual threads that are still alive go on, on the JDK's scheduler. */

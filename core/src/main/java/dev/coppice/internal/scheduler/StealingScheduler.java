@@ -38,14 +38,13 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
     volatile boolean pollersMoved = true;
     private final int parallelism;
     private final String reason;
-    private final Reach reach;
     private final ThreadFactory threads = JdkInternals.threadsOn(this);
     private final AtomicReferenceArray<@Nullable Worker> seats;
     private final AtomicReference<Worker[]> workers = new AtomicReference<>(new Worker[0]);
     private final AtomicLong stealsOfFormerWorkers = new AtomicLong();
     private volatile boolean closed;
 
-    StealingScheduler(int parallelism, int maxSpares, String reason, boolean reachesOut) {
+    StealingScheduler(int parallelism, int maxSpares, String reason) {
         this.parallelism = parallelism;
         this.reason = reason;
         // With one worker, tasks may rely on never running in parallel.
@@ -54,11 +53,10 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
         for (int seat = 0; seat < parallelism; seat++) {
             hire(seat, "coppice-worker-" + seat);
         }
-        if (reachesOut) {
-            reach = Pollers.host(this) ? Reach.EVERYTHING : Reach.REQUESTS;
+        if (takesRequests()) {
+            Pollers.host(this);
         } else {
             JdkInternals.startPollers(); // Or the first task to wait for a socket would bring them here for good.
-            reach = Reach.TASKS;
         }
     }
 
@@ -207,9 +205,10 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
         return reason;
     }
 
+    /** A lone worker has no spare, so one stall would stop every request. */
     @Override
-    public Reach reach() {
-        return reach;
+    public boolean takesRequests() {
+        return parallelism > 1;
     }
 
     @Override
@@ -219,11 +218,7 @@ final class StealingScheduler implements Scheduler, Carriers, Executor {
 
     @Override
     public void startChild(String name, Runnable body) {
-        if (reach == Reach.TASKS) {
-            start(name, body);
-        } else {
-            execute(new Unstarted(this, name, body));
-        }
+        execute(new Unstarted(this, name, body));
     }
 
     @Override

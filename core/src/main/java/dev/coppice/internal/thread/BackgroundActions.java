@@ -84,20 +84,11 @@ public final class BackgroundActions {
                 perform(pending);
             }).start();
         } catch (OutOfMemoryError _) {
-            postpone(pending);
+            postponed.add(pending);
             return false;
         }
         started.release();
         return true;
-    }
-
-    private void postpone(Pending pending) {
-        try {
-            postponed.add(pending);
-        } catch (OutOfMemoryError lost) {
-            unfinished.decrementAndGet(); // Or shutdown would wait for it.
-            throw lost;
-        }
     }
 
     private void perform(Pending pending) {

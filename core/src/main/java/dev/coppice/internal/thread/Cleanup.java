@@ -5,8 +5,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's way out of one cancellation. The nodes of that thread which bear the same mark share it, so opening
- * another scope earns no second grace. All of it is guarded by the valve of the thread's {@link ThreadState}.
+ * One thread's way out of one cancellation. The nodes of that thread which have the same reason share it, so opening
+ * another scope earns no second grace. All of it is guarded by the interrupt lock of the thread's {@link ThreadState}.
  *
  * <ol>
  *   <li>Until the code has <i>noticed</i> the cancellation, an interrupt is due, and waits for a safe place.
@@ -37,7 +37,7 @@ public final class Cleanup {
     /**
      * Makes one. Unless it {@code repeats}, code that has noticed is never interrupted again during its grace.
      *
-     * @param earlier that of the mark which this one's has replaced. Its interrupt may still explain a flag.
+     * @param earlier that of the reason which this one's has replaced. Its interrupt may still explain a flag.
      */
     public Cleanup(long grace, boolean repeats, @Nullable Cleanup earlier) {
         this.consumed = earlier != null && earlier.consumed;

@@ -55,6 +55,10 @@ public final class Effects {
         return ofRequest == null ? new Effects(null, 0, this) : this;
     }
 
+    public boolean isOfAJob() {
+        return ofRequest != null;
+    }
+
     public boolean isAllOrNothing() {
         return clock != null;
     }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancelCause;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.util.Causes;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
  * One thread's place in the trees, and the handshake by which a cancellation interrupts it.
  *
  * <ol>
- *   <li>An interrupt is sent only through the {@link #valve}, and only if the thread's innermost node is cancelled at
- *       that moment. Unless it is forced, it goes only to one of the {@link SafeWaits}, and counts as consumed.
- *   <li>The thread closes the valve, and clears an interrupt of ours, before it leaves a cancelled node or enters code
+ *   <li>An interrupt is sent only under the {@link #interruptLock}, and only if the thread's innermost node is
+ *       cancelled at that moment. Unless it is forced, it goes only to one of the {@link SafeWaits}, and counts as
+ *       consumed.
+ *   <li>The thread masks interrupts, and clears an interrupt of ours, before it leaves a cancelled node or enters code
  *       that must not be interrupted. So an interrupt never outlives the node that it was meant for.
- *   <li>A canceller sets the mark, and then reads {@link #work}, {@link #activity} and the valve. The thread writes one
- *       of those, and then reads the mark. If the canceller leaves the interrupt to the thread, the thread knows.
+ *   <li>A canceller sets the reason, and then reads {@link #work}, {@link #activity} and the interrupt lock. The thread
+ *       writes one of those, and then reads the reason. If the canceller leaves the interrupt to the thread, the thread
+ *       knows.
  *   <li>Whether a cancelled node is still owed an interrupt is for its {@link Cleanup} to say.
  * </ol>
  *
@@ -33,11 +35,11 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadState implements Thread.UncaughtExceptionHandler {
 
     private static final int BUDGET = 128;
-    private static final int OPEN = 0;
-    private static final int CLOSED = 1;
+    private static final int FREE = 0;
+    private static final int MASKED = 1;
     private static final int DELIVERING = 2;
-    private static final AtomicIntegerFieldUpdater<ThreadState> VALVE =
-            AtomicIntegerFieldUpdater.newUpdater(ThreadState.class, "valve");
+    private static final AtomicIntegerFieldUpdater<ThreadState> INTERRUPT_LOCK =
+            AtomicIntegerFieldUpdater.newUpdater(ThreadState.class, "interruptLock");
     private static final ThreadLocal<@Nullable ThreadState> LOCAL = new ThreadLocal<>();
     private static final ScopedValue<ThreadState> BOUND = ScopedValue.newInstance();
 
@@ -48,9 +50,9 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     volatile @Nullable Activity activity;
     private int turns;
 
-    // Guarded by the valve.
-    private volatile int valve;
-    /** Whom our last forced interrupt was for, until the thread next closes the valve. */
+    // Guarded by the interrupt lock.
+    private volatile int interruptLock;
+    /** Whom our last forced interrupt was for, until the thread next masks interrupts. */
     private @Nullable Cleanup sentFor;
 
     // This thread only.
@@ -59,7 +61,7 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     private @Nullable List<Throwable> escaped;
     /** Whether somebody else's interrupt is being held back. */
     boolean interruptOwed;
-    private short closures;
+    private short maskDepth;
     private short spent;
 
     private ThreadState() {}
@@ -284,13 +286,13 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         return turns;
     }
 
-    /** Lets the thread know that its innermost node has been marked. It does not block. */
+    /** Lets the thread know that its innermost node has been cancelled. It does not block. */
     public void wake(InterruptPoller poller) {
         if (activity instanceof Wait) {
             LockSupport.unpark(thread);
         } else if (Thread.currentThread() == thread) {
             interruptIfCancelled();
-        } else if (valve != CLOSED) {
+        } else if (interruptLock != MASKED) {
             poller.lookNow(this);
         } else {
             poller.watch(this);
@@ -313,13 +315,13 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         }
         if (activity instanceof Wait && Thread.currentThread() != thread) {
             LockSupport.unpark(thread);
-        } else if (enterValve(DELIVERING)) {
+        } else if (lockInterrupts(DELIVERING)) {
             try {
                 if (work instanceof Work current && current.isCancelled()) {
                     interruptIfDue(current, mayRepeat, quietFor);
                 }
             } finally {
-                valve = OPEN;
+                interruptLock = FREE;
             }
         }
         if (!before.isForced()) {
@@ -349,10 +351,10 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         }
     }
 
-    /** Waits out another delivery, and answers false if the valve is closed. */
-    private boolean enterValve(int state) {
-        while (!VALVE.compareAndSet(this, OPEN, state)) {
-            if (valve == CLOSED) {
+    /** Waits out another delivery, and returns false if the thread has masked interrupts. */
+    private boolean lockInterrupts(int state) {
+        while (!INTERRUPT_LOCK.compareAndSet(this, FREE, state)) {
+            if (interruptLock == MASKED) {
                 return false;
             }
             Thread.yield();
@@ -362,8 +364,8 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
 
     /** Clears the interrupt flag, and sends no interrupt until the matching {@link #allowInterrupts}. */
     public void holdInterrupts() {
-        if (closures++ == 0) {
-            enterValve(CLOSED);
+        if (maskDepth++ == 0) {
+            lockInterrupts(MASKED);
             boolean flag = Thread.interrupted();
             if (sentFor == null) {
                 interruptOwed |= flag;
@@ -383,15 +385,15 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
 
     /** Restores somebody else's interrupt, and interrupts the thread if its node is owed that. */
     public void allowInterrupts() {
-        if (--closures == 0) {
+        if (--maskDepth == 0) {
             if (Thread.interrupted()) {
-                oweForeignInterrupt(); // None of ours comes through the closed valve.
+                oweForeignInterrupt(); // None of ours is sent while they are masked.
             }
             if (interruptOwed) {
                 interruptOwed = false;
                 thread.interrupt();
             }
-            valve = OPEN;
+            interruptLock = FREE;
             interruptIfCancelled();
         }
     }
@@ -399,9 +401,8 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
     /** Says what the thread is about to wait for outside Coppice, and returns what to put back afterwards. */
     public @Nullable Activity announce(@Nullable Activity next) {
         Activity previous = activity;
-        if (work instanceof Work current && current.effects() instanceof Effects effects
-                && mayHideEffects(previous) != mayHideEffects(next)) {
-            effects.countOutside(mayHideEffects(next) ? 1 : -1);
+        if (work instanceof Work current && mayHideEffects(previous) != mayHideEffects(next)) {
+            current.effects().countOutside(mayHideEffects(next) ? 1 : -1);
         }
         activity = next;
         return previous;
@@ -439,12 +440,8 @@ public final class ThreadState implements Thread.UncaughtExceptionHandler {
         if (thrown instanceof Error) {
             return true;
         }
-        Throwable cause = thrown;
-        for (int depth = 0; escaped != null && cause != null && depth < 32; depth++, cause = cause.getCause()) {
-            if (escaped.contains(cause) || !Collections.disjoint(escaped, List.of(cause.getSuppressed()))) {
-                return true;
-            }
-        }
-        return false;
+        List<Throwable> known = escaped;
+        return known != null && Causes.find(thrown,
+                cause -> known.contains(cause) || Stream.of(cause.getSuppressed()).anyMatch(known::contains)) != null;
     }
 }

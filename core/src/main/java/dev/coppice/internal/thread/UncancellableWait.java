@@ -36,7 +36,7 @@ public abstract class UncancellableWait extends Wait {
         }
         thread.announce(outer);
         if (interrupted) {
-            thread.javaThread().interrupt(); // Whoever closed the valve first knows whose it is.
+            thread.javaThread().interrupt(); // Whoever masked interrupts first knows whose it is.
         }
         thread.allowInterrupts();
     }

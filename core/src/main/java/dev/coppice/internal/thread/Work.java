@@ -4,7 +4,6 @@ import dev.coppice.TaskCancelledException;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Nanos;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What a thread is running, as far as its waits and interrupts need to know. Each node of a tree is one. */
 public abstract class Work {
@@ -14,8 +13,8 @@ public abstract class Work {
     /** Returns true if this is cancelled, and nothing holds that off. It may take a stack trace. */
     public abstract boolean mustStop();
 
-    /** Returns the effects of an all-or-nothing root or of a request's job, if this is part of one. */
-    public abstract @Nullable Effects effects();
+    /** Returns the effects of the root that this is part of. */
+    public abstract Effects effects();
 
     /** Nanoseconds until the nearest deadline, or {@link Nanos#FOREVER}. */
     public abstract long remaining();
@@ -32,7 +31,7 @@ public abstract class Work {
     /** Cancels this, because somebody else has interrupted its thread. */
     protected abstract void cancelForInterrupt();
 
-    /** The cleanup of this work, which is cancelled. The caller holds the thread's valve. */
+    /** The cleanup of this work, which is cancelled. The caller holds the thread's interrupt lock. */
     protected abstract Cleanup cleanup();
 
     /** Whether this work has a cleanup of its own which {@linkplain Cleanup#explainsFlag explains} a set flag. */

@@ -1,7 +1,5 @@
 package dev.coppice.internal.tree;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.CancelCause;
 import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.timer.Timers;
@@ -23,29 +21,29 @@ final class Abandonment {
     Abandonment(Node root, BooleanSupplier ended) {
         this.root = root;
         this.ended = ended;
-        this.overrunEnds = Nanos.plus(root.forest.timers.now(), root.forest.times.overrun());
+        this.overrunEnds = Nanos.plus(root.context.timers().now(), root.context.cancellations().times().overrun());
     }
 
     /** Returns true if it has cancelled the root. If not, it tries again later by itself. */
     boolean tryCancel() {
         if (ended.getAsBoolean() || root.isCancelled()) {
-            return false; // A mark that an effect has lifted has an overrun of its own.
+            return false; // A reason that an effect has suspended has an overrun of its own.
         }
-        long now = root.forest.timers.now();
-        Effects effects = requireNonNull(root.effects);
-        Mark mark = Mark.abandoned(root);
-        if (AllOrNothing.mayCut(root) && effects.tryCut(() -> root.cancel(mark))) {
-            return root.mark() == mark;
+        long now = root.context.timers().now();
+        Effects effects = root.effects();
+        CancelReason reason = CancelReason.abandoned(root);
+        if (AllOrNothing.mayCut(root) && effects.tryCut(() -> root.cancel(reason))) {
+            return root.cancelReason() == reason;
         }
         if (now >= overrunEnds) {
-            return root.cancel(Mark.of(CancelCause.REQUESTED, root).force());
+            return root.cancel(CancelReason.of(CancelCause.REQUESTED, root).force());
         }
         armAt(effects.any() ? overrunEnds : now + RECHECK);
         return false;
     }
 
     private void armAt(long at) {
-        Timers.Timer armed = root.forest.timers.schedule(at, this::tryCancel);
+        Timers.Timer armed = root.context.timers().schedule(at, this::tryCancel);
         timer = armed;
         if (ended.getAsBoolean()) {
             armed.cancel();

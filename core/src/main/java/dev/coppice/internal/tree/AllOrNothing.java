@@ -1,7 +1,5 @@
 package dev.coppice.internal.tree;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.internal.thread.Cleanup;
 import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.ThreadState;
@@ -14,13 +12,13 @@ public final class AllOrNothing {
 
     /** Returns false while {@code root} has an effect, or a part of it would go on after a cut and might have one. */
     static boolean mayCut(Node root) {
-        return requireNonNull(root.effects).mayBeCut()
+        return root.effects().mayBeCut()
                 && TreeWalk.from(root, node -> !node.isShield() && !SharedWork.runsIn(node));
     }
 
-    /** Gives {@code node} the mark of a cut that has been decided on, and returns true if one still holds. */
+    /** Gives {@code node} the reason of a cut that has been decided on, and returns true if one still holds. */
     public static boolean catchUp(@Nullable Node node) {
-        if (node == null || node.effects == null || !node.effects.helpCut()) {
+        if (node == null || !node.effects().helpCut()) {
             return false;
         }
         node.catchUp();
@@ -28,7 +26,7 @@ public final class AllOrNothing {
     }
 
     /** Throws if the root of {@code thread}, which is the caller's, has just been cut and its code does not know. */
-    static void throwIfJustCut(ThreadState thread) {
+    public static void throwIfJustCut(ThreadState thread) {
         if (Node.on(thread) instanceof Node node && catchUp(node) && node.mustStop()
                 && !thread.askCleanup(Cleanup::isNoticed)) {
             throw thread.cancellation(); // Other tasks of the root may have stopped already.

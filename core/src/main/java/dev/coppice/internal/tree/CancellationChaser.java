@@ -1,27 +1,29 @@
 package dev.coppice.internal.tree;
 
+import dev.coppice.internal.thread.InterruptDispatcher;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Nanos;
 import java.util.concurrent.TimeUnit;
 
 /**
  * Looks after cancelled work that goes on. It interrupts again a thread that has swallowed its interrupt, and finishes
- * a cancellation that shared work has held off, or a full heap has left half done. Cancelling pays only for one flag:
- * the watchdog does the rest.
+ * a cancellation that shared work has held off. Cancelling pays only for one flag: the watchdog does the rest.
  */
 public final class CancellationChaser {
 
     private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
 
-    private final Forest forest;
+    private final RootRegistry roots;
+    private final InterruptDispatcher dispatcher;
     private final long repeatAfter;
-    /** Set after each mark, and cleared before each walk. */
+    /** Set after each cancellation, and cleared before each walk. */
     private volatile boolean possible;
     private volatile boolean forcesAll;
     private long lastWalk = System.nanoTime();
 
-    CancellationChaser(Forest forest, long repeatAfter) {
-        this.forest = forest;
+    CancellationChaser(RootRegistry roots, InterruptDispatcher dispatcher, long repeatAfter) {
+        this.roots = roots;
+        this.dispatcher = dispatcher;
         this.repeatAfter = repeatAfter;
     }
 
@@ -35,7 +37,7 @@ public final class CancellationChaser {
     public void chaseIfDue() {
         if (possible && System.nanoTime() - lastWalk >= Math.min(LONGEST_PAUSE, repeatAfter / 4)) {
             lastWalk = System.nanoTime();
-            chase(forest.isCancelling() ? Nanos.FOREVER : repeatAfter);
+            chase(roots.isCancelling() ? Nanos.FOREVER : repeatAfter);
         }
     }
 
@@ -52,22 +54,23 @@ public final class CancellationChaser {
     private void chase(long quietFor) {
         possible = false;
         try {
-            forest.walk(node -> visit(node, quietFor));
-        } catch (OutOfMemoryError stillFull) {
-            possible = true;
-            throw stillFull;
+            roots.walk(node -> visit(node, quietFor));
+        } catch (Error failure) {
+            possible = true; // The watchdog outlives it, and must walk again.
+            throw failure;
         }
     }
 
     /** The dispatcher does the work, which can take a lock that a stalled task holds. */
     private boolean visit(Node node, long quietFor) {
-        Mark mark = node.mark();
-        if (mark == null && !node.isShield() && node.parent != null && node.parent.mark() instanceof Mark above) {
+        CancelReason reason = node.cancelReason();
+        if (reason == null && !node.isShield() && node.parent != null
+                && node.parent.cancelReason() instanceof CancelReason above) {
             expect();
-            forest.interrupts.execute(() -> node.inherit(above));
-        } else if (mark != null && !(node instanceof TaskNode<?> && mark.failureOf(node) != null)) {
+            dispatcher.execute(() -> node.inherit(above));
+        } else if (reason != null && (node instanceof ScopeNode || reason.failureOf(node) == null)) {
             expect(); // A task that has failed by itself was not cancelled, though what wraps its body may still run.
-            forest.interrupts.execute(() -> {
+            dispatcher.execute(() -> {
                 node.fireHooks();
                 if (node.thread instanceof ThreadState thread && thread.work() == node) {
                     thread.chase(quietFor);

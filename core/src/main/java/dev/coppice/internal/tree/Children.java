@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@link #counts} packs the closed flag, the empty links since the last cut, and the live nodes.
  * </ol>
  */
-final class Children {
+public final class Children {
 
     private static final long CLOSED = Long.MIN_VALUE;
     private static final long ONE_EMPTY = 1L << Integer.SIZE;
@@ -110,11 +110,11 @@ final class Children {
     }
 
     /** A node's place in the list. Its fields are plain: a stale read finds an ended node or an empty link. */
-    static final class Link {
+    public static final class Link {
         private @Nullable Node node;
         private @Nullable Link next;
 
-        Link(Node node) {
+        public Link(Node node) {
             this.node = node;
         }
     }

@@ -1,6 +1,5 @@
 package dev.coppice.internal.tree;
 
-import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.timer.Timers;
@@ -61,7 +60,7 @@ final class Deadline implements Runnable {
 
     /** Returns the effects that put this deadline off, if it is an all-or-nothing root's. */
     private @Nullable Effects effects() {
-        return owner.handle() == null ? null : owner.effects;
+        return owner.isRoot() && owner.effects().isAllOrNothing() ? owner.effects() : null;
     }
 
     private long due() {
@@ -71,11 +70,11 @@ final class Deadline implements Runnable {
     private long due(boolean withOverrun) {
         Supplier<Duration> longer = extension;
         long at = longer == null ? due : Math.max(due, Nanos.plus(owner.startedAt, Nanos.of(longer.get())));
-        return withOverrun ? Nanos.plus(at, owner.forest.times.overrun()) : at;
+        return withOverrun ? Nanos.plus(at, owner.context.cancellations().times().overrun()) : at;
     }
 
     private long until(long at) {
-        return at == Nanos.FOREVER ? at : Math.max(0, at - owner.forest.timers.now());
+        return at == Nanos.FOREVER ? at : Math.max(0, at - owner.context.timers().now());
     }
 
     private long ownRemaining() {
@@ -91,7 +90,7 @@ final class Deadline implements Runnable {
     }
 
     private void armAt(long at) {
-        Timers.Timer armed = owner.forest.timers.schedule(at, this);
+        Timers.Timer armed = owner.context.timers().schedule(at, this);
         timer = armed;
         if (disarmed) { // Pairs with disarm(): each writes its own field, and then reads the other's.
             armed.cancel();
@@ -126,15 +125,16 @@ final class Deadline implements Runnable {
             outermost.expire();
             owner.catchUp();
         }
-        if (!expire()) { // Also after an outer one, whose node may have ended, or whose mark may be held off.
-            long now = owner.forest.timers.now();
+        if (!expire()) { // Also after an outer one, whose node may have ended, or whose reason may be held off.
+            long now = owner.context.timers().now();
             armAt(now + Math.clamp((now - due) / 4, FIRST_RECHECK, LAST_RECHECK));
         }
     }
 
-    /** Its root's conditional mark may yet be lifted, so a timeout beneath that still counts. */
+    /** Its root's conditional reason may yet be suspended, so a timeout beneath that still counts. */
     private boolean isMoot() {
-        return owner.mark() instanceof Mark mark && (!mark.isConditional() || mark.origin() == owner);
+        return owner.cancelReason() instanceof CancelReason reason
+                && (!reason.isConditional() || reason.origin() == owner);
     }
 
     /** Returns false if it is an all-or-nothing root's, and that cannot be cut at this moment. */
@@ -144,29 +144,29 @@ final class Deadline implements Runnable {
         }
         Effects effects = effects();
         if (effects == null) {
-            owner.cancel(Mark.deadline(owner, unfinished(), false));
+            owner.cancel(CancelReason.deadline(owner, unfinished(), false));
             return true;
         }
         if (until(due(true)) == 0) {
-            owner.cancel(Mark.deadline(owner, unfinished(), false).force());
+            owner.cancel(CancelReason.deadline(owner, unfinished(), false).force());
             return true;
         }
         if (!AllOrNothing.mayCut(owner)) {
             return false;
         }
-        Mark mark = Mark.deadline(owner, unfinished(), true);
-        return effects.tryCut(() -> owner.cancel(mark));
+        CancelReason reason = CancelReason.deadline(owner, unfinished(), true);
+        return effects.tryCut(() -> owner.cancel(reason));
     }
 
     private List<String> unfinished() {
         List<String> unfinished = new ArrayList<>();
-        Claimant tree = owner.isRequired() ? Claims.topOf(owner).claimant : null;
+        boolean required = owner.isRequired();
         TreeWalk.from(owner, node -> {
             if (node.isInnermost()) {
                 Activity activity = node.activity();
                 unfinished.add(node.path() + (activity == null ? "" : ", waiting for " + activity.describe()));
-                if (activity != null && tree != null) {
-                    tree.time.noteDeadline(activity);
+                if (activity != null && required) {
+                    owner.root().time().noteDeadline(activity);
                 }
             }
             return unfinished.size() < LISTED;

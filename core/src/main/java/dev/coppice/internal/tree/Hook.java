@@ -63,7 +63,7 @@ public abstract class Hook {
     final <T extends @Nullable Object, X extends Throwable> T around(ThreadState thread, Body<T, X> body) throws X {
         outer = node.hooks;
         STATE.lazySet(this, OPEN);
-        node.hooks = this; // Pairs with Node.cancel(), which sets the mark and then reads the hooks.
+        node.hooks = this; // Pairs with Node.cancel(), which sets the reason and then reads the hooks.
         try {
             if (node.mustStop()) {
                 fire();
@@ -80,10 +80,10 @@ public abstract class Hook {
         }
     }
 
-    /** The thread that runs it makes the claim. So if a full heap keeps that from starting, this can be repeated. */
+    /** The thread that runs it makes the claim, so this can be repeated. */
     final void fire() {
         if (pendingRun() instanceof Run run && !run.claimed.get()) {
-            node.forest.background.run("An onCancel hook of " + node.path(), () -> {
+            node.context.background().run("An onCancel hook of " + node.path(), () -> {
                 if (run.leaving || node.mustStop()) { // If not, it is fired again later.
                     run.once();
                 }
@@ -103,7 +103,7 @@ public abstract class Hook {
         Run run = requireNonNull(pendingRun());
         if (!run.claimed.get() && node.mustStop()) {
             run.leaving = true;
-            fire(); // The body may have noticed the mark first, and left its socket or process behind.
+            fire(); // The body may have noticed the reason first, and left its socket or process behind.
         } else if (run.claimed.compareAndSet(false, true)) {
             return;
         }
@@ -134,8 +134,8 @@ public abstract class Hook {
                     cancel();
                     stopped = wasStopped();
                 } finally {
-                    if (stopped && node.mark() instanceof Mark mark) {
-                        mark.noteStoppedWork(); // The thread does not leave before the signal.
+                    if (stopped && node.cancelReason() instanceof CancelReason reason) {
+                        reason.noteStoppedWork(); // The thread does not leave before the signal.
                     }
                     ended.fire();
                 }

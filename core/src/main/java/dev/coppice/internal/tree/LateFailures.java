@@ -29,7 +29,7 @@ final class LateFailures {
         }
     }
 
-    /** The first exception that is a failure although it came after the mark. */
+    /** The first exception that is a failure although it came after the reason. */
     @Nullable Throwable failure() {
         return failure.get();
     }

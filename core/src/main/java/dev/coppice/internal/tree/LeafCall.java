@@ -48,8 +48,8 @@ final class LeafCall extends Hook implements Activity {
 
     /** A leaf around this one pauses meanwhile, because the innermost knows best what it waits for. */
     private TreeTime.Part begin(Leaf timed, TreeTime.@Nullable Part around) {
-        long now = node.forest.timers.now();
-        TreeTime.Part begun = Claims.timeOf(node).begin(timed.kind(), timed.subject(), now);
+        long now = node.context.timers().now();
+        TreeTime.Part begun = node.root().time().begin(timed.kind(), timed.subject(), now);
         if (around != null) {
             around.end(now);
         }
@@ -58,7 +58,7 @@ final class LeafCall extends Hook implements Activity {
 
     private void end(TreeTime.@Nullable Part around) {
         if (part != null) {
-            long now = node.forest.timers.now();
+            long now = node.context.timers().now();
             part.end(now);
             if (around != null) {
                 around.resume(now);

@@ -3,9 +3,7 @@ package dev.coppice.internal.tree;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancelCause;
-import dev.coppice.DeadlineExceededException;
 import dev.coppice.TaskCancelledException;
-import dev.coppice.internal.gate.Claimant;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.Cleanup;
 import dev.coppice.internal.thread.Effects;
@@ -29,33 +27,32 @@ import org.jspecify.annotations.Nullable;
  * A scope or a task.
  *
  * <ol>
- *   <li>{@link #verdict} changes once: to a {@link Mark} at the first failure or cancellation, or to {@link #SEALED}
- *       when the node ends without one. Only a conditional mark can be replaced: by any other, since it may yet be
- *       {@linkplain Mark#isLifted lifted}, after which it counts as none.
- *   <li>Whoever sets a mark carries it to the children, and reads them after setting it. A new child is linked first
- *       and reads its parent's mark afterwards. So no child escapes, but a shield, and a scope whose parent
+ *   <li>{@link #verdict} changes once: to a {@link CancelReason} at the first failure or cancellation, or to
+ *       {@link #SEALED} when the node ends without one. Only a conditional reason can be replaced, by any other: it may
+ *       yet be {@linkplain CancelReason#isSuspended suspended}, after which it counts as none.
+ *   <li>Whoever sets a reason carries it to the children, and reads them after setting it. A new child is linked first
+ *       and reads its parent's reason afterwards. So no child escapes, but a shield, and a scope whose parent
  *       {@linkplain #mustStop need not stop}.
- *   <li>A node ends after its children, except for an abandoned task, which has by then become a root.
+ *   <li>A node ends after its children, except for an abandoned task, which the {@link RootRegistry} lists by then.
  * </ol>
  */
-public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
+public abstract class Node extends Work {
 
     private static final Object SEALED = new Object();
     private static final int PATH_DEPTH = 16;
     private static final AtomicReferenceFieldUpdater<Node, @Nullable Object> VERDICT =
             AtomicReferenceFieldUpdater.newUpdater(Node.class, Object.class, "verdict");
 
-    final Forest forest;
-    final @Nullable Node parent;
+    protected final TreeContext context;
+    protected final @Nullable Node parent;
     final long startedAt;
-    /** Set in the tree of an all-or-nothing root or of a request's job. Any other keeps them in its claimant. */
-    final @Nullable Effects effects;
+    private final Root root;
     private final String name;
 
     /** The nearest deadline: this node's own, or one above it. Set before the node is linked. */
     @Nullable Deadline deadline;
     /** The thread that runs this node. Published by linking a scope, or by starting a task. */
-    @Nullable ThreadState thread;
+    protected @Nullable ThreadState thread;
     /** The scope that this node's own thread has opened inside it. */
     volatile @Nullable ScopeNode inner;
     /** The innermost {@code onCancel} block that this node's thread is in. */
@@ -63,21 +60,25 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     @Nullable NodeCaller caller;
     /** For calls that go on while its thread does other things. Made on demand, by that thread. */
     private volatile @Nullable Token token;
-    /** On a root or root scope: what was unfinished at a timeout beneath it. It is read after that node has ended. */
-    private @Nullable List<String> timedOut;
-    /** Made on demand, for the outermost of a thread's nodes that bear one mark. Guarded by that thread's valve. */
+    /**
+     * Made on demand, for the outermost of a thread's nodes that share one reason. Guarded by that thread's interrupt
+     * lock.
+     */
     private @Nullable Cleanup cleanup;
     private @Nullable Object cleanupFor;
     private volatile @Nullable Object verdict;
-    /** On a root or root scope, made on demand. */
-    volatile @Nullable Claimant claimant;
 
-    Node(Forest forest, @Nullable Node parent, String name, @Nullable Effects effects) {
-        this.effects = effects;
-        this.forest = forest;
+    /** Makes a node. It is the top of {@code own} if that is given, and otherwise shares its parent's root. */
+    @SuppressWarnings("this-escape") // Nobody else can see the root yet.
+    protected Node(TreeContext context, @Nullable Node parent, String name, @Nullable Root own) {
+        this.context = context;
         this.parent = parent;
         this.name = requireNonNull(name, "name");
-        this.startedAt = forest.timers.now();
+        this.startedAt = context.timers().now();
+        this.root = own != null ? own : requireNonNull(parent).root;
+        if (own != null) {
+            own.node = this;
+        }
     }
 
     /** The node that the calling thread is in, if any. */
@@ -91,32 +92,41 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     }
 
     public final String name() {
-        return handle() instanceof RootHandle root ? root.name() : name;
+        return isRoot() ? root.name : name;
     }
 
     public final @Nullable Node parent() {
         return parent;
     }
 
-    /** The top of this node's tree. */
-    public final Node root() {
-        Node root = this;
-        while (root.parent != null) {
-            root = root.parent;
-        }
+    public final Root root() {
         return root;
+    }
+
+    /** Returns true if it is the top node of its root. */
+    public final boolean isRoot() {
+        return parent == null || parent.root != root;
+    }
+
+    /** Returns the top of its whole tree, above any root scopes that are nested in it. */
+    public final Node top() {
+        Node top = this;
+        while (top.parent != null) {
+            top = top.parent;
+        }
+        return top;
     }
 
     public final @Nullable ThreadState thread() {
         return thread;
     }
 
-    public final Forest forest() {
-        return forest;
+    public final TreeContext context() {
+        return context;
     }
 
     public final long age() {
-        return forest.timers.now() - startedAt;
+        return context.timers().now() - startedAt;
     }
 
     @Override
@@ -135,49 +145,50 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         return (node == null ? "" : "... > ") + String.join(" > ", names);
     }
 
-    public final @Nullable Mark mark() {
-        return verdict instanceof Mark mark ? mark : null;
+    public final @Nullable CancelReason cancelReason() {
+        return verdict instanceof CancelReason reason ? reason : null;
     }
 
     @Override
     public final boolean isCancelled() {
-        return verdict instanceof Mark;
+        return verdict instanceof CancelReason;
     }
 
     @Override
     public final boolean mustStop() {
-        return verdict instanceof Mark mark && !holdsOff(mark);
+        return verdict instanceof CancelReason reason && !holdsOff(reason);
     }
 
-    private boolean holdsOff(Mark mark) {
-        return !mark.isForced() && (mark.isLifted() || SharedWork.runsIn(this));
+    private boolean holdsOff(CancelReason reason) {
+        return !reason.isForced() && (reason.isSuspended() || SharedWork.runsIn(this));
     }
 
     @Override
     protected final boolean isForced() {
-        return verdict instanceof Mark mark && mark.isForced();
+        return verdict instanceof CancelReason reason && reason.isForced();
     }
 
     /** A thread that has slipped past a conditional cut may be making an effect that nothing reports. */
     @Override
     protected final boolean acceptsInterrupt(List<StackTraceElement> stack, boolean noticed) {
-        if (!(verdict instanceof Mark mark)) {
+        if (!(verdict instanceof CancelReason reason)) {
             return false;
         }
         boolean covered = activity() instanceof Activity waiting && !waiting.mayHideEffects();
-        return (noticed || covered || !mark.isConditional()) && !mark.isLifted() && !SharedWork.runsIn(this, stack);
+        return (noticed || covered || !reason.isConditional()) && !reason.isSuspended()
+                && !SharedWork.runsIn(this, stack);
     }
 
     @Override
     protected final void onNoticed() {
-        if (verdict instanceof Mark mark) {
-            mark.noteNoticed();
+        if (verdict instanceof CancelReason reason) {
+            reason.noteNoticed();
         }
     }
 
     @Override
-    public final @Nullable Effects effects() {
-        return effects;
+    public final Effects effects() {
+        return root.effects;
     }
 
     /** Whether this is where its thread is, rather than a scope further in. */
@@ -196,38 +207,38 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         return own == null || !isInnermost() ? null : PendingCalls.activityOf(own, caller);
     }
 
-    /** Marks this node and its subtree, breadth first, unless its outcome is already fixed. */
-    public final boolean cancel(Mark mark) {
-        if (!tryMark(mark)) {
+    /** Cancels this node and its subtree, breadth first, unless its outcome is already fixed. */
+    public final boolean cancel(CancelReason reason) {
+        if (!trySetReason(reason)) {
             return false;
         }
-        forest.chaser.expect();
-        Deque<Node> marked = new ArrayDeque<>();
+        context.cancellations().chaser().expect();
+        Deque<Node> cancelled = new ArrayDeque<>();
         Consumer<Node> spread = child -> {
-            if (child.takes(mark) && child.tryMark(mark)) {
-                marked.add(child);
+            if (child.takes(reason) && child.trySetReason(reason)) {
+                cancelled.add(child);
             }
         };
-        for (Node node = this; node != null; node = marked.poll()) {
+        for (Node node = this; node != null; node = cancelled.poll()) {
             node.forEachChild(spread);
-            node.onMarked();
+            node.onCancelled();
         }
         return true;
     }
 
-    /** Takes its parent's mark, unless it is exempt. */
-    final boolean inherit(Mark above) {
+    /** Takes its parent's reason, unless it is exempt. */
+    protected final boolean inherit(CancelReason above) {
         return takes(above) && cancel(above);
     }
 
-    private boolean takes(Mark above) {
-        return !isShield() && !above.isLifted()
+    private boolean takes(CancelReason above) {
+        return !isShield() && !above.isSuspended()
                 && !(this instanceof ScopeNode && requireNonNull(parent).holdsOff(above));
     }
 
     @Override
     protected final void cancelForInterrupt() {
-        cancel(Mark.of(CancelCause.INTERRUPTED, this));
+        cancel(CancelReason.of(CancelCause.INTERRUPTED, this));
     }
 
     @Override
@@ -238,50 +249,51 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     @Override
     protected final Cleanup cleanup() {
         Node owner = this;
-        while (owner instanceof ScopeNode && owner.parent instanceof Node outer && owner.sharesMarkWith(outer)) {
+        while (owner instanceof ScopeNode && owner.parent instanceof Node outer && owner.sharesReasonWith(outer)) {
             owner = outer;
         }
         if (owner.cleanup == null || owner.cleanupFor != owner.verdict) {
             owner.cleanupFor = owner.verdict;
-            CleanupTimes times = owner.forest.times;
+            CleanupTimes times = owner.context.cancellations().times();
             owner.cleanup = new Cleanup(times.grace(), times.repeatAfter() != Nanos.FOREVER, owner.cleanup);
         }
         return owner.cleanup;
     }
 
-    final boolean sharesMarkWith(Node other) {
+    final boolean sharesReasonWith(Node other) {
         return isCancelled() && verdict == other.verdict;
     }
 
-    final boolean tryMark(Mark mark) {
-        return VERDICT.compareAndSet(this, null, mark)
-                || (verdict instanceof Mark old && old.isConditional() && !old.isForced() && !mark.isConditional()
-                        && VERDICT.compareAndSet(this, old, mark));
+    protected final boolean trySetReason(CancelReason reason) {
+        return VERDICT.compareAndSet(this, null, reason)
+                || (verdict instanceof CancelReason old && old.isConditional() && !old.isForced()
+                        && !reason.isConditional() && VERDICT.compareAndSet(this, old, reason));
     }
 
-    /** Returns true if it has a mark that holds. */
-    final boolean hasUnliftedMark() {
-        return verdict instanceof Mark mark && !mark.isLifted();
+    /** Returns true if it has a reason that holds. */
+    protected final boolean hasReasonInForce() {
+        return verdict instanceof CancelReason reason && !reason.isSuspended();
     }
 
-    /** Returns true if {@code thrown} is a failure of its own, and not the result of a mark that it has. */
-    final boolean isFailedBy(Throwable thrown) {
-        return !(verdict instanceof Mark mark) || (mark.isLifted() && !mark.isReportedBy(thrown));
+    /** Returns true if {@code thrown} is a failure of its own, and not the result of a reason that it has. */
+    protected final boolean isFailedBy(Throwable thrown) {
+        return !(verdict instanceof CancelReason reason) || (reason.isSuspended() && !reason.isReportedBy(thrown));
     }
 
-    /** Fixes the outcome of a node that has ended, and returns the mark if one came first. */
-    final @Nullable Mark seal(boolean ranToItsEnd) {
-        boolean sealed = VERDICT.compareAndSet(this, null, SEALED) || (ranToItsEnd && verdict instanceof Mark mark
-                && mark.isLifted() && VERDICT.compareAndSet(this, mark, SEALED));
-        return sealed ? null : mark();
+    /** Fixes the outcome of a node that has ended, and returns the reason if one came first. */
+    protected final @Nullable CancelReason seal(boolean ranToItsEnd) {
+        boolean sealed = VERDICT.compareAndSet(this, null, SEALED)
+                || (ranToItsEnd && verdict instanceof CancelReason reason && reason.isSuspended()
+                        && VERDICT.compareAndSet(this, reason, SEALED));
+        return sealed ? null : cancelReason();
     }
 
-    /** Lets the mark take effect on this node's thread. It does not block. */
-    void onMarked() {
+    /** Lets the reason take effect on this node's thread. It does not block. */
+    protected void onCancelled() {
         fireHooks();
         ThreadState own = thread;
         if (own != null && own.work() == this) {
-            own.wake(forest.poller);
+            own.wake(context.cancellations().poller());
         }
     }
 
@@ -295,12 +307,12 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         }
     }
 
-    /** What fires with this node's mark. Only its own thread may ask. */
+    /** What fires with this node's reason. Only its own thread may ask. */
     final Token token() {
         Token own = token;
         if (own == null || (own.isCancelled() && !mustStop())) {
-            own = new Token(forest.background, false);
-            token = own; // Pairs with cancel(), which sets the mark and then reads this.
+            own = new Token(context.background(), false);
+            token = own; // Pairs with cancel(), which sets the reason and then reads this.
         }
         if (mustStop()) {
             own.fire();
@@ -309,13 +321,13 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
     }
 
     /**
-     * Takes over a mark that is still on its way down from an ancestor. It goes from the top, so that no scope in
-     * between can end unmarked and pass for a success.
+     * Takes over a reason that is still on its way down from an ancestor. It goes from the top, so that no scope in
+     * between can end uncancelled and pass for a success.
      */
-    final void catchUp() {
+    public final void catchUp() {
         Node node = this;
         while (verdict == null && !node.isShield() && node.parent != null) {
-            Mark above = node.parent.mark();
+            CancelReason above = node.parent.cancelReason();
             if (above == null) {
                 node = node.parent;
             } else if (node.inherit(above) || node.isCancelled()) {
@@ -333,20 +345,20 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         }
     }
 
-    /** What this is the node of, if it is a root scope. */
-    public @Nullable RootHandle handle() {
-        return null;
+    /** Returns the root scope that this is the top node of, if it is one. */
+    public final @Nullable ScopeRoot rootScope() {
+        return isRoot() && root instanceof ScopeRoot scope ? scope : null;
     }
 
-    boolean isOptional() {
+    public boolean isOptional() {
         return false;
     }
 
     /** Whether its root needs it: neither it nor anything between them is optional. */
     final boolean isRequired() {
         Node node = this;
-        while (!node.isOptional() && node.handle() == null && node.parent != null) {
-            node = node.parent;
+        while (!node.isOptional() && !node.isRoot()) {
+            node = requireNonNull(node.parent);
         }
         return !node.isOptional();
     }
@@ -363,18 +375,13 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         return node;
     }
 
-    /** Called on the node's own thread when it ends, with the mark that spoiled its result, if one did. */
-    final void recordIfSlow(@Nullable Mark mark) {
-        if (mark != null && mark.isTimeoutOf(this) && !isOptional()) {
-            Claims.topOf(this).timedOut = mark.unfinished();
-        }
-        if ((parent == null || handle() != null) && !(this instanceof TaskNode<?> task && task.isService())) {
-            forest.slowTrees.offer(name(), age(), timedOut);
-        }
+    /** Call it on the node's own thread, with the reason that spoiled its result, if one did. */
+    protected final void noteBodyEnded(@Nullable CancelReason reason) {
+        root.noteBodyEnded(this, reason);
     }
 
     /** Gives the node its deadline. Call {@link #armDeadline} once it is linked. */
-    final void setTimeout(long timeout) {
+    protected final void setTimeout(long timeout) {
         Deadline inherited = parent == null || isShield() ? null : parent.deadline;
         deadline = timeout == Nanos.FOREVER ? inherited : new Deadline(this, timeout, inherited);
     }
@@ -383,14 +390,14 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
         return deadline != null && deadline.owner == this ? deadline : null;
     }
 
-    final void armDeadline() {
+    protected final void armDeadline() {
         Deadline own = ownDeadline();
         if (own != null) {
             own.arm();
         }
     }
 
-    final void disarmDeadline() {
+    protected final void disarmDeadline() {
         Deadline own = ownDeadline();
         if (own != null) {
             own.disarm();
@@ -399,46 +406,32 @@ public abstract sealed class Node extends Work permits ScopeNode, TaskNode {
 
     @Override
     protected final InterruptPoller poller() {
-        return forest.poller;
+        return context.cancellations().poller();
     }
 
     @Override
     protected final Timers clock() {
-        return forest.timers;
+        return context.timers();
     }
 
     @Override
     public final void noteLongWait(String kind, String gate, long nanos) {
-        forest.listeners.tell(listener -> listener.waited(kind, gate, Duration.ofNanos(nanos)));
+        context.telemetry().listeners().tell(listener -> listener.waited(kind, gate, Duration.ofNanos(nanos)));
     }
 
     @Override
     protected final void countForcedYield() {
-        forest.forcedYields.increment();
+        context.telemetry().forcedYields().increment();
     }
 
     @Override
     protected final void admitOutsideWork() {
-        forest.scheduler.admitOutsideWork();
+        context.scheduler().admitOutsideWork();
     }
 
     @Override
     public final TaskCancelledException cancellation() {
-        return cancellation(requireNonNull(mark()));
-    }
-
-    public final TaskCancelledException cancellation(Mark mark) {
-        return mark.exceptionFor(this);
-    }
-
-    public final DeadlineExceededException deadlineExceeded(Mark mark) {
-        String message = path() + " ran past its timeout of " + Nanos.format(requireNonNull(deadline).timeout) + "."
-                + (mark.unfinished().isEmpty() ? "" : " Unfinished: " + String.join("; ", mark.unfinished()) + ".");
-        DeadlineExceededException timeout = new DeadlineExceededException(message, mark.unfinished());
-        if (handle() == null) {
-            RootHandle.noteSetback(this, timeout);
-        }
-        return timeout;
+        return requireNonNull(cancelReason()).exceptionFor(this);
     }
 
     @Override

@@ -58,12 +58,12 @@ public final class NodeCaller implements Caller {
 
     @Override
     public @Nullable RootScope root(String kind) {
-        return RootHandle.<RootScope>nearest(node, root -> root.kind().equals(kind) ? root : null);
+        return ScopeRoot.nearest(node, root -> kind.equals(root.kind()));
     }
 
     @Override
     public boolean isRoot() {
-        return node.handle() != null;
+        return node.rootScope() != null;
     }
 
     @Override
@@ -99,14 +99,14 @@ public final class NodeCaller implements Caller {
 
     @Override
     public @Nullable Cancellation pendingCancellation() {
-        return node.mark() instanceof Mark mark ? new NodeCancellation(node, mark) : null;
+        return node.cancelReason() instanceof CancelReason reason ? new NodeCancellation(node, reason) : null;
     }
 
     @Override
     public Optional<Duration> timeForCall(boolean effect) {
         ownThread();
-        if (cancellation() instanceof Cancellation cut && !(effect && node.mark() instanceof Mark mark
-                && mark.isConditional())) {
+        if (cancellation() instanceof Cancellation cut && !(effect && node.cancelReason() instanceof CancelReason reason
+                && reason.isConditional())) {
             return Optional.of(cut.graceLeft());
         }
         long nanos = node.deadline == null ? Nanos.FOREVER : node.deadline.remainingFor(node, effect);
@@ -129,8 +129,8 @@ public final class NodeCaller implements Caller {
         ownThread();
         requireNonNull(action, "action");
         return node.token().onCancel(() -> {
-            if (node.mark() instanceof Mark mark) {
-                mark.noteStoppedWork();
+            if (node.cancelReason() instanceof CancelReason reason) {
+                reason.noteStoppedWork();
             }
             action.run();
         });
@@ -175,7 +175,7 @@ public final class NodeCaller implements Caller {
 
     @Override
     public void noteEffect(String effect) {
-        Claims.effectsOf(node).note(requireNonNull(effect, "effect"));
+        node.effects().note(requireNonNull(effect, "effect"));
     }
 
     @Override
@@ -191,7 +191,7 @@ public final class NodeCaller implements Caller {
 
     @Override
     public void report(Finding finding) {
-        node.forest.reported.add(finding);
+        node.context.telemetry().reported().add(finding);
     }
 
     @Override

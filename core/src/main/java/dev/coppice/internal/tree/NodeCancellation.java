@@ -11,33 +11,34 @@ import dev.coppice.spi.Cancellation;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Cancellation}: a mark, as one node sees it. */
-record NodeCancellation(Node node, Mark mark) implements Cancellation {
+/** The {@link Cancellation}: a reason, as one node sees it. */
+record NodeCancellation(Node node, CancelReason reason) implements Cancellation {
 
     @Override
     public CancelCause cause() {
-        return mark.cause();
+        return reason.cause();
     }
 
     @Override
     public @Nullable RootScope root() {
-        return mark.origin().handle();
+        return reason.origin().rootScope();
     }
 
     @Override
     public boolean isClientTimeout() {
-        return cause() == CancelCause.DEADLINE && mark.origin().handle() instanceof RootHandle root && root.isHurried();
+        return cause() == CancelCause.DEADLINE
+                && reason.origin().rootScope() instanceof ScopeRoot root && root.hasClientsDeadline();
     }
 
     @Override
     public @Nullable DeadlineExceededException asTimeout() {
-        return mark.isTimeoutOf(node) ? node.deadlineExceeded(mark) : null;
+        return reason.isTimeoutOf(node) ? reason.asTimeout() : null;
     }
 
     @Override
     public TaskCancelledException asException() {
         notice();
-        return node.cancellation(mark);
+        return reason.exceptionFor(node);
     }
 
     @Override
@@ -69,12 +70,12 @@ record NodeCancellation(Node node, Mark mark) implements Cancellation {
 
     @Override
     public boolean hasStoppedWork() {
-        return mark.hasStoppedWork();
+        return reason.hasStoppedWork();
     }
 
     @Override
     public Duration grace() {
-        return Duration.ofNanos(node.forest.times.grace());
+        return Duration.ofNanos(node.context.cancellations().times().grace());
     }
 
     @Override
@@ -92,7 +93,7 @@ record NodeCancellation(Node node, Mark mark) implements Cancellation {
 
     @Override
     public boolean isReportedBy(Throwable thrown) {
-        return mark.isReportedBy(thrown);
+        return reason.isReportedBy(thrown);
     }
 
     @Override
@@ -102,11 +103,11 @@ record NodeCancellation(Node node, Mark mark) implements Cancellation {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof NodeCancellation that && mark.equals(that.mark);
+        return other instanceof NodeCancellation that && reason.equals(that.reason);
     }
 
     @Override
     public int hashCode() {
-        return mark.hashCode();
+        return reason.hashCode();
     }
 }

@@ -27,9 +27,9 @@ final class PendingCalls {
     }
 
     CancellationToken.Registration add(Node node, String kind, @Nullable String subject) {
-        Timers clock = node.forest.timers;
+        Timers clock = node.context.timers();
         Call call = new Call(kind, subject, clock.now());
-        TreeTime.Part part = Claims.timeOf(node).begin(kind, subject, call.since);
+        TreeTime.Part part = node.root().time().begin(kind, subject, call.since);
         open.add(call);
         return () -> {
             if (open.remove(call)) {

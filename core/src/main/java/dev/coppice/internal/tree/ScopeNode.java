@@ -7,9 +7,9 @@ import dev.coppice.CancelCause;
 import dev.coppice.CheckedFunction;
 import dev.coppice.Scope;
 import dev.coppice.TaskAbortedException;
+import dev.coppice.TaskBuilder;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskSet;
-import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.UncancellableWait;
@@ -26,15 +26,15 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>Only its own thread enters and leaves it, so one thread's scopes nest. Any thread may spawn into it, report to
  *       it or cancel it.
- *   <li>Its thread moves in before it reads a mark, its own or its parent's. So a cancellation that misses the thread
+ *   <li>Its thread moves in before it reads a reason, its own or its parent's. So a cancellation that misses the thread
  *       is seen before the body runs.
  *   <li>It closes {@link #children} only when that is empty, and is sealed only afterwards. So a task that was linked
  *       is waited for, one that comes too late is refused, and each child's failure is known at the seal.
- *   <li>The first event is its mark, and all that comes later goes to {@link #lateFailures}. It throws a failure
+ *   <li>The first event is its reason, and all that comes later goes to {@link #lateFailures}. It throws a failure
  *       before a timeout or a cancellation, and those only if they cut the body or a required task short.
  *   <li>Its thread leaves with no interrupt that was meant for this scope, and with anybody else's.
- *   <li>A root stays in the {@link Forest} until all of that is done, so a shutdown waits for all of it.
- *   <li>A shield takes no mark and no deadline from above, and is never a root.
+ *   <li>A root stays in the {@link RootRegistry} until all of that is done, so a shutdown waits for all of it.
+ *   <li>A shield takes no reason and no deadline from above, and is never a root.
  * </ol>
  */
 public final class ScopeNode extends Node implements Scope {
@@ -43,7 +43,6 @@ public final class ScopeNode extends Node implements Scope {
             AtomicReferenceFieldUpdater.newUpdater(ScopeNode.class, LateFailures.class, "lateFailures");
 
     private final boolean shield;
-    private final @Nullable RootHandle handle;
     private final @Nullable HeldResource holds;
     private final Children children = new Children();
     /** Set for a root, and for a scope inside another runtime's tree: its own runtime must know of it too. */
@@ -52,26 +51,23 @@ public final class ScopeNode extends Node implements Scope {
     private volatile boolean cutShort;
     private volatile @Nullable LateFailures lateFailures;
 
-    private ScopeNode(Forest forest, ThreadState thread, String name, boolean shield, @Nullable RootHandle handle) {
-        super(forest, Node.on(thread), name, handle == null ? effectsOf(Node.on(thread)) : handle.effects());
+    private ScopeNode(TreeContext context, ThreadState thread, String name, boolean shield, @Nullable Root own) {
+        super(context, Node.on(thread), name, own);
         this.thread = thread;
         this.shield = shield;
-        this.handle = handle;
         this.holds = thread.held();
     }
 
-    private static @Nullable Effects effectsOf(@Nullable Node parent) {
-        return parent == null ? null : parent.effects;
-    }
-
     public static <T extends @Nullable Object, X extends Throwable> T run(
-            Forest forest, String name, long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
-        return new ScopeNode(forest, ThreadState.current(), name, false, null).execute(timeout, body);
+            TreeContext context, String name, long timeout, CheckedFunction<? super ScopeNode, T, X> body) throws X {
+        ThreadState thread = ThreadState.current();
+        Root own = thread.work() == null ? Root.unprofiled(name) : null;
+        return new ScopeNode(context, thread, name, false, own).execute(timeout, body);
     }
 
     /** Makes the node of a root scope, for this thread to {@link #execute}. */
-    static ScopeNode forRoot(Forest forest, RootHandle handle) {
-        return new ScopeNode(forest, ThreadState.current(), handle.name(), false, handle);
+    static ScopeNode forRoot(TreeContext context, ScopeRoot root) {
+        return new ScopeNode(context, ThreadState.current(), root.name(), false, root);
     }
 
     public static <T extends @Nullable Object, X extends Throwable> T shield(long timeout, Body<T, X> body) throws X {
@@ -80,7 +76,7 @@ public final class ScopeNode extends Node implements Scope {
         if (current == null) {
             return body.call();
         }
-        return new ScopeNode(current.forest, thread, "shield", true, null).<T, X>execute(timeout, _ -> body.call());
+        return new ScopeNode(current.context, thread, "shield", true, null).<T, X>execute(timeout, _ -> body.call());
     }
 
     /** {@link SharedWork} knows the start of a scope by this method's name. */
@@ -90,12 +86,12 @@ public final class ScopeNode extends Node implements Scope {
         boolean interruptOwed = enter(own, timeout);
         T result;
         try {
-            if (handle != null && effects != null) {
-                effects.countOutside(1);
+            if (isRoot()) {
+                effects().countOutside(1);
             }
-            Mark early = mark();
+            CancelReason early = cancelReason();
             if (early != null) {
-                throw cancellation(early);
+                throw early.exceptionFor(this);
             }
             result = body.apply(this);
         } catch (Throwable thrown) {
@@ -112,12 +108,12 @@ public final class ScopeNode extends Node implements Scope {
     /** Links the scope, and says whether a shield is holding back somebody else's interrupt. */
     private boolean enter(ThreadState own, long timeout) {
         setTimeout(timeout);
-        if (!shield && (parent == null || parent.forest != forest)) {
+        if (!shield && (parent == null || parent.context.roots() != context.roots())) {
             rootLink = new Children.Link(this);
-            forest.addRoot(this, rootLink);
+            context.roots().add(this, rootLink);
         }
-        if (handle != null) {
-            handle.began();
+        if (isRoot() && root().kind() instanceof String kind) {
+            context.telemetry().profiles().countBegun(kind);
         }
         boolean interruptOwed = false;
         if (shield) {
@@ -128,7 +124,7 @@ public final class ScopeNode extends Node implements Scope {
         }
         if (parent != null) {
             parent.inner = this;
-            Mark above = parent.mark();
+            CancelReason above = parent.cancelReason();
             if (above != null) {
                 inherit(above);
             }
@@ -140,54 +136,56 @@ public final class ScopeNode extends Node implements Scope {
     /** Waits for the children, unlinks the scope, and returns what it has to throw. */
     private @Nullable Throwable leave(ThreadState own, @Nullable Throwable thrown, boolean interruptOwed) {
         while (!children.tryClose()) {
-            if (!forest.scheduler.awaitBriefly(() -> children.size() == 0, false, own::giveWay)) {
+            if (!context.scheduler().awaitBriefly(() -> children.size() == 0, false, own::giveWay)) {
                 awaitChildren(own);
             }
         }
-        boolean wasMarked = isCancelled();
-        Mark mark = seal(!cutShort);
+        boolean wasCancelled = isCancelled();
+        CancelReason reason = seal(!cutShort);
         disarmDeadline();
         if (parent != null) {
             parent.inner = null;
         }
-        returnThread(own, mark, wasMarked, interruptOwed);
+        returnThread(own, reason, wasCancelled, interruptOwed);
         try {
-            return conclude(own, mark, thrown);
+            return conclude(own, reason, thrown);
         } finally {
             if (rootLink != null) {
-                forest.removeRoot(this, rootLink);
+                context.roots().remove(this, rootLink);
             }
         }
     }
 
     /** Gives the thread back to the parent, without this scope's interrupt and with anybody else's. */
-    private void returnThread(ThreadState own, @Nullable Mark mark, boolean wasMarked, boolean interruptOwed) {
-        if (mark == null && !wasMarked && !shield) {
+    private void returnThread(
+            ThreadState own, @Nullable CancelReason reason, boolean wasCancelled, boolean interruptOwed) {
+        if (reason == null && !wasCancelled && !shield) {
             own.moveTo(parent);
             own.interruptIfCancelled();
         } else {
-            boolean interrupted = mark != null && mark.cause() == CancelCause.INTERRUPTED && mark.origin() == this;
+            boolean interrupted =
+                    reason != null && reason.cause() == CancelCause.INTERRUPTED && reason.origin() == this;
             own.leaveScope(parent, shield, interrupted, interruptOwed);
         }
     }
 
-    private @Nullable Throwable conclude(ThreadState own, @Nullable Mark mark, @Nullable Throwable thrown) {
-        Throwable outcome = mark == null ? null : outcome(own, mark, thrown);
+    private @Nullable Throwable conclude(ThreadState own, @Nullable CancelReason reason, @Nullable Throwable thrown) {
+        Throwable outcome = reason == null ? null : outcome(own, reason, thrown);
         if (shield && outcome != null) {
             own.noteEscaped(outcome);
         } else if (parent == null) {
             own.forgetEscaped();
-        } else if (outcome != null && sharesMarkWith(parent)) {
+        } else if (outcome != null && sharesReasonWith(parent)) {
             own.notice();
         }
         LateFailures late = lateFailures;
         if (late != null) {
             late.unjoined().logOlderThan(0);
         }
-        if (handle != null) {
-            handle.ended(this, mark, outcome != null);
+        noteBodyEnded(outcome == null ? null : reason);
+        if (isRoot()) {
+            root().end(reason, outcome != null);
         }
-        recordIfSlow(outcome == null ? null : mark);
         return outcome;
     }
 
@@ -213,9 +211,9 @@ public final class ScopeNode extends Node implements Scope {
         closing = null;
     }
 
-    private @Nullable Throwable outcome(ThreadState own, Mark mark, @Nullable Throwable thrown) {
+    private @Nullable Throwable outcome(ThreadState own, CancelReason reason, @Nullable Throwable thrown) {
         LateFailures late = lateFailures;
-        Throwable outcome = mark.failureOf(this);
+        Throwable outcome = reason.failureOf(this);
         if (outcome == null && late != null && late.failure() != null) {
             outcome = late.failure();
             own.noteEscaped(requireNonNull(outcome));
@@ -224,12 +222,13 @@ public final class ScopeNode extends Node implements Scope {
             if (thrown == null && !cutShort) {
                 return null;
             }
-            if (mark.isTimeoutOf(this)) {
-                outcome = deadlineExceeded(mark);
-            } else if (mark.origin() == this && mark.cause() == CancelCause.REQUESTED) {
-                outcome = new TaskAbortedException(mark.explain(this), mark.cause()); // Its caller is not cancelled.
+            if (reason.isTimeoutOf(this)) {
+                outcome = reason.asTimeout();
+            } else if (reason.origin() == this && reason.cause() == CancelCause.REQUESTED) {
+                // Its caller is not cancelled.
+                outcome = new TaskAbortedException(reason.explain(this), reason.cause());
             } else {
-                outcome = thrown instanceof TaskCancelledException ? thrown : cancellation(mark);
+                outcome = thrown instanceof TaskCancelledException ? thrown : reason.exceptionFor(this);
             }
         }
         if (late != null) {
@@ -239,24 +238,24 @@ public final class ScopeNode extends Node implements Scope {
     }
 
     /** Takes an exception of the body or of a required child. It fails the scope, unless something else came first. */
-    void report(Throwable thrown, boolean outranksCancellation) {
+    public void report(Throwable thrown, boolean outranksCancellation) {
         cutShort = true;
-        if (!isFailedBy(thrown) || !cancel(Mark.failed(this, thrown))) {
+        if (!isFailedBy(thrown) || !cancel(CancelReason.failed(this, thrown))) {
             lateFailures().add(thrown, outranksCancellation);
         }
     }
 
     /** Takes what a cancelled child threw as it unwound. */
-    void suppress(Throwable thrown) {
+    public void suppress(Throwable thrown) {
         lateFailures().add(thrown, false);
     }
 
-    void noteCutShort() {
+    public void noteCutShort() {
         cutShort = true;
     }
 
     /** Remembers an optional child's failure, to log it if nobody has joined it when the scope ends. */
-    void watchForJoin(TaskNode<?> failed) {
+    public void watchForJoin(UnjoinedFailures.Failed failed) {
         lateFailures().unjoined().add(failed);
     }
 
@@ -269,11 +268,11 @@ public final class ScopeNode extends Node implements Scope {
         return requireNonNull(lateFailures);
     }
 
-    boolean link(Children.Link link) {
+    public boolean link(Children.Link link) {
         return children.add(link);
     }
 
-    void unlink(Children.Link link) {
+    public void unlink(Children.Link link) {
         if (children.remove(link)) {
             Wait wait = closing;
             if (wait != null) {
@@ -283,7 +282,7 @@ public final class ScopeNode extends Node implements Scope {
     }
 
     /** What a task inherits: its spawner's holds or, if that has none, those that the scope was opened under. */
-    @Nullable HeldResource holdsFor(ThreadState spawner) {
+    public @Nullable HeldResource holdsFor(ThreadState spawner) {
         return spawner.held() != null ? spawner.held() : holds;
     }
 
@@ -299,17 +298,12 @@ public final class ScopeNode extends Node implements Scope {
     }
 
     @Override
-    public @Nullable RootHandle handle() {
-        return handle;
-    }
-
-    @Override
-    public TaskSpec task(String name) {
-        return new TaskSpec(forest, this, name);
+    public TaskBuilder task(String name) {
+        return context.tasks().task(this, name);
     }
 
     @Override
     public <T extends @Nullable Object> TaskSet<T> taskSet() {
-        return new TaskGroup<>(this, false);
+        return context.tasks().<T>taskSet(this);
     }
 }

@@ -1,5 +1,7 @@
 package dev.coppice.internal.tree;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.CancelCause;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,20 +14,20 @@ public final class TreeIds {
 
     /** The id of the root, or root scope, that {@code node} is under. */
     public static String of(Node node) {
-        Node top = Claims.topOf(node);
+        Node top = requireNonNull(node.root().node);
         return Long.toHexString(top.startedAt) + "-" + Integer.toHexString(System.identityHashCode(top));
     }
 
     /** Cancels the tree, and answers its path; or null if no live tree has that id. */
-    public static @Nullable String cancel(Forest forest, String id) {
+    public static @Nullable String cancel(RootRegistry roots, String id) {
         List<Node> found = new ArrayList<>();
-        forest.walk(node -> {
-            if (Claims.topOf(node) == node && of(node).equals(id)) {
+        roots.walk(node -> {
+            if (node.isRoot() && of(node).equals(id)) {
                 found.add(node);
             }
             return found.isEmpty();
         });
-        found.forEach(top -> top.cancel(Mark.of(CancelCause.REQUESTED, top)));
+        found.forEach(top -> top.cancel(CancelReason.of(CancelCause.REQUESTED, top)));
         return found.isEmpty() ? null : found.getFirst().path();
     }
 }

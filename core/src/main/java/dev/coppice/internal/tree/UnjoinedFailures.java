@@ -5,9 +5,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Failed tasks that somebody may yet join. Those that nobody does are logged and counted, so no failure is silent. */
+/** Failed tasks that somebody may yet join. Those that nobody does are reported, so no failure is silent. */
 public final class UnjoinedFailures {
-
     private final int capacity;
     private final Queue<Entry> entries = new ConcurrentLinkedQueue<>();
     private final AtomicInteger size = new AtomicInteger();
@@ -16,8 +15,8 @@ public final class UnjoinedFailures {
         this.capacity = capacity;
     }
 
-    void add(TaskNode<?> failed) {
-        entries.add(new Entry(failed, System.nanoTime()));
+    public void add(Failed task) {
+        entries.add(new Entry(task, System.nanoTime()));
         if (size.incrementAndGet() > capacity) {
             settle(entries.poll());
         }
@@ -34,16 +33,16 @@ public final class UnjoinedFailures {
     }
 
     private void settle(@Nullable Entry entry) {
-        if (entry == null) {
-            return;
-        }
-        size.decrementAndGet();
-        TaskNode<?> task = entry.task;
-        if (!task.isObserved()) {
-            task.forest.counters.countUnjoinedFailure();
-            task.forest.background.warn(task.path() + " failed, and nobody joined it.", task.failure());
+        if (entry != null) {
+            size.decrementAndGet();
+            entry.task.reportUnlessJoined();
         }
     }
 
-    private record Entry(TaskNode<?> task, long failedAt) {}
+    /** A task that has failed. */
+    public interface Failed {
+        void reportUnlessJoined();
+    }
+
+    private record Entry(Failed task, long failedAt) {}
 }

@@ -1,4 +1,4 @@
-/** Scopes and tasks: how they are linked, cancelled and ended. Not API. */
+/** Roots, scopes and nodes: how they are linked, cancelled and ended. Not API. */
 @NullMarked
 package dev.coppice.internal.tree;
 

@@ -33,7 +33,7 @@ public final class WaitQueue<T> {
     }
 
     private void link(Place<T> place) {
-        place.line = this;
+        place.queue = this;
         place.previous = last;
         if (last == null) {
             first = place;
@@ -86,14 +86,14 @@ public final class WaitQueue<T> {
         return (int) SIZE.getOpaque(this);
     }
 
-    /** Somebody's place in a line. Running it leaves the line. */
+    /** Somebody's place in a queue. Running it leaves the queue. */
     public static final class Place<T> implements Runnable {
         private final T value;
-        private @Nullable WaitQueue<T> line;
+        private @Nullable WaitQueue<T> queue;
         private @Nullable Place<T> previous;
         private @Nullable Place<T> next;
 
-        /** Makes a place that is in no line yet. */
+        /** Makes a place that is in no queue yet. */
         public Place(T value) {
             this.value = value;
         }
@@ -110,7 +110,7 @@ public final class WaitQueue<T> {
             return next;
         }
 
-        /** Goes to the end of {@code other}, which may be its own line. That takes no memory. */
+        /** Goes to the end of {@code other}, which may be its own queue. */
         public void moveTo(WaitQueue<T> other) {
             leave();
             other.link(this);
@@ -121,23 +121,23 @@ public final class WaitQueue<T> {
             leave();
         }
 
-        /** Leaves the line, and says whether it was still in it. */
+        /** Leaves the queue, and says whether it was still in it. */
         public boolean leave() {
-            if (line == null) {
+            if (queue == null) {
                 return false;
             }
             if (previous == null) {
-                line.first = next;
+                queue.first = next;
             } else {
                 previous.next = next;
             }
             if (next == null) {
-                line.last = previous;
+                queue.last = previous;
             } else {
                 next.previous = previous;
             }
-            line.size--;
-            line = null;
+            queue.size--;
+            queue = null;
             previous = null;
             next = null;
             return true;

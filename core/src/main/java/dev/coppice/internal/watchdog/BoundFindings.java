@@ -3,38 +3,45 @@ package dev.coppice.internal.watchdog;
 import dev.coppice.RootScope;
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.overload.AdmissionControl;
 import dev.coppice.internal.report.TaskCounters;
-import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.report.Telemetry;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.RootProfile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The findings about gates, channels and the bound on tasks. */
 final class BoundFindings {
 
     private static final String SHED_REMEDY =
-            "Set coppice.web.shedding.enabled=true, so that the surplus is refused and the rest is served in time. ";
+            "Set coppice.web.shedding.enabled=true, so that excess requests are refused and the others stay fast. ";
     private static final String CAVEAT =
-            " If what it protects is itself slow or full, fix that or add instances instead.";
+            " If the service or database behind it is slow or full, fix that or add instances instead.";
     private static final int SUSTAINED_SAMPLES = 3;
 
-    private final Forest forest;
+    private final Telemetry telemetry;
+    private final AdmissionControl admission;
+    private final Supplier<List<Bound>> bounds;
     private final WatchSettings settings;
     private final Sampler sampler;
 
-    BoundFindings(Forest forest, WatchSettings settings, Sampler sampler) {
-        this.forest = forest;
+    BoundFindings(Telemetry telemetry, AdmissionControl admission, WatchSettings settings, Sampler sampler,
+            Supplier<List<Bound>> bounds) {
+        this.telemetry = telemetry;
+        this.admission = admission;
+        this.bounds = bounds;
         this.settings = settings;
         this.sampler = sampler;
     }
 
     /** Adds the findings. {@code timingOut} are the profiles that are findings themselves. */
-    void addTo(List<Finding> findings, List<Bound> bounds, List<RootProfile> timingOut) {
-        for (Bound bound : bounds) {
+    void addTo(List<Finding> findings, List<RootProfile> timingOut) {
+        for (Bound bound : bounds.get()) {
             if (bound instanceof PermitGate gate) {
                 deadlines(gate, timingOut, findings);
                 shedding(gate, findings);
@@ -60,9 +67,9 @@ final class BoundFindings {
         }
         if (count > 0) {
             findings.add(new Finding(Finding.Type.DEADLINES_AT_GATE, gate.name(),
-                    "Its line lately took the time of " + count + " that timed out, of "
-                            + String.join(", ", victims.subList(0, Math.min(victims.size(), 3))) + ". "
-                            + figures(gate),
+                    count + (count == 1 ? " run of " : " runs of ")
+                            + String.join(", ", victims.subList(0, Math.min(victims.size(), 3)))
+                            + " timed out waiting in its queue. " + figures(gate),
                     (fixedBy(gate) instanceof String property
                             ? "Raise " + property + ". " + sizing(gate, property) : gate.remedy()) + CAVEAT));
         }
@@ -74,20 +81,21 @@ final class BoundFindings {
             findings.add(new Finding(Finding.Type.SHEDDING, gate.name(),
                     "It shed " + recent.shed() + " of " + Math.max(recent.shed(), recent.callers())
                             + " callers in the last " + Nanos.format(recent.time()) + ".",
-                    "That keeps the others in time. To serve them all, add instances or capacity. " + remedy(gate)));
+                    "That keeps the others fast. To serve them all, add instances or capacity. " + remedy(gate)));
         }
     }
 
     private void overload(Bound bound, List<Finding> findings) {
         if (bound.wasOverloadedWithin(settings.window())) {
-            String protection = bound.adapts() || sheds() ? "The surplus is shed. " : SHED_REMEDY;
+            String protection = bound.adapts() || sheds() ? "Excess requests are being refused. " : SHED_REMEDY;
             findings.add(new Finding(Finding.Type.OVERLOADED_GATE, bound.name(),
-                    "Its queue stands, or lately did: " + figures(bound), protection + remedy(bound)));
+                    bound.title() + " is overloaded, or was within the last " + Nanos.format(settings.window()) + ". "
+                            + figures(bound), protection + remedy(bound)));
         }
     }
 
     private boolean sheds() {
-        return forest.admission.wasUsedWithin(settings.window());
+        return admission.wasUsedWithin(settings.window());
     }
 
     private void saturation(Bound bound, List<Finding> findings) {
@@ -110,14 +118,14 @@ final class BoundFindings {
 
     private void processors(List<Finding> findings) {
         if (!sheds() && sampler.backlog.evidence(settings.now(), settings.window()) instanceof String evidence
-                && forest.rootCounters.snapshot().containsKey(RootScope.REQUEST)) {
+                && telemetry.profiles().hasSeen(RootScope.REQUEST)) {
             findings.add(new Finding(
                     Finding.Type.OVERLOADED_GATE, "cpu", evidence, SHED_REMEDY + "Add processors or instances."));
         }
     }
 
     private void tasks(List<Finding> findings) {
-        TaskCounters counters = forest.counters;
+        TaskCounters counters = telemetry.tasks();
         if (sampler.movedLately(counters.refusals())) {
             findings.add(new Finding(
                     Finding.Type.SATURATED_ADMISSION,

@@ -5,7 +5,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices a queue that stands before the carriers, where requests wait that no gate has seen yet. It is for a
+ * Notices a lasting queue in front of the carriers, where requests wait that no gate has seen yet. It is for a
  * runtime that sheds nothing, and so has no gate for the CPU. The watchdog writes; anybody may read.
  */
 final class CarrierBacklog {
@@ -28,11 +28,11 @@ final class CarrierBacklog {
         }
     }
 
-    /** Words the evidence, if the queue has stood within {@code window}. */
+    /** Returns the evidence, if the queue was long within {@code window}. */
     @Nullable String evidence(long now, long window) {
         return last instanceof Seen seen && now - seen.at < window
-                ? "Its queue stands, or lately did: " + seen.queued + " virtual threads waited for a carrier, which is "
-                        + Nanos.format(seen.drain) + " of work."
+                ? "The CPU is overloaded, or recently was: " + seen.queued + " virtual threads waited for a carrier, "
+                        + "which is " + Nanos.format(seen.drain) + " of work."
                 : null;
     }
 

@@ -1,11 +1,10 @@
 package dev.coppice.internal.watchdog;
 
-import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.task.TaskNode;
 import dev.coppice.internal.thread.Stacks;
-import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Mark;
+import dev.coppice.internal.tree.CancelReason;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.tree.RootRegistry;
 import dev.coppice.internal.tree.TreeWalk;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.Finding;
@@ -31,17 +30,17 @@ public final class Diagnosis {
     private static final int LEAST_GROWTH = 100;
     private static final int PER_TYPE = 10;
 
-    private final Forest forest;
+    private final RootRegistry roots;
     private final WatchSettings settings;
-    private final Supplier<List<Bound>> bounds;
+    private final BoundFindings bounds;
     private final Sampler sampler;
     private final Stalls stalls;
     private final Supplier<Watchdog.@Nullable Pause> lastPause;
 
     Diagnosis(
-            Forest forest, WatchSettings settings, Supplier<List<Bound>> bounds, Sampler sampler, Stalls stalls,
-            Supplier<Watchdog.@Nullable Pause> lastPause) {
-        this.forest = forest;
+            RootRegistry roots, WatchSettings settings, Sampler sampler, Stalls stalls,
+            Supplier<Watchdog.@Nullable Pause> lastPause, BoundFindings bounds) {
+        this.roots = roots;
         this.settings = settings;
         this.bounds = bounds;
         this.sampler = sampler;
@@ -55,7 +54,7 @@ public final class Diagnosis {
         pause(findings);
         List<RootProfile> timingOut = profiles.stream().filter(TimeoutFindings::applyTo).toList();
         timingOut.stream().limit(PER_TYPE).map(TimeoutFindings::of).forEach(findings::add);
-        new BoundFindings(forest, settings, sampler).addTo(findings, bounds.get(), timingOut);
+        bounds.addTo(findings, timingOut);
         trees(findings);
         growth(findings);
         return findings;
@@ -68,7 +67,7 @@ public final class Diagnosis {
                 int own = Stacks.firstOutsideTheJdk(stall.stack);
                 String where = own < stall.stack.size() ? ", at " + stall.stack.get(own) : "";
                 String evidence = (stall.isOngoing() ? "It has held " : "It held ") + stall.carrier.getName() + " for "
-                        + Nanos.format(stall.nanos()) + where + ".";
+                        + Nanos.format(stall.nanos()) + " without yielding" + where + ".";
                 findings.add(new Finding(Finding.Type.STALLED_WORKER, stall.culprit(), evidence, STALL_REMEDY));
             }
         }
@@ -83,7 +82,7 @@ public final class Diagnosis {
         findings.add(new Finding(
                 Finding.Type.PROCESS_PAUSE,
                 "process",
-                "The whole process stood still for " + Nanos.format(pause.nanos()) + "; garbage collection took "
+                "The whole process was paused for " + Nanos.format(pause.nanos()) + "; garbage collection took "
                         + Nanos.format(pause.gcNanos()) + " of that.",
                 collector
                         ? "Give the heap more room, or use a low-pause collector such as ZGC."
@@ -95,13 +94,14 @@ public final class Diagnosis {
         long patience = settings.samplePeriod();
         Tally ignoring = new Tally();
         Tally abandoned = new Tally();
-        for (Node root : forest.roots()) {
+        for (Node root : roots.list()) {
             if (root instanceof TaskNode<?> task && task.isAbandoned()) {
                 abandoned.add(task);
                 continue;
             }
             TreeWalk.from(root, node -> {
-                if (node.mark() instanceof Mark mark && now - mark.at() > 2 * patience && node.holdsItselfUp()) {
+                if (node.cancelReason() instanceof CancelReason reason && now - reason.at() > 2 * patience
+                        && node.holdsItselfUp()) {
                     ignoring.add(node);
                 }
                 return true;
@@ -132,7 +132,7 @@ public final class Diagnosis {
             return;
         }
         Map<String, Integer> byName = new HashMap<>();
-        forest.walk(node -> {
+        roots.walk(node -> {
             if (node instanceof TaskNode<?>) {
                 byName.merge(node.name(), 1, Integer::sum);
             }

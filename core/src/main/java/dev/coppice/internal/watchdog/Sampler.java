@@ -4,7 +4,7 @@ import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.scheduler.CarrierStats;
 import dev.coppice.internal.scheduler.Carriers;
-import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.TreeContext;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +20,7 @@ final class Sampler {
 
     final CarrierBacklog backlog = new CarrierBacklog();
     final History history;
-    private final Forest forest;
+    private final TreeContext context;
     private final WatchSettings settings;
     private final Supplier<List<Bound>> bounds;
     private long sampledAt;
@@ -33,11 +33,11 @@ final class Sampler {
     private volatile double saturation;
     private volatile Probe probe = new Probe(0);
 
-    Sampler(Forest forest, WatchSettings settings, Supplier<List<Bound>> bounds) {
-        this.forest = forest;
+    Sampler(TreeContext context, WatchSettings settings, Supplier<List<Bound>> bounds) {
+        this.context = context;
         this.settings = settings;
         this.bounds = bounds;
-        this.history = new History(forest.profiles, settings);
+        this.history = new History(context.telemetry().profiles(), settings);
         this.sampledAt = settings.now();
     }
 
@@ -47,20 +47,20 @@ final class Sampler {
             return;
         }
         sampleWorkers(now - sampledAt);
-        Carriers.Backlog requests = forest.scheduler.carriersOfRequests().backlog();
+        Carriers.Backlog requests = context.scheduler().carriersOfRequests().backlog();
         backlog.sample(now, now - sampledAt, requests.queued(), requests.taken());
         List<Bound> all = bounds.get();
         sampleBounds(all);
         sampleRefusals(all, now);
         history.sample(now, all);
         List<Long> counts = new ArrayList<>(liveCounts);
-        counts.add(forest.counters.live());
+        counts.add(context.telemetry().tasks().live());
         liveCounts = List.copyOf(counts.subList(Math.max(0, counts.size() - WatchSettings.SAMPLES - 1), counts.size()));
         sampledAt = now;
     }
 
     private void sampleWorkers(long elapsed) {
-        Carriers carriers = forest.scheduler.carriers();
+        Carriers carriers = context.scheduler().carriers();
         Map<Thread, Long> totals = new HashMap<>();
         Map<Thread, Double> ratios = new HashMap<>();
         for (CarrierStats carrier : carriers.stats()) {
@@ -89,7 +89,7 @@ final class Sampler {
 
     private void sampleBounds(List<Bound> all) {
         Map<Bound, Integer> streaks = new HashMap<>();
-        double tightest = (double) forest.counters.live() / forest.counters.maxLive();
+        double tightest = (double) context.telemetry().tasks().live() / context.telemetry().tasks().maxLive();
         for (Bound bound : all) {
             boolean pressed = bound.kind() == Bound.Kind.CHANNEL
                     ? bound.inUse() >= bound.capacity()
@@ -108,7 +108,7 @@ final class Sampler {
 
     private void sampleRefusals(List<Bound> all, long now) {
         Map<Refusals, Seen> next = new HashMap<>();
-        next.put(forest.counters.refusals(), see(forest.counters.refusals(), now));
+        next.put(context.telemetry().tasks().refusals(), see(context.telemetry().tasks().refusals(), now));
         for (Bound bound : all) {
             next.put(bound.refusals(), see(bound.refusals(), now));
         }

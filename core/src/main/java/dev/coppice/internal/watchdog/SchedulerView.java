@@ -3,8 +3,8 @@ package dev.coppice.internal.watchdog;
 import dev.coppice.internal.scheduler.CarrierStats;
 import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.scheduler.MountedThread;
-import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.snapshot.SchedulerSnapshot;
 import dev.coppice.snapshot.WorkerSnapshot;
 import java.time.Duration;
@@ -18,31 +18,32 @@ public final class SchedulerView {
 
     private static final long NO_THREAD = -1;
 
-    private final Forest forest;
+    private final TreeContext context;
     private final Watchdog watchdog;
 
-    public SchedulerView(Forest forest, Watchdog watchdog) {
-        this.forest = forest;
+    public SchedulerView(TreeContext context, Watchdog watchdog) {
+        this.context = context;
         this.watchdog = watchdog;
     }
 
     /** To name the tasks that the workers run, the JVM has to stop at a safepoint. */
     public SchedulerSnapshot snapshot(boolean namingTasks) {
-        Carriers carriers = forest.scheduler.carriers();
+        Carriers carriers = context.scheduler().carriers();
         List<CarrierStats> stats = carriers.stats();
         Map<Thread, Long> mounted = new HashMap<>();
         if (namingTasks) {
             MountedThread.on(stats.stream().filter(CarrierStats::isRunning).map(CarrierStats::thread).toList())
                     .forEach((carrier, thread) -> mounted.put(carrier, thread.id()));
         }
-        Map<Long, Node> nodes = forest.nodesOn(Set.copyOf(mounted.values()));
+        Map<Long, Node> nodes = context.roots().nodesOn(Set.copyOf(mounted.values()));
         List<WorkerSnapshot> workers = stats.stream()
                 .map(carrier -> describe(carrier, mounted.getOrDefault(carrier.thread(), NO_THREAD), nodes))
                 .toList();
         return new SchedulerSnapshot(
-                forest.scheduler.type(), forest.scheduler.reason(), carriers.parallelism(), watchdog.spares(), workers,
-                carriers.injectDepth(), Duration.ofNanos(watchdog.sampler.schedulingDelay()), carriers.steals(),
-                forest.forcedYields.sum(), forest.timers.pending(), watchdog.stalls.count(), watchdog.pauses());
+                context.scheduler().type(), context.scheduler().reason(), carriers.parallelism(), watchdog.spares(),
+                workers, carriers.injectDepth(), Duration.ofNanos(watchdog.sampler.schedulingDelay()),
+                carriers.steals(), context.telemetry().forcedYields().sum(), context.timers().pending(),
+                watchdog.stalls.count(), watchdog.pauses());
     }
 
     public double saturation() {

@@ -8,8 +8,8 @@ import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.scheduler.MountedThread;
 import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Forest;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.RootRegistry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StallWatch {
 
-    private final Forest forest;
+    private final RootRegistry roots;
     private final Carriers carriers;
     private final WatchSettings settings;
     private final Stalls stalls;
@@ -33,9 +33,9 @@ final class StallWatch {
     private final ClassLoading loading;
     private Map<Thread, Run> runs = Map.of();
 
-    StallWatch(Forest forest, Carriers carriers, WatchSettings settings, Stalls stalls, ClassLoading loading) {
+    StallWatch(RootRegistry roots, Carriers carriers, WatchSettings settings, Stalls stalls, ClassLoading loading) {
         this.loading = loading;
-        this.forest = forest;
+        this.roots = roots;
         this.carriers = carriers;
         this.settings = settings;
         this.stalls = stalls;
@@ -76,7 +76,7 @@ final class StallWatch {
     private void lookUpLongRuns(long now) {
         Set<Thread> due = carriersWhere(run -> run.needsLookUp(now));
         Map<Thread, MountedThread> mounted = MountedThread.on(due);
-        Map<Long, Node> nodes = forest.nodesOn(mounted.values().stream().map(MountedThread::id).collect(toSet()));
+        Map<Long, Node> nodes = roots.nodesOn(mounted.values().stream().map(MountedThread::id).collect(toSet()));
         runs.forEach((carrier, run) -> {
             if (due.contains(carrier)) {
                 run.belongsTo(mounted.get(carrier), nodes);

@@ -1,14 +1,16 @@
 package dev.coppice.internal.watchdog;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.RootScope;
+import dev.coppice.internal.report.SlowTrees;
+import dev.coppice.internal.task.TaskNode;
 import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.tree.Forest;
-import dev.coppice.internal.tree.Mark;
+import dev.coppice.internal.tree.CancelReason;
 import dev.coppice.internal.tree.Node;
-import dev.coppice.internal.tree.RootHandle;
-import dev.coppice.internal.tree.ScopeNode;
-import dev.coppice.internal.tree.TaskNode;
+import dev.coppice.internal.tree.RootRegistry;
+import dev.coppice.internal.tree.ScopeRoot;
 import dev.coppice.internal.tree.TreeIds;
 import dev.coppice.internal.tree.TreeWalk;
 import dev.coppice.internal.util.Nanos;
@@ -43,13 +45,13 @@ public final class TaskDumper {
     private TaskDumper() {}
 
     /** Dumps the nodes whose name or path contains {@code filter} in any case, with all beneath them. */
-    public static TaskDump dump(Forest forest, String filter, int limit) {
+    public static TaskDump dump(RootRegistry roots, SlowTrees slowTrees, String filter, int limit) {
         String wanted = filter.strip().toLowerCase(Locale.ROOT);
         Predicate<String> matches = name -> wanted.isEmpty() || name.toLowerCase(Locale.ROOT).contains(wanted);
         boolean isPath = wanted.contains(" > ");
         Collector collector = new Collector(Math.clamp(limit, 1, MAX_SHOWN));
         List<Entry> trees = new ArrayList<>();
-        Deque<Node> candidates = new ArrayDeque<>(forest.roots());
+        Deque<Node> candidates = new ArrayDeque<>(roots.list());
         for (Node node = candidates.poll(); node != null; node = candidates.poll()) {
             if (!matches.test(isPath ? node.path() : node.name())) {
                 node.forEachChild(candidates::push);
@@ -66,15 +68,15 @@ public final class TaskDumper {
                 .limit(MAX_GROUPS)
                 .toList();
         int total = Math.max(collector.total, collector.shown);
-        List<TaskDump.Slow> slow = forest.slowTrees.entries().stream().filter(entry -> matches.test(entry.name())
+        List<TaskDump.Slow> slow = slowTrees.entries().stream().filter(entry -> matches.test(entry.name())
                 || wanted.startsWith(entry.name().toLowerCase(Locale.ROOT) + " > ")).toList();
         boolean truncated = collector.cut || (!collector.hasRoom() && total > collector.shown);
         return new TaskDump(total, collector.shown, truncated, groups, trees, slow);
     }
 
     /** The stack of the task or scope that is on the given thread, or null if none is. */
-    public static @Nullable Stack stackOf(Forest forest, long threadId) {
-        Node node = forest.nodesOn(Set.of(threadId)).get(threadId);
+    public static @Nullable Stack stackOf(RootRegistry roots, long threadId) {
+        Node node = roots.nodesOn(Set.of(threadId)).get(threadId);
         ThreadState thread = node == null ? null : node.thread();
         return node == null || thread == null
                 ? null : new Stack(node.path(), List.of(thread.javaThread().getStackTrace()));
@@ -143,27 +145,27 @@ public final class TaskDumper {
             }
             long left = node.remaining();
             return new Entry(
-                    path != null || node.handle() != null ? TreeIds.of(node) : null,
+                    path != null || node.rootScope() != null ? TreeIds.of(node) : null,
                     node.name(),
                     path,
                     kindOf(node),
-                    node.handle() instanceof RootHandle root
-                            ? new TaskDump.Root(root.kind(), RootHandle.priorityOf(node), RootHandle.tenantOf(node))
+                    node.rootScope() instanceof ScopeRoot root
+                            ? new TaskDump.Root(requireNonNull(root.kind()), root.priority(), root.tenant())
                             : null,
                     node.thread() instanceof ThreadState thread ? Long.valueOf(thread.javaThread().threadId()) : null,
                     Duration.ofNanos(node.age()),
                     left == Nanos.FOREVER ? null : Duration.ofNanos(left),
                     closerWaitOf(node),
-                    node.mark() instanceof Mark mark ? mark.cause() : null,
+                    node.cancelReason() instanceof CancelReason reason ? reason.cause() : null,
                     children);
         }
 
         private static String kindOf(Node node) {
-            return switch (node) {
-                case ScopeNode scope -> scope.handle() instanceof RootHandle root
-                        && root.kind().equals(RootScope.REQUEST) ? "request" : scope.isShield() ? "shield" : "scope";
-                case TaskNode<?> task -> task.isAbandoned() ? "abandoned" : task.isService() ? "service" : "task";
-            };
+            if (node instanceof TaskNode<?> task) {
+                return task.isAbandoned() ? "abandoned" : task.isService() ? "service" : "task";
+            }
+            return node.rootScope() instanceof ScopeRoot root && RootScope.REQUEST.equals(root.kind())
+                    ? "request" : node.isShield() ? "shield" : "scope";
         }
     }
 }

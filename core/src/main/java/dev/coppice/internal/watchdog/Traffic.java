@@ -9,7 +9,7 @@ import java.math.MathContext;
  * What has come to a gate, ever or between two moments.
  *
  * @param time the moment, or the nanoseconds between the two
- * @param waiting the callers in its line, at the later one
+ * @param waiting the callers in its queue, at the later one
  * @param unserved the callers that were refused, or gave up
  * @param shed those that were refused because of overload, and not of a number that somebody has set
  * @param held the time of all the holds, in seconds
@@ -44,7 +44,7 @@ record Traffic(long time, long callers, int waiting, long unserved, long shed, l
     /**
      * Words what would serve this traffic, by Little's law, or says why that cannot be told.
      *
-     * @param wholeHold the least that a hold is taken to need. Behind a long line, deadlines cut most of them short.
+     * @param wholeHold the least that a hold is taken to need. Behind a long queue, deadlines cut most of them short.
      */
     String sizing(String property, int capacity, long wholeHold) {
         if (holds == 0 && wholeHold == 0) {

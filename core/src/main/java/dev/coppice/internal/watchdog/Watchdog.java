@@ -2,9 +2,10 @@ package dev.coppice.internal.watchdog;
 
 import dev.coppice.SchedulerType;
 import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.overload.AdmissionControl;
 import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.thread.Token;
-import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.snapshot.RootProfile;
 import dev.coppice.snapshot.StallSnapshot;
@@ -33,7 +34,7 @@ public final class Watchdog implements AutoCloseable {
 
     final Stalls stalls;
     final Sampler sampler;
-    private final Forest forest;
+    private final TreeContext context;
     private final WatchSettings settings;
     private final Diagnosis diagnosis;
     private final List<StallWatch> watches = new ArrayList<>();
@@ -49,16 +50,18 @@ public final class Watchdog implements AutoCloseable {
     private long omissionsReported;
     private boolean busy = true;
 
-    public Watchdog(Forest forest, WatchSettings settings, Supplier<List<Bound>> bounds) {
-        this.forest = forest;
+    public Watchdog(
+            TreeContext context, AdmissionControl admission, WatchSettings settings, Supplier<List<Bound>> bounds) {
+        this.context = context;
         this.settings = settings;
-        this.stalls = new Stalls(forest.background);
-        this.sampler = new Sampler(forest, settings, bounds);
-        this.diagnosis = new Diagnosis(forest, settings, bounds, sampler, stalls, () -> lastPause);
-        watches.add(new StallWatch(forest, forest.scheduler.carriers(), settings, stalls, loading));
-        if (forest.scheduler.type() != SchedulerType.JDK) {
-            // Other virtual threads run there, and so may requests and the socket pollers.
-            watches.add(new StallWatch(forest, new JdkCarriers(), settings, stalls, loading));
+        this.stalls = new Stalls(context.background());
+        this.sampler = new Sampler(context, settings, bounds);
+        this.diagnosis = new Diagnosis(context.roots(), settings, sampler, stalls, () -> lastPause,
+                new BoundFindings(context.telemetry(), admission, settings, sampler, bounds));
+        watches.add(new StallWatch(context.roots(), context.scheduler().carriers(), settings, stalls, loading));
+        if (context.scheduler().type() != SchedulerType.JDK) {
+            // The application's other virtual threads run there.
+            watches.add(new StallWatch(context.roots(), new JdkCarriers(), settings, stalls, loading));
         }
         this.thread = Thread.ofPlatform().daemon().name("coppice-watchdog").inheritInheritableThreadLocals(false)
                 .start(this::keepWatch);
@@ -98,19 +101,21 @@ public final class Watchdog implements AutoCloseable {
     }
 
     private void look() {
-        forest.startPostponed();
+        context.timers().startPostponed();
+        context.cancellations().startPostponed();
+        context.background().startPostponed();
         loading.look(watched);
         busy = false;
         for (StallWatch watch : watches) {
             busy |= watch.check(watched);
         }
-        forest.scheduler.rescuePollers();
+        context.scheduler().rescuePollers();
         sampler.sampleIfDue();
-        forest.unjoined.logOlderThan(UNJOINED_GRACE);
-        forest.chaser.chaseIfDue();
+        context.roots().unjoinedFailures().logOlderThan(UNJOINED_GRACE);
+        context.cancellations().chaser().chaseIfDue();
         if (watched - omissionsReported >= OMISSIONS_PERIOD) {
             omissionsReported = watched;
-            forest.background.reportOmitted();
+            context.background().reportOmitted();
             Token.callbacks().reportOmitted();
         }
     }

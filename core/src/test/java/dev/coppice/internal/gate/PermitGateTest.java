@@ -8,7 +8,6 @@ import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,11 +38,11 @@ class PermitGateTest {
     @Test
     void everyWaitIsTimedHoweverItEnds() {
         PermitGate gate = new PermitGate(LABEL, 1, 3, clock);
-        Permit held = gate.tryAcquire(Claim.ANONYMOUS);
+        Permit held = gate.tryAcquire(PermitRequest.ANONYMOUS);
         Counting withdrawn = join(gate);
         Counting evicted = join(gate);
         Counting granted = join(gate);
-        assertThat(join(gate).refusal()).isEqualTo(Waiter.Refusal.LINE_FULL);
+        assertThat(join(gate).refusal()).isEqualTo(Waiter.Refusal.QUEUE_FULL);
         now.set(1);
         gate.withdraw(withdrawn);
         now.set(20);
@@ -61,27 +60,10 @@ class PermitGateTest {
     }
 
     @Test
-    void handingAPermitOverTakesNoMemory() {
-        PermitGate gate = new PermitGate(LABEL, 1, 2, clock);
-        Permit held = gate.tryAcquire(Claim.ANONYMOUS);
-        Counting first = join(gate);
-        Counting second = join(gate);
-        com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
-        held.release(Permit.Outcome.SUCCEEDED); // The first use links its call sites.
-
-        long before = threads.getCurrentThreadAllocatedBytes();
-        first.permit().release(Permit.Outcome.SUCCEEDED);
-        long allocated = threads.getCurrentThreadAllocatedBytes() - before;
-
-        assertThat(second.state()).isEqualTo(Waiter.State.GRANTED);
-        assertThat(allocated).isZero();
-    }
-
-    @Test
     void aPermitComesBackOnce() {
         PermitGate gate = new PermitGate(LABEL, 2, 0, clock);
-        Permit first = gate.tryAcquire(Claim.ANONYMOUS);
-        gate.tryAcquire(Claim.ANONYMOUS);
+        Permit first = gate.tryAcquire(PermitRequest.ANONYMOUS);
+        gate.tryAcquire(PermitRequest.ANONYMOUS);
         first.release(Permit.Outcome.FAILED);
         first.release(Permit.Outcome.FAILED);
         assertThat(gate.inUse()).isOne();
@@ -110,9 +92,9 @@ class PermitGateTest {
             public void observe(long at, long held, Permit.Outcome outcome, int inUse, int waiting) {
                 seen.add(outcome + " at " + at + " after " + held);
             }
-        }, 9, clock);
+        }, 9, clock, (_, _) -> OverloadPolicy.NONE);
         now.set(5);
-        Permit held = gate.tryAcquire(Claim.ANONYMOUS);
+        Permit held = gate.tryAcquire(PermitRequest.ANONYMOUS);
         List<Counting> waiters = List.of(join(gate), join(gate), join(gate));
         now.set(12);
         held.release(Permit.Outcome.OVERLOADED);
@@ -122,21 +104,15 @@ class PermitGateTest {
     }
 
     @Test
-    void aBusyGateSamplesItsHoldsWithoutBiasAndAQuietOneTimesEach() {
+    void everyHoldIsTimed() {
         PermitGate gate = new PermitGate(LABEL, 1, 0, clock);
-        IntStream.range(0, 1_000_000).forEach(call -> hold(gate, call % 2 == 0 ? 100 : 1900));
-        GateSnapshot busy = gate.snapshot();
-        assertThat(busy.holds()).isNotEqualTo(1_000_000).isBetween(995_000L, 1_005_000L);
-        assertThat(busy.totalHold().toNanos() / busy.holds()).isBetween(990L, 1010L);
-
-        IntStream.range(0, 1000).forEach(_ -> hold(gate, 1_000_000));
-        GateSnapshot quiet = gate.snapshot();
-        hold(gate, 7);
-        assertThat(gate.snapshot().totalHold().minus(quiet.totalHold())).isEqualTo(ofNanos(7));
+        IntStream.range(0, 100_000).forEach(call -> hold(gate, call % 2 == 0 ? 100 : 1900));
+        assertThat(gate.snapshot().holds()).isEqualTo(100_000);
+        assertThat(gate.snapshot().totalHold()).isEqualTo(ofNanos(100_000_000));
     }
 
     private void hold(PermitGate gate, long nanos) {
-        Permit permit = gate.tryAcquire(Claim.ANONYMOUS);
+        Permit permit = gate.tryAcquire(PermitRequest.ANONYMOUS);
         now.addAndGet(nanos);
         permit.release(Permit.Outcome.SUCCEEDED);
     }
@@ -147,13 +123,13 @@ class PermitGateTest {
         try (ExecutorService threads = Executors.newFixedThreadPool(3)) {
             for (int round = 0; round < 6000; round++) {
                 PermitGate gate = new PermitGate(LABEL, 1, 1, clock);
-                Permit held = gate.tryAcquire(Claim.ANONYMOUS);
+                Permit held = gate.tryAcquire(PermitRequest.ANONYMOUS);
                 Counting waiter = join(gate);
                 AtomicInteger wins = new AtomicInteger();
                 List<Runnable> rivals = new ArrayList<>(List.of(
                         () -> held.release(Permit.Outcome.SUCCEEDED),
                         () -> wins.addAndGet(gate.withdraw(waiter) ? 1 : 0),
-                        () -> wins.addAndGet(gate.evict(waiter, Waiter.Refusal.LINE_FULL) ? 1 : 0)));
+                        () -> wins.addAndGet(gate.evict(waiter, Waiter.Refusal.QUEUE_FULL) ? 1 : 0)));
                 Collections.rotate(rivals, round);
                 rivals.stream().map(rival -> CompletableFuture.runAsync(rival, threads)).toList()
                         .forEach(CompletableFuture::join);
@@ -169,7 +145,7 @@ class PermitGateTest {
         final AtomicInteger woken = new AtomicInteger();
 
         Counting() {
-            super(Claim.ANONYMOUS, Nanos.FOREVER);
+            super(PermitRequest.ANONYMOUS, Nanos.FOREVER);
         }
 
         @Override

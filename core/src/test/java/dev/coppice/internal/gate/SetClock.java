@@ -5,7 +5,7 @@ import java.util.Timer;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A clock that a test sets. */
-record SetClock(AtomicLong time) implements Timers {
+public record SetClock(AtomicLong time) implements Timers {
 
     @Override
     public long now() {

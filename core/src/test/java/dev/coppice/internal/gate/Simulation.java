@@ -12,34 +12,34 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Events in simulated time, with one seeded source of chance. Times are nanoseconds. */
-final class Simulation {
-    static final long MS = 1_000_000;
-    static final long SECOND = 1000 * MS;
+public final class Simulation {
+    public static final long MS = 1_000_000;
+    public static final long SECOND = 1000 * MS;
 
-    final SetClock clock = new SetClock(new AtomicLong());
-    final SplittableRandom random;
+    public final SetClock clock = new SetClock(new AtomicLong());
+    public final SplittableRandom random;
     private final PriorityQueue<Event> events =
             new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::number));
     private long scheduled;
 
-    Simulation(long seed) {
+    public Simulation(long seed) {
         random = new SplittableRandom(seed);
     }
 
-    static IntStream seeds() {
+    public static IntStream seeds() {
         return IntStream.rangeClosed(1, Integer.getInteger("seeds", 3));
     }
 
-    long now() {
+    public long now() {
         return clock.now();
     }
 
-    void after(double delay, Runnable action) {
+    public void after(double delay, Runnable action) {
         events.add(new Event(now() + (long) delay, scheduled++, action));
     }
 
     /** Runs {@code action} at random, that many times a second on average, between two seconds. */
-    void arrivals(double rate, double from, double until, Runnable action) {
+    public void arrivals(double rate, double from, double until, Runnable action) {
         double next = from + random.nextExponential() / rate;
         if (next < until) {
             after(next * SECOND - now(), () -> {
@@ -50,11 +50,11 @@ final class Simulation {
     }
 
     /** Within a tenth of {@code millis}. */
-    double about(double millis) {
+    public double about(double millis) {
         return millis * MS * random.nextDouble(0.9, 1.1);
     }
 
-    void run() {
+    public void run() {
         for (Event event = events.poll(); event != null; event = events.poll()) {
             clock.time().set(Math.max(now(), event.at));
             event.action.run();
@@ -62,8 +62,9 @@ final class Simulation {
     }
 
     /** Asks for a permit as a thread would, and gives one of the two answers. */
-    Waiter ask(PermitGate gate, Claim claim, long maxWait, Consumer<Permit> granted, Runnable refused) {
-        Waiter waiter = new Waiter(claim, maxWait) {
+    public Waiter ask(PermitGate gate, PermitRequest request, long maxWait, Consumer<Permit> granted,
+            Runnable refused) {
+        Waiter waiter = new Waiter(request, maxWait) {
             @Override
             protected void wake() {
                 if (state() != State.WITHDRAWN) {
@@ -79,34 +80,34 @@ final class Simulation {
     }
 
     /** What became of some calls. */
-    final class Results {
+    public final class Results {
         private final List<long[]> served = new ArrayList<>();
         private final List<Long> lost = new ArrayList<>();
 
-        void serve(long began) {
+        public void serve(long began) {
             served.add(new long[] {began, now()});
         }
 
-        void lose(long began) {
+        public void lose(long began) {
             lost.add(began);
         }
 
         /** The calls that ended well, a second. */
-        double goodput(double from, double until) {
+        public double goodput(double from, double until) {
             return served.stream().filter(call -> within(call[1], from, until)).count() / (until - from);
         }
 
-        double p99Millis(double from, double until) {
+        public double p99Millis(double from, double until) {
             long[] times = served.stream().filter(call -> within(call[0], from, until))
                     .mapToLong(call -> call[1] - call[0]).sorted().toArray();
             return (double) times[(int) (times.length * 0.99)] / MS;
         }
 
-        long lost(double from, double until) {
+        public long lost(double from, double until) {
             return lost.stream().filter(began -> within(began, from, until)).count();
         }
 
-        double servedPart(double from, double until) {
+        public double servedPart(double from, double until) {
             long count = served.stream().filter(call -> within(call[0], from, until)).count();
             return (double) count / (count + lost(from, until));
         }

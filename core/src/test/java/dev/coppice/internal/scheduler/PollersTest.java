@@ -11,7 +11,6 @@ import dev.coppice.Support;
 import dev.coppice.TaskRuntime;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
-import dev.coppice.internal.timer.WheelTimers;
 import dev.coppice.internal.util.Log;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -28,8 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PollersTest {
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "hosted", "auto", "oneWorker", "ownClock", "tasksOnly", "alreadyStarted", "beyondSpares", "stalled"})
+    @ValueSource(strings = {"hosted", "auto", "oneWorker", "alreadyStarted", "beyondSpares", "stalled"})
     void socketsWork(String scenario) throws IOException {
         assertThat(Support.inNewJvm(PollersTest.class, scenario, "--add-opens=java.base/java.lang=ALL-UNNAMED",
                 "-Djdk.virtualThreadScheduler.parallelism=1", "-Djdk.pollerMode=2")).endsWith("passed");
@@ -39,13 +37,11 @@ class PollersTest {
         Log.use((_, _, _) -> {}); // A stall is logged on another thread, perhaps after the last word.
         switch (args[0]) {
             case "hosted" -> passFromRuntimeToRuntime();
-            case "auto" -> stayOffTheWorkersOf(explicit().scheduler(SchedulerType.AUTO), Reach.TASKS);
-            case "oneWorker" -> stayOffTheWorkersOf(explicit().workers(1), Reach.TASKS);
-            case "ownClock" -> stayOffTheWorkersOf(explicit().timers(new WheelTimers(Thread::start)), Reach.TASKS);
-            case "tasksOnly" -> stayOffTheWorkersOf(explicit().tasksOnly(), Reach.TASKS);
+            case "auto" -> stayOffTheWorkersOf(explicit().scheduler(SchedulerType.AUTO), false);
+            case "oneWorker" -> stayOffTheWorkersOf(explicit().workers(1), false);
             case "alreadyStarted" -> {
                 accept(JdkCarriers::newThread);
-                stayOffTheWorkersOf(explicit(), Reach.REQUESTS);
+                stayOffTheWorkersOf(explicit(), true);
             }
             case "beyondSpares" -> whileHeld(threadsOf(explicit().build()), 2, () -> accept(JdkCarriers::newThread));
             default -> {
@@ -61,14 +57,14 @@ class PollersTest {
     }
 
     private static ThreadFactory threadsOf(Engine runtime) {
-        return runtime.extensions().threadFactory();
+        return runtime.extensions().scheduler()::newThread;
     }
 
     private static void passFromRuntimeToRuntime() throws Exception {
         TaskRuntime.builder().scheduler(SchedulerType.JDK).build().close();
         Engine first = explicit().build();
         Engine second = explicit().build();
-        assertThat(second.forest().scheduler.reach()).isEqualTo(Reach.EVERYTHING);
+        assertThat(second.context().scheduler().takesRequests()).isTrue();
         whileHeld(JdkCarriers::newThread, 1, () -> {
             whileHeld(threadsOf(second), 2, () -> accept(threadsOf(first)));
         });
@@ -80,9 +76,9 @@ class PollersTest {
         whileHeld(JdkCarriers::newThread, 1, () -> accept(threadsOf(third)));
     }
 
-    private static void stayOffTheWorkersOf(EngineBuilder builder, Reach expected) throws Exception {
+    private static void stayOffTheWorkersOf(EngineBuilder builder, boolean takesRequests) throws Exception {
         Engine runtime = builder.build();
-        assertThat(runtime.forest().scheduler.reach()).isEqualTo(expected);
+        assertThat(runtime.context().scheduler().takesRequests()).isEqualTo(takesRequests);
         accept(threadsOf(runtime));
         runtime.close();
         accept(JdkCarriers::newThread);

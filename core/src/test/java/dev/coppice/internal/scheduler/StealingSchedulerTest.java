@@ -20,7 +20,7 @@ class StealingSchedulerTest {
 
     @Test
     void lastWokenRunsFirstButOnlyThreeTimesInARow() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
             scheduler.newThread(() -> {
                 scheduler.newThread(() -> order.add("older")).start();
                 chain(scheduler, 1);
@@ -41,7 +41,7 @@ class StealingSchedulerTest {
 
     @Test
     void amongLongRunsWhatIsWokenWaitsItsTurnAndOutsideWorkStillGetsOne() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
             scheduler.newThread(() -> {
                 runUntilRunsAreLong();
                 Stream.of("a", "b", "c", "d").forEach(name -> scheduler.newThread(() -> order.add(name)).start());
@@ -59,7 +59,7 @@ class StealingSchedulerTest {
 
     @Test
     void amongLongRunsWhatIsWokenGoesBeforeOutsideWorkThatWaits() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
             Thread warmUp = scheduler.newThread(StealingSchedulerTest::runUntilRunsAreLong);
             warmUp.start();
             eventually(() -> !warmUp.isAlive() && scheduler.idle.isAsleep(0));
@@ -81,7 +81,7 @@ class StealingSchedulerTest {
 
     @Test
     void aRingThatIsNeverEmptyAdmitsOutsideWorkInBatches() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
             CompletableFuture<Integer> yields = new CompletableFuture<>();
             scheduler.newThread(() -> {
                 runUntilRunsAreLong();
@@ -115,7 +115,7 @@ class StealingSchedulerTest {
 
     @Test
     void theBacklogCountsWhatWaitsInEveryQueueAndWhatWasTaken() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
             CountDownLatch looked = new CountDownLatch(1);
             scheduler.newThread(() -> {
                 IntStream.range(0, 3).forEach(_ -> scheduler.newThread(() -> {}).start());
@@ -133,7 +133,7 @@ class StealingSchedulerTest {
 
     @Test
     void aPollerGoesAheadOfAFullRingAndCannotStarveOutsideWork() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
             Runnable poller = new Runnable() {
                 @Override
                 public void run() {
@@ -157,7 +157,7 @@ class StealingSchedulerTest {
 
     @Test
     void fullRingSpillsIntoTheInjectQueueAndLosesNothing() {
-        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(1, 0, "test")) {
             scheduler.newThread(() -> IntStream.range(0, 1000)
                     .forEach(i -> scheduler.newThread(() -> order.add("task " + i)).start())).start();
             eventually(() -> Set.copyOf(order).size() == 1000);
@@ -167,7 +167,7 @@ class StealingSchedulerTest {
 
     @Test
     void workThatWasWronglyTakenForShortStillStartsElsewhere() {
-        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
             for (int round = 0; round < 50; round++) {
                 CountDownLatch holding = new CountDownLatch(1);
                 CountDownLatch others = new CountDownLatch(3);
@@ -187,7 +187,7 @@ class StealingSchedulerTest {
 
     @Test
     void workerInALongRunIsNotCountedOnForShortWork() {
-        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
             CountDownLatch release = new CountDownLatch(1);
             CompletableFuture<Worker> held = new CompletableFuture<>();
             scheduler.newThread(() -> {
@@ -207,7 +207,7 @@ class StealingSchedulerTest {
 
     @Test
     void idleWorkerStealsAndAllParkAfterwards() {
-        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test", false)) {
+        try (StealingScheduler scheduler = new StealingScheduler(2, 0, "test")) {
             scheduler.newThread(() -> {
                 IntStream.range(0, 100).forEach(_ -> scheduler.newThread(() -> order.add("task")).start());
                 spinUntil(() -> order.size() == 100);

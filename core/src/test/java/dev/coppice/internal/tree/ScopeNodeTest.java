@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.Contract;
 import dev.coppice.Task;
+import dev.coppice.internal.task.TaskNode;
 import dev.coppice.internal.thread.Wait;
 import java.lang.reflect.Field;
 import java.util.concurrent.CompletableFuture;

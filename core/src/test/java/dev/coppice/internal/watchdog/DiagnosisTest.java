@@ -13,7 +13,8 @@ import dev.coppice.Task;
 import dev.coppice.Tasks;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
-import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.overload.AdmissionControl;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Extensions;
 import dev.coppice.test.ManualClock;
@@ -39,9 +40,11 @@ class DiagnosisTest extends Contract {
     @BeforeEach
     void watch() {
         Engine engine = Engine.of(runtime);
-        Forest forest = engine.forest();
-        sampler = new Sampler(forest, settings, engine::bounds);
-        diagnosis = new Diagnosis(forest, settings, engine::bounds, sampler, new Stalls(forest.background), () -> null);
+        TreeContext context = engine.context();
+        sampler = new Sampler(context, settings, engine::bounds);
+        diagnosis = new Diagnosis(context.roots(), settings, sampler, new Stalls(context.background()), () -> null,
+                new BoundFindings(context.telemetry(), new AdmissionControl(context), settings, sampler,
+                        engine::bounds));
     }
 
     private List<Finding> diagnose() {
@@ -145,7 +148,7 @@ class DiagnosisTest extends Contract {
                             return true;
                         }
                     }));
-            eventually(() -> Extensions.of(runtime).dumpTasks("", 2).groups().stream()
+            eventually(() -> Extensions.of(runtime).diagnostics().dumpTasks("", 2).groups().stream()
                     .allMatch(group -> "other".equals(group.waitingFor())));
             tasks.forEach(Task::cancel);
             after(2);

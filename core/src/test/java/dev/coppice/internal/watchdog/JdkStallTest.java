@@ -64,7 +64,7 @@ class JdkStallTest {
         long look = TimeUnit.MILLISECONDS.toNanos(50);
         AtomicLong classes = new AtomicLong();
         ClassLoading loading = new ClassLoading(() -> classes.addAndGet(20));
-        StallWatch watch = new StallWatch(Engine.of(runtime).forest(), carriers,
+        StallWatch watch = new StallWatch(Engine.of(runtime).context().roots(), carriers,
                 new WatchSettings(2 * look, 0, look, System::nanoTime), stalls, loading);
         start(1, () -> spinUntil(() -> stop));
 
@@ -82,7 +82,8 @@ class JdkStallTest {
         long threshold = 100;
         WatchSettings settings = new WatchSettings(threshold, 0, threshold, System::nanoTime);
         StallWatch watch =
-                new StallWatch(Engine.of(runtime).forest(), carriers, settings, stalls, new ClassLoading(() -> 0));
+                new StallWatch(Engine.of(runtime).context().roots(), carriers, settings, stalls,
+                        new ClassLoading(() -> 0));
         AtomicBoolean enter = new AtomicBoolean();
         start(1, () -> spinUntil(() -> enter.get() || stop) && runtime.scope("late", _ -> {
             started.incrementAndGet();
@@ -110,7 +111,8 @@ class JdkStallTest {
                 });
         WatchSettings settings = new WatchSettings(2, MAX_SPARES, 2, System::nanoTime);
         StallWatch watch =
-                new StallWatch(Engine.of(runtime).forest(), outOfThreads, settings, stalls, new ClassLoading(() -> 0));
+                new StallWatch(Engine.of(runtime).context().roots(), outOfThreads, settings, stalls,
+                        new ClassLoading(() -> 0));
         start(1, () -> spinUntil(() -> stop));
         LongStream.rangeClosed(0, 3).forEach(watch::check);
 

@@ -9,8 +9,9 @@ import dev.coppice.Contract;
 import dev.coppice.Task;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.overload.AdmissionControl;
 import dev.coppice.internal.scheduler.MountedThread;
-import dev.coppice.internal.tree.Forest;
+import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.snapshot.StallSnapshot;
 import dev.coppice.snapshot.WorkerSnapshot;
 import dev.coppice.spi.Extensions;
@@ -49,14 +50,14 @@ class StallReportTest extends Contract {
 
     @Test
     void aTaskIsNotBlamedForTheStallOfAnotherOnItsCarrier() throws InterruptedException {
-        Forest forest = Engine.of(runtime).forest();
+        TreeContext context = Engine.of(runtime).context();
         Task<Boolean> innocent = startSpinning("innocent");
         WatchSettings settings = new WatchSettings(HOUR.toNanos(), 0, HOUR.toNanos(), System::nanoTime);
-        try (Watchdog patient = new Watchdog(forest, settings, List::of)) {
+        try (Watchdog patient = new Watchdog(context, new AdmissionControl(context), settings, List::of)) {
             MountedThread earlier = new MountedThread(Thread.currentThread().threadId(), "earlier");
-            forest.scheduler.carriers().stats()
+            context.scheduler().carriers().stats()
                     .forEach(carrier -> patient.stalls.begin(carrier.thread(), earlier, null, 0));
-            SchedulerView view = new SchedulerView(forest, patient);
+            SchedulerView view = new SchedulerView(context, patient);
             eventually(() -> view.snapshot(true).workers().stream().anyMatch(worker ->
                     "innocent".equals(worker.currentTask()) && worker.state() == WorkerSnapshot.State.RUNNING));
         } finally {
@@ -70,7 +71,7 @@ class StallReportTest extends Contract {
         Task<Boolean> hog = startSpinning("hog");
         try {
             assertThat(Safepoints.takenBy(runtime::snapshot, directory)).isOne();
-            assertThat(Safepoints.takenBy(Extensions.of(runtime)::summary, directory)).isZero();
+            assertThat(Safepoints.takenBy(Extensions.of(runtime).diagnostics()::summary, directory)).isZero();
         } finally {
             release.complete(null);
         }

@@ -97,17 +97,18 @@ class WatchdogTest extends Contract {
             Task<Integer> other = runtime.spawnRoot("other", () -> runtime.limit("one").call(() -> 1));
             clock.advance(ofSeconds(1));
             Extensions extensions = Extensions.of(runtime);
-            assertThat(extensions.dumpTasks("", 10).groups()).contains(
+            assertThat(extensions.diagnostics().dumpTasks("", 10).groups()).contains(
                     new TaskDump.Group("other", "limit 'one'", 1), new TaskDump.Group("fan", "child 'listen'", 1));
-            TaskDump.Entry listen = extensions.dumpTasks(" LISTEN", 10).trees().getFirst();
+            TaskDump.Entry listen = extensions.diagnostics().dumpTasks(" LISTEN", 10).trees().getFirst();
             assertThat(listen.path()).isEqualTo("page > fan > listen");
             assertThat(listen.waitingFor()).isEqualTo("socket");
             assertThat(listen.timeLeft()).isEqualTo(HOUR.minusSeconds(1));
-            assertThat(extensions.stackOf(listen.thread()).stack().toString()).contains("accept");
+            assertThat(extensions.diagnostics().stackOf(listen.thread()).stack().toString()).contains("accept");
             other.cancel();
             clock.advance(HOUR);
             assertThatThrownBy(root::join).isInstanceOf(DeadlineExceededException.class);
-            assertThat(extensions.dumpTasks("page", 10).slow()).singleElement().matches(TaskDump.Slow::timedOut);
+            assertThat(extensions.diagnostics().dumpTasks("page", 10).slow()).singleElement()
+                    .matches(TaskDump.Slow::timedOut);
         }
     }
 
@@ -116,7 +117,7 @@ class WatchdogTest extends Contract {
         runtime.runScope("s", scope -> {
             CancellationToken done = CancellationToken.create();
             IntStream.range(0, 100_000).forEach(_ -> scope.spawn("parked", () -> done.await()));
-            TaskDump dump = Extensions.of(runtime).dumpTasks("", 500);
+            TaskDump dump = Extensions.of(runtime).diagnostics().dumpTasks("", 500);
             done.cancel();
             assertThat(List.of(dump.total(), dump.shown(), dump.truncated())).isEqualTo(List.of(100_001, 500, true));
         });

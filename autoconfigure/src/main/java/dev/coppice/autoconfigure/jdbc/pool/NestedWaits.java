@@ -41,9 +41,9 @@ final class NestedWaits {
 
     /** Returns one finding for each path at which tasks have waited for longer than a sample period. */
     static List<Finding> findings(Extensions runtime) {
-        Duration patience = runtime.samplePeriod();
+        Duration patience = runtime.diagnostics().samplePeriod();
         Map<String, List<Loans.Held>> byPath = new LinkedHashMap<>();
-        for (Caller caller : runtime.callersInLeaves()) {
+        for (Caller caller : runtime.diagnostics().callersInLeaves()) {
             if (caller.leaf() instanceof PoolWait wait && wait.held instanceof Loans.Held held
                     && held.waited().compareTo(patience) > 0) {
                 byPath.computeIfAbsent(caller.path(), _ -> new ArrayList<>()).add(held);

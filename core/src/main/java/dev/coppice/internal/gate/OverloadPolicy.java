@@ -1,0 +1,39 @@
+package dev.coppice.internal.gate;
+
+import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.Permit;
+import org.jspecify.annotations.Nullable;
+
+/** Detects that one gate is overloaded, and chooses whom it rejects. The defaults never do. Times are nanoseconds. */
+public interface OverloadPolicy {
+    /** For a gate at which no request waits. */
+    OverloadPolicy NONE = new OverloadPolicy() {};
+
+    /** A root is about to ask for a permit. The gate's lock is not held. */
+    default void onRequest(Requester requester) {}
+
+    /** Returns how long a root with {@code remaining} until its deadline can wait and still finish. Under the lock. */
+    default long slack(Requester requester, long remaining) {
+        return Nanos.FOREVER;
+    }
+
+    /** A root has been rejected because its slack ran out. Under the lock. */
+    default void onTooLate(Requester requester) {}
+
+    /** An interactive waiter has joined the queue. Under the lock, so this may call {@link PermitGate#shed}. */
+    default void onQueued(@Nullable Requester requester, long now) {}
+
+    /** A waiter has left the queue. Under the lock. */
+    default void onDequeued() {}
+
+    /** A permit has come back, and has not been handed on yet. The gate's lock is not held. */
+    default void onReleased(@Nullable Requester holder, long held, Permit.Outcome outcome, long now) {}
+
+    default boolean isOverloaded() {
+        return false;
+    }
+
+    default boolean wasOverloadedWithin(long span) {
+        return false;
+    }
+}
