@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -22,7 +23,8 @@ class DocsTest {
     private static final Path DOCS = Path.of("../docs");
 
     private static List<Path> pages() {
-        return Stream.of(new File(".."), DOCS.toFile()).flatMap(folder -> Stream.of(folder.listFiles()))
+        return Stream.of(new File(".."), DOCS.toFile(), new File("../benchmarks"))
+                .flatMap(folder -> Stream.of(folder.listFiles()))
                 .filter(file -> file.getName().endsWith(".md")).map(File::toPath).toList();
     }
 
@@ -49,6 +51,21 @@ class DocsTest {
     void everyLinkLeadsSomewhere() {
         assertThat(pages().stream().flatMap(page -> find("]\\((?!http)([^)#]+)", page)
                 .map(link -> page.resolveSibling(link.group(1))))).isNotEmpty().allMatch(Files::exists);
+    }
+
+    @Test
+    void everyLinkToASectionFindsItsHeading() {
+        assertThat(pages().stream().flatMap(page -> find("]\\((?!http)([^)#]*)#([^)]+)", page)
+                .filter(link -> !hasHeading(link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1)),
+                        link.group(2)))
+                .map(link -> page + ": " + link.group(1) + "#" + link.group(2)))).isEmpty();
+    }
+
+    /** Derives each heading's anchor as GitHub does. */
+    private static boolean hasHeading(Path page, String anchor) {
+        return Files.exists(page) && find("(?m)^#+ (.+)$", page)
+                .map(heading -> heading.group(1).toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+                .anyMatch(anchor::equals);
     }
 
     @Test
