@@ -64,6 +64,11 @@ class TroubledJvmTest {
         }
     }
 
+    private static TaskRuntime newRuntime() {
+        return TaskRuntime.builder()
+                .scheduler(System.getProperty("closed") == null ? SchedulerType.COPPICE : SchedulerType.JDK).build();
+    }
+
     private static void awaitTheWatchdog() {
         eventually(() -> Thread.getAllStackTraces().keySet().stream().map(LockSupport::getBlocker)
                 .anyMatch(blocker -> blocker != null && blocker.getClass().getSimpleName().equals("Watchdog")));
@@ -71,7 +76,7 @@ class TroubledJvmTest {
 
     /** The deadlines pass while the heap is full. */
     private static void fillTheHeap() {
-        TaskRuntime runtime = TaskRuntime.builder().build();
+        TaskRuntime runtime = newRuntime();
         awaitTheWatchdog();
         Callable<Object> sleep = () -> {
             Tasks.sleep(ofHours(1));
@@ -125,7 +130,7 @@ class TroubledJvmTest {
     public static class Stall implements Runnable {
         @Override
         public void run() {
-            try (TaskRuntime runtime = TaskRuntime.builder().build()) {
+            try (TaskRuntime runtime = newRuntime()) {
                 int processors = Runtime.getRuntime().availableProcessors();
                 CountDownLatch spinning = new CountDownLatch(2 * (processors + 2));
                 Runnable spin = () -> {

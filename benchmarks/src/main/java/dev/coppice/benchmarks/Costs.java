@@ -1,6 +1,7 @@
 package dev.coppice.benchmarks;
 
 import dev.coppice.Action;
+import dev.coppice.SchedulerType;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import java.lang.management.ManagementFactory;
@@ -24,7 +25,8 @@ public final class Costs {
         for (String contender : List.of("executor", "coppice", "jdk")) {
             lightLoad(contender);
         }
-        try (TaskRuntime runtime = TaskRuntime.builder().maxLiveTasks(2 * MILLION).build()) {
+        try (TaskRuntime runtime = TaskRuntime.builder().scheduler(SchedulerType.COPPICE).maxLiveTasks(2 * MILLION)
+                .build()) {
             for (int round = 0; round < 30; round++) { // The size of a stack depends on how far it is compiled.
                 cancel(runtime, 20_000);
                 bareThreads(20_000);

@@ -18,7 +18,7 @@ public class Deadlines extends Workload {
     }
 
     @Benchmark
-    @Row(name = "Open and close a scope with a deadline", goal = 3)
+    @Row(name = "Open and close a scope with a deadline")
     public Object openAndClose() throws InterruptedException {
         if (subject instanceof Contender.Coppice ours) {
             return ours.runtime.scope("scope", MINUTE, scope -> scope);

@@ -42,14 +42,14 @@ public class Echo extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(CONNECTIONS * TRIPS)
-    @Row(name = "Socket echo, one connection", goal = 2, onJdk = 0.95)
+    @Row(name = "Socket echo, one connection")
     public long one() throws Exception {
         return echo(1, CONNECTIONS * TRIPS);
     }
 
     @Benchmark
     @OperationsPerInvocation(CONNECTIONS * TRIPS)
-    @Row(name = "Socket echo, 100 connections", goal = 1, onJdk = 0.95)
+    @Row(name = "Socket echo, 100 connections")
     public long many() throws Exception {
         return echo(CONNECTIONS, TRIPS);
     }

@@ -37,14 +37,14 @@ public class Limiting extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(100 * CALLS)
-    @Row(name = "`Limit`, one caller", goal = 0.9)
+    @Row(name = "`Limit`, one caller")
     public long alone() throws Exception {
         return call(subject, limited, 1, 100 * CALLS, () -> {});
     }
 
     @Benchmark
     @OperationsPerInvocation(64 * CALLS)
-    @Row(name = "`Limit`, 64 callers that yield inside it", goal = 0.9)
+    @Row(name = "`Limit`, 64 callers that yield inside it")
     public long contended() throws Exception {
         return call(subject, limited, 64, CALLS, subject::yieldNow);
     }

@@ -26,14 +26,14 @@ public class PingPong extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(10_000)
-    @Row(name = "Ping-pong, one pair", goal = 2)
+    @Row(name = "Ping-pong, one pair")
     public long onePair() throws Exception {
         return play(1, 10_000);
     }
 
     @Benchmark
     @OperationsPerInvocation(100_000)
-    @Row(name = "Ping-pong, 1,000 pairs", goal = 1)
+    @Row(name = "Ping-pong, 1,000 pairs")
     public long thousandPairs() throws Exception {
         return play(1000, 100);
     }

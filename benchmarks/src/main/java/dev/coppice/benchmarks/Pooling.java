@@ -35,14 +35,14 @@ public class Pooling extends Workload {
     }
 
     @Benchmark
-    @Row(name = "Blocking pool, one job at a time", goal = 0.9)
+    @Row(name = "Blocking pool, one job at a time")
     public int roundTrip() throws Exception {
         return pool.submit(() -> 1).get();
     }
 
     @Benchmark
     @OperationsPerInvocation(BURST)
-    @Row(name = "Blocking pool, bursts of 1,000 empty jobs", goal = 0.5)
+    @Row(name = "Blocking pool, bursts of 1,000 empty jobs")
     public long burst() throws Exception {
         List<Future<Integer>> jobs = new ArrayList<>(BURST);
         for (int job = 0; job < BURST; job++) {

@@ -36,8 +36,8 @@ public final class Ratios {
                 }
             }
         }
-        System.out.println("\n| Workload | Best peer | Its time | On `coppice` | Goal | On `jdk` | Goal |");
-        System.out.println("|---|---|---|---|---|---|---|");
+        System.out.println("\n| Workload | Best peer | Its time | On `jdk` | On `coppice` |");
+        System.out.println("|---|---|---|---|---|");
         for (Map.Entry<String, Map<String, List<Double>>> row : rows.entrySet()) {
             print(rowOf(row.getKey()), row.getValue());
         }
@@ -53,10 +53,9 @@ public final class Ratios {
         times.entrySet().stream().filter(each -> !OURS.contains(each.getKey()))
                 .sorted(Comparator.comparingDouble(each -> geometricMean(each.getValue())))
                 .limit(row.eachPeer() ? times.size() : 1)
-                .forEach(peer -> System.out.printf(Locale.ROOT, "| %s | %s | %,.2f µs | %s | %s | %s | %s |%n",
+                .forEach(peer -> System.out.printf(Locale.ROOT, "| %s | %s | %,.2f µs | %s | %s |%n",
                         row.name(), peer.getKey(), geometricMean(peer.getValue()),
-                        ratio(peer.getValue(), times.get("coppice")), row.goal(),
-                        ratio(peer.getValue(), times.get("jdk")), row.onJdk() == 0 ? "" : row.onJdk()));
+                        ratio(peer.getValue(), times.get("jdk")), ratio(peer.getValue(), times.get("coppice"))));
     }
 
     private static double geometricMean(List<Double> values) {

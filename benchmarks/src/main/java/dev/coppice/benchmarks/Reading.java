@@ -52,13 +52,13 @@ public class Reading extends Workload {
     }
 
     @Benchmark
-    @Row(name = "JDBC, 10,000 rows at once", goal = 0.95)
+    @Row(name = "JDBC, 10,000 rows at once")
     public long atOnce() throws Exception {
         return subject.fanOut(1, _ -> read(0));
     }
 
     @Benchmark
-    @Row(name = "JDBC, 10,000 rows, fetched 1,000 at a time", goal = 0.95)
+    @Row(name = "JDBC, 10,000 rows, fetched 1,000 at a time")
     public long fetched() throws Exception {
         return subject.fanOut(1, _ -> read(1000));
     }

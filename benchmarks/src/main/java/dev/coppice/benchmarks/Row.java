@@ -11,12 +11,6 @@ import java.lang.annotation.Target;
 @interface Row {
     String name();
 
-    /** The peer's time over ours that we aim for on {@code coppice}. */
-    double goal();
-
-    /** The same on {@code jdk}; zero where there is none. */
-    double onJdk() default 0;
-
     /** Whether each peer gets a line, and not only the best. */
     boolean eachPeer() default false;
 }

@@ -81,14 +81,14 @@ public class Sharing extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(10 * CALLS)
-    @Row(name = "A shared `Limit`, one caller", goal = 0.9, eachPeer = true)
+    @Row(name = "A shared `Limit`, one caller", eachPeer = true)
     public long alone() throws Exception {
         return Limiting.call(subject, limited, 1, 10 * CALLS, () -> {});
     }
 
     @Benchmark
     @OperationsPerInvocation(64 * CALLS / 10)
-    @Row(name = "A shared `Limit`, 64 callers that yield inside it", goal = 0.9, eachPeer = true)
+    @Row(name = "A shared `Limit`, 64 callers that yield inside it", eachPeer = true)
     public long contended() throws Exception {
         return Limiting.call(subject, limited, 64, CALLS / 10, subject::yieldNow);
     }

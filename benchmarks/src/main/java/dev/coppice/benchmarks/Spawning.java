@@ -1,7 +1,6 @@
 package dev.coppice.benchmarks;
 
 import java.time.Duration;
-import java.util.concurrent.FutureTask;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
@@ -30,54 +29,44 @@ public class Spawning extends Workload {
 
     @Benchmark
     @OperationsPerInvocation(ROUNDS)
-    @Row(name = "Fan out 8 and join, one caller: a task", goal = 1.5, onJdk = 0.8)
+    @Row(name = "Fan out 8 and join, one caller: a task")
     public long fanOutFromATask() throws Exception {
         return subject.fanOut(1, _ -> fanOutRepeatedly());
     }
 
     @Benchmark
-    @Row(name = "Fan out 8 and join, one caller: a platform thread", goal = 1.5)
+    @Row(name = "Fan out 8 and join, one caller: a platform thread")
     public long fanOutFromAThread() throws Exception {
         return subject.fanOut(8, TRIVIAL);
     }
 
-    /** As from a request on Tomcat's virtual threads. */
-    @Benchmark
-    @OperationsPerInvocation(ROUNDS)
-    @Row(name = "Fan out 8 and join, one caller: a JDK virtual thread", goal = 1.5)
-    public long fanOutFromAVirtualThread() throws Exception {
-        FutureTask<Long> request = new FutureTask<>(this::fanOutRepeatedly);
-        Thread.startVirtualThread(request);
-        return request.get();
-    }
-
     @Benchmark
     @OperationsPerInvocation(64 * ROUNDS)
-    @Row(name = "Fan out 8 and join, 64 callers", goal = 1.1, onJdk = 0.8)
+    @Row(name = "Fan out 8 and join, 64 callers")
     public long fanOutFromMany() throws Exception {
         return subject.fanOut(64, _ -> fanOutRepeatedly());
     }
 
     @Benchmark
-    @Row(name = "Spawn 10,000 from a task", goal = 1.1, onJdk = 0.8)
+    @Row(name = "Spawn 10,000 from a task")
     public long spawnFromATask() throws Exception {
         return subject.fanOut(1, _ -> subject.fanOut(MANY, TRIVIAL));
     }
 
     @Benchmark
-    @Row(name = "Spawn 10,000 from outside", goal = 1.2)
+    @Row(name = "Spawn 10,000 from outside")
     public long spawnFromOutside() throws Exception {
         return subject.fanOut(MANY, TRIVIAL);
     }
 
     @Benchmark
-    @Row(name = "A chain of 1,000 spawns", goal = 4)
+    @Row(name = "A chain of 1,000 spawns")
     public void spawnInAChain() throws Exception {
         subject.chain(1000);
     }
 
     @Benchmark
-    @Row(name = "200 tasks that yield 100 times", goal = 1.2)
+    @Row(name = "200 tasks that yield 100 times")
     public long yielding() throws Exception {
         return subject.fanOut(200, index -> {
             for (int turn = 0; turn < 100; turn++) {
@@ -88,7 +77,7 @@ public class Spawning extends Workload {
     }
 
     @Benchmark
-    @Row(name = "10,000 tasks that sleep 1 ms", goal = 1, onJdk = 0.9)
+    @Row(name = "10,000 tasks that sleep 1 ms")
     public long sleeping() throws Exception {
         Duration nap = Duration.ofMillis(1);
         return subject.fanOut(MANY, index -> {

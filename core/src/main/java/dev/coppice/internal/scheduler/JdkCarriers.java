@@ -21,6 +21,7 @@ public final class JdkCarriers implements Carriers {
     private static final ThreadFactory THREADS = JdkInternals.threadsOnJdkScheduler();
     private static final AtomicReference<@Nullable Home> HOME = new AtomicReference<>();
 
+    public final Heartbeats heartbeats = new Heartbeats();
     private volatile int requested;
 
     /** Makes an unstarted virtual thread on the JDK's scheduler, whatever the caller runs on. */

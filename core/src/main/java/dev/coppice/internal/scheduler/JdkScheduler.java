@@ -50,6 +50,11 @@ final class JdkScheduler implements Scheduler {
     }
 
     @Override
+    public void heartbeat() {
+        carriers.heartbeats.beat();
+    }
+
+    @Override
     public Carriers carriers() {
         return carriers;
     }

@@ -58,6 +58,9 @@ public interface Scheduler extends AutoCloseable {
      */
     boolean awaitBriefly(BooleanSupplier done, boolean unstarted, Runnable giveWay);
 
+    /** Called by a thread that starts a root or a task, to show the watchdog that its carrier is not stalled. */
+    default void heartbeat() {}
+
     /** For the watchdog: lets the JDK run the socket pollers that have been waiting since the last call. */
     default void rescuePollers() {}
 

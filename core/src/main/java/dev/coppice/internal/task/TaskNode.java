@@ -154,6 +154,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node
             return;
         }
         body = null;
+        context.scheduler().heartbeat();
         Launcher.Seat taken = seat;
         HeldResource poolThread = taken == null ? null : new HeldResource(taken.pool()).within(holds);
         own.setHeld(poolThread == null ? holds : poolThread);

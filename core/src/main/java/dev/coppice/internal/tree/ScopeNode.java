@@ -111,6 +111,7 @@ public final class ScopeNode extends Node implements Scope {
         if (!shield && (parent == null || parent.context.roots() != context.roots())) {
             rootLink = new Children.Link(this);
             context.roots().add(this, rootLink);
+            context.scheduler().heartbeat();
         }
         if (isRoot() && root().kind() instanceof String kind) {
             context.telemetry().profiles().countBegun(kind);

@@ -1,5 +1,6 @@
 package dev.coppice.internal.watchdog;
 
+import dev.coppice.internal.scheduler.Heartbeats;
 import dev.coppice.internal.scheduler.MountedThread;
 import java.util.Collections;
 import java.util.HashMap;
@@ -9,15 +10,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /**
- * Tells runs apart on the JDK's carriers, which do not count them, by the thread that is mounted. Asking for that stops
- * the JVM for a moment. So it asks only about carriers that stay busy, and rests while there is nothing new to learn:
- * no run looks long, and the scheduler takes new work or runs nothing but known stalls. For the watchdog's thread only.
+ * Tells runs apart on the JDK's carriers, which do not count them, by the thread that is mounted. Asking for that
+ * pauses the JVM. So it asks only about carriers that stay busy and send no {@linkplain Heartbeats heartbeat}, and
+ * rests while there is nothing new to learn: no run looks long, and the scheduler takes new work or runs nothing but
+ * known stalls. For the watchdog's thread only.
  */
 final class CarrierSightings {
 
     static final long REST = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Function<Set<Thread>, Map<Thread, MountedThread>> jvm;
+    private final Heartbeats heartbeats;
     private Set<Thread> wereBusy = Set.of();
     private Map<Thread, Long> seen = new HashMap<>();
     private long lastSteals;
@@ -25,7 +28,8 @@ final class CarrierSightings {
     /** Whether the next look must ask, to learn if a run goes on. */
     private boolean following;
 
-    CarrierSightings(Function<Set<Thread>, Map<Thread, MountedThread>> jvm) {
+    CarrierSightings(Function<Set<Thread>, Map<Thread, MountedThread>> jvm, Heartbeats heartbeats) {
+        this.heartbeats = heartbeats;
         this.jvm = jvm;
     }
 
@@ -38,9 +42,20 @@ final class CarrierSightings {
     Map<Thread, Long> look(long now, Set<Thread> busy, Set<Thread> stalled, long steals) {
         boolean staysBusy = !Collections.disjoint(busy, wereBusy);
         boolean resting = !following && now < restsUntil && (steals != lastSteals || stalled.containsAll(busy));
+        boolean asks = staysBusy && !resting;
+        Set<String> heard = heartbeats.stop();
+        if (asks && !following && steals != lastSteals && stalled.isEmpty()) {
+            if (heard == null) {
+                heartbeats.listen();
+                asks = false;
+            } else if (busy.stream().filter(wereBusy::contains).map(Thread::getName).allMatch(heard::contains)) {
+                restsUntil = now + REST;
+                asks = false;
+            }
+        }
         wereBusy = busy;
         lastSteals = steals;
-        if (staysBusy && !resting) {
+        if (asks) {
             ask(busy, stalled);
             restsUntil = now + REST;
         } else {

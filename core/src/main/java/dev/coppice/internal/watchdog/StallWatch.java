@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.coppice.internal.scheduler.CarrierStats;
 import dev.coppice.internal.scheduler.Carriers;
+import dev.coppice.internal.scheduler.Heartbeats;
 import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.scheduler.MountedThread;
 import dev.coppice.internal.thread.ThreadState;
@@ -29,11 +30,13 @@ final class StallWatch {
     private final Carriers carriers;
     private final WatchSettings settings;
     private final Stalls stalls;
-    private final CarrierSightings sightings = new CarrierSightings(MountedThread::on);
+    private final CarrierSightings sightings;
     private final ClassLoading loading;
     private Map<Thread, Run> runs = Map.of();
 
     StallWatch(RootRegistry roots, Carriers carriers, WatchSettings settings, Stalls stalls, ClassLoading loading) {
+        this.sightings = new CarrierSightings(
+                MountedThread::on, carriers instanceof JdkCarriers jdk ? jdk.heartbeats : new Heartbeats());
         this.loading = loading;
         this.roots = roots;
         this.carriers = carriers;

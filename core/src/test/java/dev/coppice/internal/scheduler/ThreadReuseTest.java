@@ -79,8 +79,8 @@ class ThreadReuseTest {
     }
 
     @Test
-    void autoGivesEachTaskAThreadOfItsOwn() {
-        start(SchedulerType.AUTO);
+    void theJdkSchedulerGivesEachTaskAThreadOfItsOwn() {
+        start(SchedulerType.JDK);
         spawnAll(_ -> {}, _ -> {});
         assertThat(threads).hasSize(TASKS);
     }

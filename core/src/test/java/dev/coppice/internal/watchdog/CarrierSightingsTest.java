@@ -2,6 +2,7 @@ package dev.coppice.internal.watchdog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.coppice.internal.scheduler.Heartbeats;
 import dev.coppice.internal.scheduler.MountedThread;
 import java.nio.file.Path;
 import java.util.Map;
@@ -20,10 +21,11 @@ class CarrierSightingsTest {
     private long steals;
     private int asked;
     private LongSupplier mounted = () -> now;
+    private final Heartbeats heartbeats = new Heartbeats();
     private final CarrierSightings sightings = new CarrierSightings(_ -> {
         asked++;
         return Map.of(carrier, new MountedThread(mounted.getAsLong(), ""));
-    });
+    }, heartbeats);
 
     private Map<Thread, Long> look(int times, Set<Thread> busy, Set<Thread> stalled, int stealsEach) {
         Map<Thread, Long> seen = Map.of();
@@ -44,9 +46,27 @@ class CarrierSightingsTest {
     }
 
     @Test
-    void aBusyHealthySchedulerIsAskedTwiceInEachRest() {
-        look(10 * (LOOKS_PER_REST + 1), one, Set.of(), 1);
+    void aBusySchedulerWithoutHeartbeatsIsAskedTwiceInEachRest() {
+        look(10 * (LOOKS_PER_REST + 2), one, Set.of(), 1);
         assertThat(asked).isEqualTo(20);
+    }
+
+    @Test
+    void aCarrierThatKeepsStartingWorkIsNeverAskedAbout() throws Exception {
+        // The test's own thread stands in for whichever carrier the heartbeats come from.
+        String name = carrier.getName();
+        try {
+            for (int i = 0; i < 10 * LOOKS_PER_REST; i++) {
+                Thread.startVirtualThread(() -> {
+                    heartbeats.beat();
+                    carrier.setName(Thread.currentThread().toString().split("@", -1)[1]);
+                }).join();
+                look(1, one, Set.of(), 1);
+            }
+        } finally {
+            carrier.setName(name);
+        }
+        assertThat(asked).isZero();
     }
 
     @Test
@@ -59,7 +79,7 @@ class CarrierSightingsTest {
     @Test
     void aLongRunIsFollowedUntilItIsAStallAndThenKeptUntilItsCarrierParks() {
         mounted = () -> HOG;
-        assertThat(look(11, one, Set.of(), 1)).containsEntry(carrier, HOG);
+        assertThat(look(12, one, Set.of(), 1)).containsEntry(carrier, HOG);
         assertThat(asked).isEqualTo(10);
         assertThat(look(LOOKS_PER_REST, one, one, 1)).containsEntry(carrier, HOG);
         assertThat(asked).isEqualTo(11);
