@@ -45,6 +45,7 @@ public class Profiling {
         }
         long now = System.nanoTime();
         profiles.of("request", ROUTE).add(
-                new RootEnd("request", ROUTE, RootEnd.Outcome.SUCCEEDED, now - began, now, time, null, null, null));
+                new RootEnd("request", ROUTE, RootEnd.Outcome.SUCCEEDED, true, now - began, now, time, null, null,
+                        null));
     }
 }

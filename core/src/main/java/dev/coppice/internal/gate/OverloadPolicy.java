@@ -9,8 +9,8 @@ public interface OverloadPolicy {
     /** For a gate at which no request waits. */
     OverloadPolicy NONE = new OverloadPolicy() {};
 
-    /** A root is about to ask for a permit. The gate's lock is not held. */
-    default void onRequest(Requester requester) {}
+    /** A root has taken a permit, joined the queue or been rejected. The gate's lock is not held. */
+    default void onArrived(Requester requester) {}
 
     /** Returns how long a root with {@code remaining} until its deadline can wait and still finish. Under the lock. */
     default long slack(Requester requester, long remaining) {

@@ -59,7 +59,17 @@ public final class PermitGate extends Permits implements Bound {
 
     /** Takes a permit if one is free and nobody waits. */
     public @Nullable GatePermit tryAcquire(PermitRequest request) {
-        return take(request, false);
+        GatePermit permit = take(request, false);
+        if (permit != null) {
+            tellPolicyOf(request);
+        }
+        return permit;
+    }
+
+    private void tellPolicyOf(PermitRequest request) {
+        if (request.requester() instanceof Requester root) {
+            policy.onArrived(root);
+        }
     }
 
     private @Nullable GatePermit take(PermitRequest request, boolean locked) {
@@ -100,6 +110,7 @@ public final class PermitGate extends Permits implements Bound {
         } finally {
             lock.unlockAndWake();
         }
+        tellPolicyOf(waiter.request);
     }
 
     private void enqueue(Waiter waiter, Waiter.Mode mode, long now) {

@@ -22,9 +22,8 @@ public final class PermitRequest {
         this.remaining = remaining;
     }
 
-    /** Makes a root's request, and tells the gate's policy of it. */
+    /** Makes a root's request. */
     public static PermitRequest of(Requester requester, PermitGate gate, Terms terms, long remaining) {
-        gate.policy().onRequest(requester);
         return new PermitRequest(requester.visit(gate), terms, remaining);
     }
 

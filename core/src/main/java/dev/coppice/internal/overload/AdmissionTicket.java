@@ -20,7 +20,7 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     private final long admittedAt;
     /** Complete before the root's other threads can see this ticket. */
     private List<Reservation> reservations = List.of();
-    /** Written under this. */
+    /** Written under this, once other threads can see this ticket. */
     private volatile List<Route.Use> used = List.of();
 
     AdmissionTicket(Route route, boolean repeatable, Timers clock) {
@@ -44,27 +44,23 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
         reservations = Stream.concat(reservations.stream(), Stream.of(reservation)).toList();
     }
 
-    /** The root is about to ask for a permit. The first time, its route learns of that, and its place is freed. */
+    /** The root has come to a gate. Its place there is freed and, the first time, its route learns of that. */
     void arriveAt(SheddingPolicy policy) {
-        if (useOf(policy) != null) {
-            return;
-        }
-        synchronized (this) {
-            if (useOf(policy) == null) {
-                Route.Use use = route.arriveAt(policy, clock.now() - admittedAt);
-                used = used.isEmpty() ? List.of(use) : Stream.concat(used.stream(), Stream.of(use)).toList();
-            }
-        }
         for (Reservation reservation : reservations) {
             if (reservation.gate == policy.gate) {
                 reservation.cancel();
             }
         }
+        if (Route.Use.find(used, policy) == null) {
+            noteFirstUse(policy);
+        }
     }
 
-    /** Returns what its route knows of the gate, once the root has asked for a permit there. */
-    Route.@Nullable Use useOf(SheddingPolicy policy) {
-        return Route.Use.find(used, policy);
+    private synchronized void noteFirstUse(SheddingPolicy policy) {
+        if (Route.Use.find(used, policy) == null) {
+            Route.Use use = route.arriveAt(policy, clock.now() - admittedAt);
+            used = used.isEmpty() ? List.of(use) : Stream.concat(used.stream(), Stream.of(use)).toList();
+        }
     }
 
     boolean hasCpuPermit() {
@@ -75,10 +71,13 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
         cpuPermit = permit;
     }
 
-    /** Takes over the CPU permit of the same root's earlier ticket, so that the root does not queue twice. */
+    /** Takes over from the same root's earlier ticket. It keeps the CPU permit, so that it does not queue twice. */
     void replace(AdmissionTicket earlier) {
         cpuPermit = earlier.cpuPermit;
         earlier.cpuPermit = null;
+        if (earlier.route == route) {
+            used = earlier.used;
+        }
         earlier.close();
     }
 

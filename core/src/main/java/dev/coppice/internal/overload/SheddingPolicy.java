@@ -53,7 +53,7 @@ public final class SheddingPolicy implements OverloadPolicy {
     }
 
     @Override
-    public void onRequest(Requester requester) {
+    public void onArrived(Requester requester) {
         if (AdmissionTicket.of(requester) instanceof AdmissionTicket ticket) {
             ticket.arriveAt(this);
         }
@@ -78,7 +78,7 @@ public final class SheddingPolicy implements OverloadPolicy {
 
     private @Nullable RecentMean usualHold(@Nullable Requester requester) {
         return AdmissionTicket.of(requester) instanceof AdmissionTicket ticket
-                && ticket.useOf(this) instanceof Route.Use use ? use.hold : null;
+                && Route.Use.find(ticket.route.uses(), this) instanceof Route.Use use ? use.hold : null;
     }
 
     @Override

@@ -16,6 +16,7 @@ public final class Profiles {
     /** The kind of root tasks. */
     public static final String TASK = "task";
 
+    /** Besides that of root tasks. */
     private static final int MAX_KINDS = 50;
     private static final int MAX_NAMES = 500;
     private static final String OTHER = "other";
@@ -26,11 +27,12 @@ public final class Profiles {
 
     public Profiles(RuntimeListeners listeners) {
         this.listeners = listeners;
+        ofKind(TASK);
     }
 
     private OfKind ofKind(String kind) {
         return byKind.get(kind) instanceof OfKind known
-                ? known : byKind.computeIfAbsent(byKind.size() < MAX_KINDS ? kind : OTHER, OfKind::new);
+                ? known : byKind.computeIfAbsent(byKind.size() <= MAX_KINDS ? kind : OTHER, OfKind::new);
     }
 
     /** Counts a root scope. Those that have not ended in a profile are live. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * How one root ended. Every meter, profile and field about roots is derived from these. Times are nanoseconds.
  *
  * @param kind null for a scope outside every tree, which has no profile
+ * @param ran false for a task that ended in a queue
  * @param at when it ended, on the runtime's clock
  * @param time what it waited for
  * @param unfinished what was still going on, if a timeout cut required work short
@@ -18,6 +19,7 @@ public record RootEnd(
         @Nullable String kind,
         String name,
         Outcome outcome,
+        boolean ran,
         long age,
         long at,
         TreeTime time,

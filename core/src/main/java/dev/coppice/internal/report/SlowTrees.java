@@ -32,7 +32,7 @@ public final class SlowTrees {
     }
 
     void offer(RootEnd end) {
-        if (end.unfinished() != null || end.age() >= slowNanos) {
+        if (end.ran() && (end.unfinished() != null || end.age() >= slowNanos)) {
             Slow entry = new Slow(end.name(), Instant.now(), Duration.ofNanos(end.age()), end.unfinished() != null,
                     end.traceId(), Objects.requireNonNullElse(end.unfinished(), List.of()));
             entries.set((int) (recorded.getAndIncrement() % KEPT), entry);

@@ -70,7 +70,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node
     private @Nullable Throwable failure;
 
     TaskNode(TaskSpec spec, @Nullable Callable<T> body, ThreadState spawner) {
-        super(spec.context, spec.scope, spec.name, spec.newRoot(spawner));
+        super(spec.context, spec.scope, spec.name, spec.newRoot(body == null ? null : Node.on(spawner)));
         this.wrappers = spec.factory.wrappers();
         this.optional = spec.optional;
         this.abandonOnCancel = spec.abandonOnCancel;
@@ -242,6 +242,9 @@ public final class TaskNode<T extends @Nullable Object> extends Node
         spawnersContext = null;
         holds = null;
         lease = null;
+        if (parent == null) {
+            root().forgetStarter();
+        }
         if (outcome == null) {
             context.telemetry().tasks().countRefused();
         } else {
@@ -370,7 +373,9 @@ public final class TaskNode<T extends @Nullable Object> extends Node
         }
         CancelReason reason = cancelReason();
         if (reason == null) {
-            AllOrNothing.throwIfJustCut(joiner);
+            if (effects().isAllOrNothing() || effects().isOfAJob()) {
+                AllOrNothing.throwIfJustCut(joiner);
+            }
             return null;
         }
         observed = true;

@@ -79,8 +79,8 @@ public final class TaskSpec implements TaskBuilder {
     }
 
     /** Returns the task's own root, or null for a child. */
-    @Nullable Root newRoot(ThreadState spawner) {
-        return scope != null ? null : service ? Root.unprofiled(name) : Root.ofTask(name, Node.on(spawner));
+    @Nullable Root newRoot(@Nullable Node spawner) {
+        return scope != null ? null : service ? Root.unprofiled(name) : Root.ofTask(name, spawner);
     }
 
     /**

@@ -11,6 +11,8 @@ import dev.coppice.internal.report.Profiles;
 import dev.coppice.internal.report.RootEnd;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Effects;
+import dev.coppice.internal.util.ErrorSurvival;
+import dev.coppice.snapshot.Finding;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +49,7 @@ public sealed class Root implements Requester permits ScopeRoot {
     // Written by nodes that end before the root does.
     private @Nullable List<String> unfinished;
     private @Nullable String traceId;
+    private boolean ran;
 
     // Written under this.
     private volatile boolean spared;
@@ -165,6 +168,11 @@ public sealed class Root implements Requester permits ScopeRoot {
         return startedBy;
     }
 
+    /** For a job that has ended or was refused, and may be kept for long. */
+    public final void forgetStarter() {
+        startedBy = null;
+    }
+
     /** See {@link RootScope#spareAtShutdown}. */
     public final synchronized boolean spareAtShutdown() {
         spared = !cancelledByShutdown;
@@ -187,6 +195,7 @@ public sealed class Root implements Requester permits ScopeRoot {
             unfinished = reason.unfinished();
         }
         if (ended == node) {
+            ran = true;
             traceId = ended.context.telemetry().slowTrees().currentTraceId();
         }
     }
@@ -199,14 +208,17 @@ public sealed class Root implements Requester permits ScopeRoot {
      */
     public void end(@Nullable CancelReason reason, boolean threw) {
         Node top = requireNonNull(node);
-        startedBy = null;
         if (ticket instanceof AdmissionPolicy.Ticket held) {
             held.close();
         }
         long now = top.context.timers().now();
         Throwable handled = answered;
-        top.context.telemetry().record(new RootEnd(
-                kind, name, RootOutcomes.of(top, reason, handled), now - top.startedAt, now, time, unfinished, traceId,
-                reason != null && (threw || handled != null) ? RootOutcomes.halfDone(top, reason) : null));
+        try {
+            Finding halfDone = reason != null && (threw || handled != null) ? RootOutcomes.halfDone(top, reason) : null;
+            top.context.telemetry().record(new RootEnd(kind, name, RootOutcomes.of(top, reason, handled), ran,
+                    now - top.startedAt, now, time, unfinished, traceId, halfDone));
+        } catch (Throwable failure) {
+            ErrorSurvival.report(failure); // It reads the application's exceptions, and joiners have yet to be woken.
+        }
     }
 }
