@@ -4,7 +4,6 @@ import dev.coppice.CancelCause;
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskAbortedException;
 import dev.coppice.TaskCancelledException;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -28,7 +27,7 @@ public final class Causes {
         return switch (cause) {
             case TaskCancelledException cancelled -> cancelled.cancelCause() == CancelCause.SHUTDOWN;
             case TaskAbortedException aborted -> aborted.cancelCause() == CancelCause.SHUTDOWN;
-            case OverloadedException refused -> refused.property().equals(IntegrationSettings.SHUTDOWN_TIMEOUT.name());
+            case OverloadedException refused -> refused.property().equals("coppice.shutdown.timeout");
             default -> false;
         };
     }

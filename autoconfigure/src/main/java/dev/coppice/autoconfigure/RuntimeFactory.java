@@ -2,8 +2,7 @@ package dev.coppice.autoconfigure;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.RuntimeSettings;
@@ -22,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.util.ClassUtils;
@@ -35,7 +35,7 @@ public final class RuntimeFactory {
     private RuntimeFactory() {}
 
     static TaskRuntime create(
-            Settings settings,
+            CoppiceProperties properties,
             List<ContextPropagator> propagators,
             List<TaskRuntimeCustomizer> customizers,
             ObjectProvider<LimitDecorators> decorators,
@@ -47,8 +47,8 @@ public final class RuntimeFactory {
                 LOGGER.warn(message, cause);
             }
         });
-        Map<String, LimitDecorator> decoratorsByLimit = decorators(settings, decorators);
-        EngineBuilder builder = describe(settings);
+        Map<String, LimitDecorator> decoratorsByLimit = decorators(properties, decorators);
+        EngineBuilder builder = describe(properties);
         propagators.forEach(builder::contextPropagator);
         if (ClassUtils.isPresent("org.slf4j.MDC", RuntimeFactory.class.getClassLoader())) {
             builder.traceId(() -> MDC.get("traceId"));
@@ -59,7 +59,8 @@ public final class RuntimeFactory {
         customizers.forEach(customizer -> customizer.customize(builder));
         Engine engine = build(builder);
         decoratorsByLimit.forEach(engine.extensions()::decorate);
-        settings.fleetPermits().forEach((name, total) -> engine.extensions().share(name).set(joinsAFleet ? 1 : total));
+        properties.fleetPermits()
+                .forEach((name, total) -> engine.extensions().share(name).set(joinsAFleet ? 1 : total));
         LOGGER.info(describe(engine.forest().scheduler));
         return engine;
     }
@@ -89,14 +90,26 @@ public final class RuntimeFactory {
         }
     }
 
-    private static EngineBuilder describe(Settings settings) {
+    private static EngineBuilder describe(CoppiceProperties properties) {
         EngineBuilder builder = new EngineBuilder();
-        Setting.ofTheRuntime().forEach(setting -> copy(setting, settings, builder));
-        if (!settings.find(IntegrationSettings.RUN_ON_WORKERS).orElse(true)) {
-            builder.tasksOnly();
-        }
-        Map<String, Integer> totals = settings.fleetPermits();
-        settings.limits().forEach((name, limit) -> {
+        set(builder, RuntimeSettings.SCHEDULER, properties.scheduler().type());
+        set(builder, RuntimeSettings.WORKERS, properties.scheduler().workers());
+        set(builder, RuntimeSettings.STALL_THRESHOLD, properties.scheduler().stallThreshold());
+        set(builder, RuntimeSettings.MAX_SPARES, properties.scheduler().maxSpares());
+        set(builder, RuntimeSettings.MAX_LIVE, properties.tasks().maxLive());
+        set(builder, RuntimeSettings.GRACE, properties.tasks().grace());
+        set(builder, RuntimeSettings.INTERRUPT_AGAIN_AFTER, properties.tasks().interruptAgainAfter());
+        set(builder, RuntimeSettings.OVERRUN, properties.tasks().overrun());
+        set(builder, RuntimeSettings.BLOCKING_THREADS, properties.blocking().maxThreads());
+        set(builder, RuntimeSettings.BLOCKING_QUEUE, properties.blocking().queueCapacity());
+        set(builder, RuntimeSettings.BLOCKING_WHEN_FULL, properties.blocking().whenFull());
+        set(builder, RuntimeSettings.COMPUTE_THREADS, properties.compute().threads());
+        set(builder, RuntimeSettings.COMPUTE_QUEUE, properties.compute().queueCapacity());
+        set(builder, RuntimeSettings.COMPUTE_WHEN_FULL, properties.compute().whenFull());
+        set(builder, RuntimeSettings.FINDING_WINDOW, properties.diagnostics().findingWindow());
+        set(builder, RuntimeSettings.SLOW_THRESHOLD, properties.diagnostics().slowThreshold());
+        Map<String, Integer> totals = properties.fleetPermits();
+        properties.limits().forEach((name, limit) -> {
             Integer permits = limit.permits() != null ? limit.permits()
                     : limit.adapts() ? Integer.valueOf(RuntimeSettings.ADAPTIVE_CEILING)
                     : totals.containsKey(name) ? Integer.valueOf(PermitGate.MAX_PERMITS) : null;
@@ -109,13 +122,25 @@ public final class RuntimeFactory {
         return builder;
     }
 
-    private static <T extends Comparable<T>> void copy(Setting<T> setting, Settings from, EngineBuilder to) {
-        from.find(setting).ifPresent(value -> to.set(setting, value));
+    private static <T extends Comparable<T>> void set(EngineBuilder builder, Setting<T> setting, @Nullable T value) {
+        if (value != null) {
+            builder.set(setting, value);
+        }
     }
 
-    private static Map<String, LimitDecorator> decorators(Settings settings, ObjectProvider<LimitDecorators> provider) {
+    /** Ahead-of-time processing has settled for good whether the replicas share their limits. */
+    static void checkBuiltWithoutAFleet(CoppiceProperties properties) {
+        if (!properties.fleetPermits().isEmpty() && properties.fleet().enabled()) {
+            throw new InvalidSettingException("The limits " + properties.fleetPermits().keySet()
+                    + " have fleet-permits, but none had when the application was processed ahead of time.",
+                    "Give a limit fleet-permits in the build too, or set coppice.fleet.enabled=false.");
+        }
+    }
+
+    private static Map<String, LimitDecorator> decorators(
+            CoppiceProperties properties, ObjectProvider<LimitDecorators> provider) {
         Map<String, LimitDecorator> decorators = new HashMap<>();
-        settings.limits().forEach((name, limit) -> {
+        properties.limits().forEach((name, limit) -> {
             if (Stream.of(limit.retry(), limit.circuitBreaker(), limit.rateLimiter()).anyMatch(StringUtils::hasText)) {
                 provider.ifAvailable(source -> decorators.put(name, source.decoratorFor(name, limit)));
             }

@@ -5,8 +5,10 @@ import static dev.coppice.autoconfigure.Support.runner;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.spring.TaskRuntimeCustomizer;
 import java.util.List;
 import java.util.Map;
@@ -18,11 +20,13 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.Order;
+import org.springframework.mock.env.MockEnvironment;
 
 class CoppiceAutoConfigurationTest {
     @Test
     void suppliesTheRuntimeItsLimitsAndItsExecutors() {
-        runner().withPropertyValues("coppice.limits.stock.permits=3", "coppice.scheduler.workers=3").run(context -> {
+        String[] settings = {"coppice.limits.stock.permits=3", "coppice.scheduler.workers=3", Support.COPPICE_IF_OPEN};
+        runner().withPropertyValues(settings).run(context -> {
             TaskRuntime runtime = context.getBean(TaskRuntime.class);
             assertThat(runtime.limit("stock").permits()).isEqualTo(3);
             if (Support.OPENS) {
@@ -33,6 +37,14 @@ class CoppiceAutoConfigurationTest {
                     assertThat(context.getBean(bean, ExecutorService.class).submit(Support::path))
                             .succeedsWithin(ofSeconds(30)).isEqualTo(name));
         });
+    }
+
+    @Test
+    void fleetPermitsThatAheadOfTimeProcessingNeverSawStopStartUp() {
+        CoppiceProperties properties =
+                Support.bind(new MockEnvironment().withProperty("coppice.limits.stock.fleet-permits", "30"));
+        assertThatThrownBy(() -> RuntimeFactory.checkBuiltWithoutAFleet(properties))
+                .hasMessageContainingAll("[stock]", "ahead of time");
     }
 
     @Test
@@ -55,7 +67,8 @@ class CoppiceAutoConfigurationTest {
         runner().withPropertyValues(off).run(context -> {
             assertThat(context).hasSingleBean(TaskRuntime.class);
             assertThat(context.getBeanDefinitionNames()).filteredOn(name -> name.startsWith("coppice")).containsOnly(
-                    "coppiceSettings", "coppiceExecutor", "coppiceBlockingExecutor", "coppiceComputeExecutor",
+                    "coppice-" + CoppiceProperties.class.getName(), "coppiceBindHandlerAdvisor",
+                    "coppiceSheddingSwitch", "coppiceExecutor", "coppiceBlockingExecutor", "coppiceComputeExecutor",
                     "coppiceCoverage");
         });
     }

@@ -23,19 +23,15 @@ import java.util.TreeSet;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.slf4j.MDC;
-import org.springframework.beans.factory.annotation.AnnotatedBeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.context.annotation.ImportCandidates;
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.core.io.Resource;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
-import org.springframework.core.type.MethodMetadata;
 import org.springframework.scheduling.annotation.AsyncConfigurer;
 import org.springframework.scheduling.annotation.EnableAsync;
 import tools.jackson.databind.JsonNode;
@@ -56,6 +52,7 @@ class PublicNamesTest {
         List<String> listed = Files.readAllLines(Path.of("../config/public-names.txt")).stream()
                 .filter(line -> !line.isEmpty() && !line.startsWith("#")).toList();
         try (Server redis = Server.redis(); App app = App.start(List.of(Application.class),
+                "coppice.scheduler.type=coppice",
                 "coppice.limits.one.permits=1", "coppice.limits.shared.fleet-permits=2", "test.with=data.redis",
                 "spring.application.name=shop", "spring.data.redis.url=redis://127.0.0.1:" + redis.port(),
                 "coppice.web.max-in-flight=10", "coppice.diagnostics.finding-window=2s", "spring.jmx.enabled=true",
@@ -64,7 +61,7 @@ class PublicNamesTest {
                 "resilience4j.circuitbreaker.instances.one.sliding-window-size=1",
                 "resilience4j.bulkhead.instances.one.max-concurrent-calls=1")) {
             addProperties();
-            addBeans(app.context().getBeanFactory());
+            addBeans(app.context().getBeanFactory(), listed);
             try {
                 provokeEveryField(app);
                 // Some fields appear only with the first sample or stall. If one never does, the assertion names it.
@@ -86,18 +83,13 @@ class PublicNamesTest {
                     .map(property -> property.get("name").asString()).filter(name -> name.contains("coppice"))
                     .forEach(name -> found.add("property " + name));
         }
-        ReferenceTest.ENTRIES.forEach((prefix, group) -> Stream.of(group.getRecordComponents()).forEach(setting ->
-                found.add("property " + prefix + DataObjectPropertyName.toDashedForm(setting.getName()))));
+        ReferenceTest.keys().forEach(key -> found.add("property " + key));
     }
 
-    private void addBeans(ConfigurableListableBeanFactory beans) {
-        for (String name : beans.getBeanDefinitionNames()) {
-            if (beans.getBeanDefinition(name) instanceof AnnotatedBeanDefinition definition
-                    && definition.getFactoryMethodMetadata() instanceof MethodMetadata method
-                    && method.getDeclaringClassName().startsWith("dev.coppice")) {
-                found.add("bean " + name);
-            }
-        }
+    private void addBeans(ConfigurableListableBeanFactory beans, List<String> listed) {
+        // Only those that the docs show are promised. The others may be renamed.
+        listed.stream().filter(line -> line.startsWith("bean ") && beans.containsBean(line.substring("bean ".length())))
+                .forEach(found::add);
         ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
                 .filter(name -> name.startsWith("dev.coppice")).forEach(name -> found.add("configuration " + name));
     }

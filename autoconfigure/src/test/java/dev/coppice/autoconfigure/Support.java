@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.coppice.CheckedConsumer;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.SettingsBindHandler;
 import dev.coppice.spi.Caller;
 import java.io.File;
 import java.io.IOException;
@@ -28,13 +30,20 @@ import org.springframework.boot.autoconfigure.context.LifecycleAutoConfiguration
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskSchedulingAutoConfiguration;
 import org.springframework.boot.context.annotation.ImportCandidates;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
 /** What the tests share. */
 public final class Support {
     /** Whether {@code java.lang} is open, as it is in one of the suites' two runs. */
     public static final boolean OPENS = Object.class.getModule().isOpen("java.lang", Support.class.getModule());
+
+    /** Asks for the coppice scheduler wherever it can run. */
+    public static final String COPPICE_IF_OPEN = "coppice.scheduler.type=" + (OPENS ? "coppice" : "jdk");
 
     private Support() {}
 
@@ -48,6 +57,12 @@ public final class Support {
                 .withConfiguration(AutoConfigurations.of(ours))
                 .withConfiguration(AutoConfigurations.of(TaskExecutionAutoConfiguration.class,
                         TaskSchedulingAutoConfiguration.class, LifecycleAutoConfiguration.class));
+    }
+
+    /** Returns the properties as Boot binds them in an application. */
+    public static CoppiceProperties bind(Environment environment) {
+        return Binder.get(environment).bindOrCreate("coppice", Bindable.of(CoppiceProperties.class),
+                new SettingsBindHandler(BindHandler.DEFAULT, environment));
     }
 
     /** Polls until {@code condition} holds. The limit only turns a hang into a failure. */

@@ -10,15 +10,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All there is to say of one property. Binding, the check of its range, the IDE's metadata and the reference are made
- * from this.
+ * One property, with the default and the range that the builder and the tuning endpoint hold its values to.
  *
  * @param name the property; in that of a map's or a list's entries, {@code *} or {@code []} stands for the entry
  * @param type the type of its values
- * @param byDefault null if there is no default, or it has to be worked out; the description then says so
+ * @param byDefault null if there is no default, or it has to be worked out
  * @param min the least value, or null if it has no range
  * @param max the greatest value, or null if it has no range
- * @param description what it sets, without the range
+ * @param description what it sets; empty for Coppice's own, which the starter's metadata describes
  * @param <T> the type of its values
  */
 public record Setting<T extends Comparable<T>>(
@@ -40,6 +39,17 @@ public record Setting<T extends Comparable<T>>(
     public static <T extends Comparable<T>> Setting<T> of(
             String name, Class<T> type, @Nullable T byDefault, String description) {
         return new Setting<>(name, type, byDefault, null, null, description);
+    }
+
+    /** Declares a switch, a text or a choice that is described elsewhere. */
+    public static <T extends Comparable<T>> Setting<T> of(String name, Class<T> type, @Nullable T byDefault) {
+        return of(name, type, byDefault, "");
+    }
+
+    /** Declares a number or a duration that is described elsewhere. */
+    public static <T extends Comparable<T>> Setting<T> between(
+            String name, Class<T> type, @Nullable T byDefault, T min, T max) {
+        return new Setting<>(name, type, byDefault, min, max, "");
     }
 
     /** The settings of the runtime itself, as opposed to those of its integrations. */

@@ -1,8 +1,7 @@
 package dev.coppice.autoconfigure.async;
 
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.spi.Extensions;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +29,7 @@ record ExecutorReplacer(Environment environment) implements BeanDefinitionRegist
 
     @Override
     public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
-        if (SettingsBinder.isOn(environment, IntegrationSettings.ASYNC.name(), Threading.VIRTUAL.isActive(environment))
+        if (Switches.isOn(environment, "coppice.async.enabled", Threading.VIRTUAL.isActive(environment))
                 && registry.containsBeanDefinition(NAME)
                 && String.valueOf(registry.getBeanDefinition(NAME).getFactoryBeanName())
                         .startsWith(TaskExecutionAutoConfiguration.class.getPackageName())) {

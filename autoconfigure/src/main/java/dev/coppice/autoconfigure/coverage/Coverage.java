@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.coverage;
 
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,15 +20,15 @@ public final class Coverage implements ApplicationListener<ApplicationStartedEve
     private final ConfigurableApplicationContext context;
     private final List<Supplier<List<Item>>> sources = new CopyOnWriteArrayList<>();
 
-    public Coverage(ConfigurableApplicationContext context, Settings settings) {
+    public Coverage(ConfigurableApplicationContext context, CoppiceProperties properties) {
         this.context = context;
-        sources.add(SingletonSupplier.of(() -> survey(settings)));
+        sources.add(SingletonSupplier.of(() -> survey(properties)));
     }
 
     /** A report is no reason to stop a start-up. */
-    private List<Item> survey(Settings settings) {
+    private List<Item> survey(CoppiceProperties properties) {
         try {
-            return new Survey(context, settings).items();
+            return new Survey(context, properties).items();
         } catch (RuntimeException | LinkageError failure) {
             LogFactory.getLog("dev.coppice").warn("Could not tell from the beans what Coppice covers.", failure);
             return List.of();

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.coverage;
 
-import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.Switches;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,13 +27,13 @@ final class Survey {
 
     private final ConfigurableApplicationContext context;
     private final ConfigurableListableBeanFactory beans;
-    private final Settings settings;
+    private final CoppiceProperties properties;
     private final List<Coverage.Item> items = new ArrayList<>();
 
-    Survey(ConfigurableApplicationContext context, Settings settings) {
+    Survey(ConfigurableApplicationContext context, CoppiceProperties properties) {
         this.context = context;
         this.beans = context.getBeanFactory();
-        this.settings = settings;
+        this.properties = properties;
     }
 
     List<Coverage.Item> items() {
@@ -72,7 +72,7 @@ final class Survey {
         if (hasBean("org.springframework.web.reactive.function.client.WebClient$Builder")) {
             items.add(Coverage.Item.uncovered("WebClient", "its calls do not run on the caller's thread"));
         }
-        if (!settings.fleetPermits().isEmpty()) {
+        if (!properties.fleetPermits().isEmpty()) {
             add("limits across replicas", "fleet", unlessDefined("coppiceFleet"));
         }
         return items;
@@ -80,7 +80,7 @@ final class Survey {
 
     private void add(String subject, String integration, @Nullable String gap) {
         String property = "coppice." + integration + ".enabled";
-        String reason = SettingsBinder.isOn(context.getEnvironment(), property, true) ? gap : property + " is false";
+        String reason = Switches.isOn(context.getEnvironment(), property, true) ? gap : property + " is false";
         items.add(new Coverage.Item(subject, reason == null, reason));
     }
 

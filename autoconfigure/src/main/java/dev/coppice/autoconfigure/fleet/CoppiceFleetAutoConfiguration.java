@@ -4,9 +4,8 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.FleetTotals;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.spi.EndpointSection;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.InvalidSettingException;
@@ -44,10 +43,10 @@ import org.springframework.util.ClassUtils;
 @Conditional(CoppiceFleetAutoConfiguration.Shared.class)
 public final class CoppiceFleetAutoConfiguration {
 
-    private static InvalidSettingException missing(Settings settings, String what, String remedy) {
-        String limit = settings.fleetPermits().keySet().iterator().next();
+    private static InvalidSettingException missing(CoppiceProperties properties, String what, String remedy) {
+        String limit = properties.fleetPermits().keySet().iterator().next();
         return new InvalidSettingException(
-                IntegrationSettings.FLEET_PERMITS.forEntry(limit).name() + " is set, but " + what + ".",
+                "coppice.limits." + limit + ".fleet-permits is set, but " + what + ".",
                 remedy + " Or set coppice.fleet.enabled=false, to give each instance the whole total.");
     }
 
@@ -56,8 +55,8 @@ public final class CoppiceFleetAutoConfiguration {
     static class WithoutRedis {
 
         @Bean
-        BeanFactoryInitializer<ListableBeanFactory> coppiceFleetJoiner(Settings settings) {
-            throw missing(settings, "Spring Data Redis is not on the classpath",
+        BeanFactoryInitializer<ListableBeanFactory> coppiceFleetJoiner(CoppiceProperties properties) {
+            throw missing(properties, "Spring Data Redis is not on the classpath",
                     "Add the dependency spring-boot-starter-data-redis.");
         }
     }
@@ -69,19 +68,19 @@ public final class CoppiceFleetAutoConfiguration {
     static class WithRedis {
 
         @Bean
-        Fleet coppiceFleet(TaskRuntime runtime, Settings settings, Environment environment,
+        Fleet coppiceFleet(TaskRuntime runtime, CoppiceProperties properties, Environment environment,
                 ObjectProvider<RedisConnectionFactory> factories) {
             String application = environment.getProperty("spring.application.name", "").strip();
             if (application.isEmpty()) {
-                throw missing(settings, "spring.application.name is not",
+                throw missing(properties, "spring.application.name is not",
                         "Set spring.application.name: the replicas with the same name share the permits.");
             }
             if (!(factories.getIfUnique() instanceof RedisConnectionFactory connections)) {
-                throw missing(settings, "the application has no RedisConnectionFactory, or several",
+                throw missing(properties, "the application has no RedisConnectionFactory, or several",
                         "Add the dependency spring-boot-starter-data-redis, or mark one factory as @Primary.");
             }
             Extensions extensions = Extensions.of(runtime);
-            List<Lease> leases = settings.fleetPermits().entrySet().stream().map(limit -> new Lease(
+            List<Lease> leases = properties.fleetPermits().entrySet().stream().map(limit -> new Lease(
                     application, limit.getKey(), limit.getValue(), extensions.share(limit.getKey()))).toList();
             Member member = new Member(() -> environment.getProperty("HOSTNAME", "replica") + "-"
                     + HexFormat.of().toHexDigits(new SecureRandom().nextInt()), leases);
@@ -123,7 +122,7 @@ public final class CoppiceFleetAutoConfiguration {
 
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            return SettingsBinder.sharesALimit(context.getEnvironment());
+            return Switches.sharesALimit(context.getEnvironment());
         }
     }
 

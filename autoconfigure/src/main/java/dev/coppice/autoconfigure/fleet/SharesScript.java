@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.fleet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.coppice.autoconfigure.settings.KnownKeys;
+import dev.coppice.autoconfigure.settings.Keys;
 import java.net.URLEncoder;
 import java.util.List;
 import org.springframework.core.io.ClassPathResource;
@@ -19,7 +19,7 @@ final class SharesScript {
 
     /** The braces put an application's keys in one slot of a cluster, so that one call can have them all. */
     static String key(String application, String limit) {
-        return "coppice:v1:{" + escape(application) + "}:" + escape(KnownKeys.canonical(limit));
+        return "coppice:v1:{" + escape(application) + "}:" + escape(Keys.canonical(limit));
     }
 
     static String escape(String name) {

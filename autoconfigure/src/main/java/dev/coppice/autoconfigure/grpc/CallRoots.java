@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Tenants;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -31,11 +29,11 @@ final class CallRoots implements ServerInterceptor {
     private final SheddingSwitch shedding;
     private final Metadata.@Nullable Key<String> tenantHeader;
 
-    CallRoots(TaskRuntime runtime, Settings settings) {
+    CallRoots(TaskRuntime runtime, SheddingSwitch shedding, @Nullable String tenantHeader) {
         this.runtime = runtime;
-        this.shedding = settings.shedding();
-        this.tenantHeader = settings.find(IntegrationSettings.TENANT_HEADER)
-                .map(name -> Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER)).orElse(null);
+        this.shedding = shedding;
+        this.tenantHeader = tenantHeader == null ? null
+                : Metadata.Key.of(tenantHeader, Metadata.ASCII_STRING_MARSHALLER);
     }
 
     @Override

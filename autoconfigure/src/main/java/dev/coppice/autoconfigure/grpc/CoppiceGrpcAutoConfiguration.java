@@ -3,7 +3,8 @@ package dev.coppice.autoconfigure.grpc;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spring.TaskRuntimeCustomizer;
 import io.grpc.ServerInterceptor;
@@ -37,8 +38,8 @@ public final class CoppiceGrpcAutoConfiguration {
     @Bean
     @Order(Ordered.LOWEST_PRECEDENCE)
     @GlobalServerInterceptor
-    CallRoots coppiceGrpcCallRoots(TaskRuntime runtime, Settings settings) {
-        return new CallRoots(runtime, settings);
+    CallRoots coppiceGrpcCallRoots(TaskRuntime runtime, CoppiceProperties properties, SheddingSwitch shedding) {
+        return new CallRoots(runtime, shedding, properties.web().tenantHeader());
     }
 
     @Bean

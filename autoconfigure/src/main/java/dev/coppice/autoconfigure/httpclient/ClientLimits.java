@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.Limit;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.spi.InvalidSettingException;
 import java.net.URI;
 import java.util.HashMap;
@@ -26,8 +26,8 @@ final class ClientLimits {
     private final Map<String, Limit> byHost = new HashMap<>();
     private final Map<String, Limit> byGroup = new HashMap<>();
 
-    ClientLimits(TaskRuntime runtime, Settings settings) {
-        settings.limits().forEach((name, given) -> {
+    ClientLimits(TaskRuntime runtime, CoppiceProperties properties) {
+        properties.limits().forEach((name, given) -> {
             items(given.hosts()).forEach(typed -> add(byHost, host(name, typed), runtime.limit(name)));
             items(given.clientGroups()).forEach(group -> add(byGroup, group, runtime.limit(name)));
         });

@@ -3,7 +3,7 @@ package dev.coppice.autoconfigure.httpclient;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.hc.client5.http.classic.ExecChainHandler;
@@ -57,8 +57,8 @@ public final class CoppiceHttpClientAutoConfiguration {
     static class Clients {
 
         @Bean
-        ClientLimits coppiceClientLimits(TaskRuntime runtime, Settings settings) {
-            return new ClientLimits(runtime, settings);
+        ClientLimits coppiceClientLimits(TaskRuntime runtime, CoppiceProperties properties) {
+            return new ClientLimits(runtime, properties);
         }
 
         @Bean

@@ -9,7 +9,8 @@ import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.jdbc.call.JdbcTimeouts;
 import dev.coppice.autoconfigure.jdbc.pool.Pools;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -30,14 +31,15 @@ import org.springframework.util.function.SingletonSupplier;
 /** Makes {@link DataSource} beans honour cancellation, and gives their pools gates. */
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
 @ConditionalOnIntegration("jdbc")
-@ConditionalOnBean(Settings.class)
+@ConditionalOnBean(SheddingSwitch.class)
 @ImportRuntimeHints(JdbcHints.class)
 public final class CoppiceJdbcAutoConfiguration {
 
     @Bean
     static DataSourcePostProcessor coppiceDataSourcePostProcessor(
-            ObjectProvider<Settings> settings, ConfigurableListableBeanFactory beans) {
-        return new DataSourcePostProcessor(new Pools(beans, timeouts(settings), () -> settings.getObject().shedding()));
+            ObjectProvider<CoppiceProperties> properties, ObjectProvider<SheddingSwitch> shedding,
+            ConfigurableListableBeanFactory beans) {
+        return new DataSourcePostProcessor(new Pools(beans, timeouts(properties), shedding::getObject));
     }
 
     @Bean
@@ -53,8 +55,8 @@ public final class CoppiceJdbcAutoConfiguration {
         };
     }
 
-    private static Supplier<JdbcTimeouts> timeouts(ObjectProvider<Settings> settings) {
-        return SingletonSupplier.of(() -> JdbcTimeouts.of(settings.getObject()));
+    private static Supplier<JdbcTimeouts> timeouts(ObjectProvider<CoppiceProperties> properties) {
+        return SingletonSupplier.of(() -> new JdbcTimeouts(properties.getObject().jdbc().cancelTimeout().toNanos()));
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -63,8 +65,8 @@ public final class CoppiceJdbcAutoConfiguration {
     static class Jta {
 
         @Bean
-        static BeanPostProcessor coppiceJtaPostProcessor(ObjectProvider<Settings> settings) {
-            return JtaCommits.postProcessor(timeouts(settings));
+        static BeanPostProcessor coppiceJtaPostProcessor(ObjectProvider<CoppiceProperties> properties) {
+            return JtaCommits.postProcessor(timeouts(properties));
         }
     }
 

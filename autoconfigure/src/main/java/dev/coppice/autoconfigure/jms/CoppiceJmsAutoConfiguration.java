@@ -5,8 +5,7 @@ import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.messaging.Listeners;
 import dev.coppice.autoconfigure.messaging.RegistryReplacer;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import jakarta.jms.Session;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -34,7 +33,8 @@ public final class CoppiceJmsAutoConfiguration {
     }
 
     @Bean
-    JmsContainers coppiceJmsContainers(TaskRuntime runtime, Settings settings, ListableBeanFactory beans) {
-        return new JmsContainers(new Listeners(runtime, settings, IntegrationSettings.JMS), beans);
+    JmsContainers coppiceJmsContainers(
+            TaskRuntime runtime, CoppiceProperties properties, ListableBeanFactory beans) {
+        return new JmsContainers(new Listeners(runtime, "jms", properties.jms()), beans);
     }
 }

@@ -5,8 +5,7 @@ import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.messaging.Listeners;
 import dev.coppice.autoconfigure.messaging.RegistryReplacer;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.spi.Extensions;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -35,9 +34,10 @@ public final class CoppiceKafkaAutoConfiguration {
     }
 
     @Bean
-    KafkaContainers coppiceKafkaContainers(TaskRuntime runtime, Settings settings, ListableBeanFactory beans) {
+    KafkaContainers coppiceKafkaContainers(
+            TaskRuntime runtime, CoppiceProperties properties, ListableBeanFactory beans) {
         PollWatch polls = new PollWatch();
         Extensions.of(runtime).addFindings(polls::findings);
-        return new KafkaContainers(new Listeners(runtime, settings, IntegrationSettings.KAFKA), polls, beans);
+        return new KafkaContainers(new Listeners(runtime, "kafka", properties.kafka()), polls, beans);
     }
 }

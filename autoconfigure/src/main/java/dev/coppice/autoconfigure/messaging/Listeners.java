@@ -1,10 +1,11 @@
 package dev.coppice.autoconfigure.messaging;
 
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.BrokerProperties;
+import dev.coppice.autoconfigure.settings.Keys;
+import dev.coppice.autoconfigure.settings.ListenerProperties;
 import java.time.Duration;
-import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,18 +17,16 @@ import org.springframework.context.SmartLifecycle;
 public final class Listeners {
 
     private final TaskRuntime runtime;
-    private final IntegrationSettings.Broker broker;
-    private final Duration byDefault;
-    private final List<Settings.ListenerTimeout> timeouts;
-    private final Set<Settings.ListenerTimeout> unused = ConcurrentHashMap.newKeySet();
+    private final String broker;
+    private final BrokerProperties properties;
+    /** The configured ids that no listener has had so far. */
+    private final Set<String> unused = ConcurrentHashMap.newKeySet();
 
-    public Listeners(TaskRuntime runtime, Settings settings, IntegrationSettings.Broker broker) {
+    public Listeners(TaskRuntime runtime, String broker, BrokerProperties properties) {
         this.runtime = runtime;
         this.broker = broker;
-        this.byDefault = settings.get(broker.ofAll());
-        this.timeouts = settings.listeners().stream().filter(given -> given.broker().equals(broker.name())).toList();
-        timeouts.forEach(given -> broker.ofOne().forEntry(given.id()).check(given.timeout()));
-        unused.addAll(timeouts);
+        this.properties = properties;
+        unused.addAll(properties.listeners().keySet());
     }
 
     /** Adds the listener that {@code container} runs. */
@@ -37,10 +36,12 @@ public final class Listeners {
 
     /** The same, for one that retries for the listener {@code mainId}, and has its timeout unless it has its own. */
     public Deliveries add(String id, String mainId, SmartLifecycle container) {
-        Optional<Settings.ListenerTimeout> own = Stream.of(id, mainId)
-                .flatMap(each -> timeouts.stream().filter(given -> given.isFor(each))).findFirst();
-        own.ifPresent(unused::remove);
-        return new Deliveries(runtime, id, own.map(Settings.ListenerTimeout::timeout).orElse(byDefault), () -> {
+        Optional<Map.Entry<String, ListenerProperties>> own = Stream.of(id, mainId).map(Keys::canonical)
+                .flatMap(each -> properties.listeners().entrySet().stream()
+                        .filter(given -> Keys.canonical(given.getKey()).equals(each))).findFirst();
+        own.ifPresent(given -> unused.remove(given.getKey()));
+        Duration timeout = own.map(given -> given.getValue().timeout()).orElse(properties.timeout());
+        return new Deliveries(runtime, id, timeout, () -> {
             if (container.isRunning()) {
                 Thread.startVirtualThread(container::stop);
             }
@@ -49,8 +50,8 @@ public final class Listeners {
 
     /** It only warns, because a listener can be registered later. */
     public void warnOfUnknownIds() {
-        unused.forEach(given -> LogFactory.getLog("dev.coppice").warn(broker.ofOne().forEntry(given.id()).name()
-                + " is set, but no listener has that id so far. Give the listener's annotation that id."));
+        unused.forEach(id -> LogFactory.getLog("dev.coppice").warn("coppice." + broker + ".listeners." + id
+                + ".timeout is set, but no listener has that id so far. Give the listener's annotation that id."));
         unused.clear();
     }
 }

@@ -3,8 +3,7 @@ package dev.coppice.autoconfigure.metrics;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -21,7 +20,7 @@ public final class CoppiceMetricsAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "coppiceMeters")
-    MeterBinder coppiceMeters(TaskRuntime runtime, Settings settings) {
-        return new RuntimeMeters(runtime, settings.get(IntegrationSettings.MAX_NAMES));
+    MeterBinder coppiceMeters(TaskRuntime runtime, CoppiceProperties properties) {
+        return new RuntimeMeters(runtime, properties.metrics().maxNames());
     }
 }

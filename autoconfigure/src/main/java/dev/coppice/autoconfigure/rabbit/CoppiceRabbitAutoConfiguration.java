@@ -5,8 +5,7 @@ import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.messaging.Listeners;
 import dev.coppice.autoconfigure.messaging.RegistryReplacer;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import org.springframework.amqp.rabbit.config.RabbitListenerConfigUtils;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.beans.factory.ObjectProvider;
@@ -35,8 +34,8 @@ public final class CoppiceRabbitAutoConfiguration {
     }
 
     @Bean
-    RabbitContainers coppiceRabbitContainers(TaskRuntime runtime, Settings settings) {
-        return new RabbitContainers(new Listeners(runtime, settings, IntegrationSettings.RABBIT));
+    RabbitContainers coppiceRabbitContainers(TaskRuntime runtime, CoppiceProperties properties) {
+        return new RabbitContainers(new Listeners(runtime, "rabbit", properties.rabbit()));
     }
 
     /** A container reads its advice chain when it is initialised. */

@@ -1,7 +1,12 @@
 package dev.coppice.autoconfigure.settings;
 
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationPropertiesSource;
 
-/** What can be given for one message listener. It is a class for the same reason as a limit's is. */
-public record ListenerProperties(@Nullable Duration timeout) {}
+/**
+ * One entry of a broker's {@code listeners}.
+ *
+ * @param timeout The deadline for the listener with that id, in place of the broker's.
+ */
+@ConfigurationPropertiesSource
+public record ListenerProperties(@Range(min = "0", max = "24h") Duration timeout) {}

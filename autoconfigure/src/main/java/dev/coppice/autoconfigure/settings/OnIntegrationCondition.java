@@ -12,7 +12,7 @@ final class OnIntegrationCondition extends SpringBootCondition {
     public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
         String integration = metadata.getAnnotations().get(ConditionalOnIntegration.class).getString("value");
         String property = "coppice." + integration + ".enabled";
-        boolean on = SettingsBinder.isOn(context.getEnvironment(), property, true);
+        boolean on = Switches.isOn(context.getEnvironment(), property, true);
         return new ConditionOutcome(on, property + " is " + on);
     }
 }

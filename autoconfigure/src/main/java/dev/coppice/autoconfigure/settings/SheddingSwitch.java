@@ -14,7 +14,7 @@ public final class SheddingSwitch {
     private final List<Consumer<Boolean>> followers = new ArrayList<>();
     private volatile boolean on;
 
-    SheddingSwitch(boolean on, boolean tunable) {
+    public SheddingSwitch(boolean on, boolean tunable) {
         this.on = on;
         this.tunable = tunable;
     }
@@ -23,7 +23,7 @@ public final class SheddingSwitch {
         return on;
     }
 
-    /** Whether to put in place what shedding needs, and cannot be added once the application runs. */
+    /** Returns true if it is on or can be turned on. What shedding needs cannot be added once the application runs. */
     public boolean mayBeOn() {
         return on || tunable;
     }
@@ -40,7 +40,7 @@ public final class SheddingSwitch {
     }
 
     public Tunable asTunable() {
-        Setting<Boolean> setting = IntegrationSettings.SHEDDING;
+        Setting<Boolean> setting = Keys.setting("coppice.web.shedding.enabled", Boolean.class);
         return new Tunable(List.of(setting), () -> Map.of(setting.key(), on), values -> set(setting.in(values)));
     }
 }

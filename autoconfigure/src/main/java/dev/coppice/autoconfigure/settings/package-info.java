@@ -1,4 +1,4 @@
-/** The {@code coppice.*} properties: their binding, and the reports of mistakes in them. */
+/** The {@code coppice.*} properties: their classes, what Coppice adds to Boot's binding, and reports of mistakes. */
 @NullMarked
 package dev.coppice.autoconfigure.settings;
 

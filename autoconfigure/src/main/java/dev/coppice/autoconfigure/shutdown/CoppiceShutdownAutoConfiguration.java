@@ -3,7 +3,7 @@ package dev.coppice.autoconfigure.shutdown;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.spi.Extensions;
 import java.time.Duration;
 import org.apache.catalina.core.StandardContext;
@@ -40,8 +40,8 @@ public final class CoppiceShutdownAutoConfiguration {
     @Bean
     @Lazy(false)
     ShutdownStarter coppiceShutdownStarter(
-            TaskRuntime runtime, Settings settings, ApplicationContext context, MessageListeners listeners) {
-        ShutdownBudget budget = ShutdownBudget.of(settings, context.getEnvironment());
+            TaskRuntime runtime, CoppiceProperties properties, ApplicationContext context, MessageListeners listeners) {
+        ShutdownBudget budget = ShutdownBudget.of(properties, context.getEnvironment());
         return new ShutdownStarter(Extensions.of(runtime).shutdown(), budget, context, listeners);
     }
 

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.shutdown;
 
 import dev.coppice.autoconfigure.ClosingStep;
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.spi.ShutdownSequence;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -113,7 +113,7 @@ final class MessageListeners implements SmartLifecycle {
     @Override
     public void start() {
         running = true;
-        if (has(KAFKA) && SettingsBinder.isOn(context.getEnvironment(), "spring.kafka.listener.immediate-stop", true)) {
+        if (has(KAFKA) && Switches.isOn(context.getEnvironment(), "spring.kafka.listener.immediate-stop", true)) {
             KafkaListeners.stopAfterTheCurrentRecord(context);
         }
     }

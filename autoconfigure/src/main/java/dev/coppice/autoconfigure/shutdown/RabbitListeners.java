@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.spi.ShutdownSequence;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -32,7 +32,7 @@ record RabbitListeners(Environment environment, ShutdownSequence shutdown) {
         container.setShutdownTimeout(shutdown.remaining().toMillis());
         boolean direct = container instanceof DirectMessageListenerContainer;
         boolean finishesPrefetched = container.getAcknowledgeMode() == AcknowledgeMode.NONE
-                || !(direct || SettingsBinder.isOn(environment, "spring.rabbitmq.listener.simple.force-stop", true));
+                || !(direct || Switches.isOn(environment, "spring.rabbitmq.listener.simple.force-stop", true));
         // A direct one hands back what it has prefetched anyway. If forced, an idle one waits out its whole timeout.
         container.setForceStop(!direct && !finishesPrefetched);
         if (finishesPrefetched) {

@@ -1,8 +1,7 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.spi.InvalidSettingException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -22,10 +21,10 @@ record ShutdownBudget(Duration total, Duration cleanup, Duration delay) {
     private static final Duration DEFAULT_TOTAL = Duration.ofSeconds(25);
     private static final Duration DEFAULT_DRAIN = Duration.ofSeconds(20);
 
-    static ShutdownBudget of(Settings settings, Environment environment) {
-        Duration delay = settings.get(IntegrationSettings.SHUTDOWN_DELAY);
-        Optional<Duration> cleanup = settings.find(IntegrationSettings.SHUTDOWN_CLEANUP);
-        Optional<Duration> timeout = settings.find(IntegrationSettings.SHUTDOWN_TIMEOUT);
+    static ShutdownBudget of(CoppiceProperties properties, Environment environment) {
+        Duration delay = properties.shutdown().delay();
+        Optional<Duration> cleanup = Optional.ofNullable(properties.shutdown().cleanup());
+        Optional<Duration> timeout = Optional.ofNullable(properties.shutdown().timeout());
         Optional<Duration> asked = drainAskedFor(environment);
         if (timeout.isEmpty() && asked.isPresent()) {
             Duration drain = asked.get().isNegative() ? delay : delay.plus(asked.get());
@@ -48,7 +47,7 @@ record ShutdownBudget(Duration total, Duration cleanup, Duration delay) {
         Binder binder = Binder.get(environment);
         Stream<Duration> forExecutors = Stream.of("execution", "scheduling")
                 .map(kind -> "spring.task." + kind + ".shutdown.await-termination")
-                .filter(property -> SettingsBinder.isOn(environment, property, false))
+                .filter(property -> Switches.isOn(environment, property, false))
                 .map(property -> binder.bind(property + "-period", Duration.class).orElseGet(() -> Duration.ZERO));
         Stream<Duration> forGrpc = Stream.ofNullable(
                         binder.bind("spring.grpc.server.shutdown.grace-period", String.class).orElse(null))

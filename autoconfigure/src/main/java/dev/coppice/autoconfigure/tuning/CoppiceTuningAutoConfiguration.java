@@ -4,7 +4,7 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.FleetTotals;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.spi.EndpointSection;
 import dev.coppice.spi.Extensions;
 import java.util.List;
@@ -100,7 +100,7 @@ public final class CoppiceTuningAutoConfiguration {
 
         @Override
         public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            return SettingsBinder.isTunable(context.getEnvironment());
+            return Switches.isTunable(context.getEnvironment());
         }
     }
 }

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.tuning;
 
 import dev.coppice.autoconfigure.FleetTotals;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.Keys;
 import dev.coppice.autoconfigure.settings.Values;
 import dev.coppice.spi.Setting;
 import dev.coppice.spi.Tunable;
@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** The overrides of {@code fleet-permits}. The fleet keeps them, where {@link Overrides} has this instance's. */
 final class SharedOverrides {
 
+    private static final Setting<Integer> FLEET_PERMITS = Keys.setting("coppice.limits.*.fleet-permits", Integer.class);
+
     private final @Nullable FleetTotals fleet;
 
     SharedOverrides(@Nullable FleetTotals fleet) {
@@ -28,11 +30,11 @@ final class SharedOverrides {
     }
 
     private static Setting<Integer> settingOf(FleetTotals.Total total) {
-        return IntegrationSettings.FLEET_PERMITS.forEntry(total.limit());
+        return FLEET_PERMITS.forEntry(total.limit());
     }
 
     private FleetTotals.@Nullable Total totalOf(Tunable target) {
-        String property = target.prefix() + "." + IntegrationSettings.FLEET_PERMITS.key();
+        String property = target.prefix() + "." + FLEET_PERMITS.key();
         return totals().filter(total -> settingOf(total).name().equals(property)).findFirst().orElse(null);
     }
 
@@ -51,7 +53,7 @@ final class SharedOverrides {
     }
 
     static boolean covers(Setting<?> setting) {
-        return setting.key().equals(IntegrationSettings.FLEET_PERMITS.key());
+        return setting.key().equals(FLEET_PERMITS.key());
     }
 
     /** Changes the total, if that is among {@code wanted}. */

@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.tuning;
 
 import dev.coppice.autoconfigure.FleetTotals;
 import dev.coppice.autoconfigure.actuate.JsonView;
-import dev.coppice.autoconfigure.settings.KnownKeys;
+import dev.coppice.autoconfigure.settings.Keys;
 import dev.coppice.autoconfigure.settings.Values;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.InvalidSettingException;
@@ -121,7 +121,7 @@ public final class TuningEndpoint implements DisposableBean {
     }
 
     private static boolean spells(String[] path, String property) {
-        return KnownKeys.canonical("coppice" + String.join("", path)).equals(KnownKeys.canonical(property));
+        return Keys.canonical("coppice" + String.join("", path)).equals(Keys.canonical(property));
     }
 
     private static Map<Setting<?>, Object> read(Tunable target, Map<String, Object> arguments) {
@@ -131,7 +131,7 @@ public final class TuningEndpoint implements DisposableBean {
                 return;
             }
             Setting<?> setting = Stream.concat(target.settings().stream(), Stream.of(EXPIRES_IN))
-                    .filter(each -> KnownKeys.canonical(each.key()).equals(KnownKeys.canonical(key))).findFirst()
+                    .filter(each -> Keys.canonical(each.key()).equals(Keys.canonical(key))).findFirst()
                     .orElseThrow(() -> new InvalidSettingException(
                             "'" + key + "' is not a setting of " + target.prefix() + " that can be changed live.",
                             choices(target)));

@@ -2,8 +2,6 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.RootScope;
 import dev.coppice.autoconfigure.Tenants;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spring.RequestClassifier;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
@@ -20,9 +18,8 @@ final class Classification {
     private final Supplier<List<RequestClassifier>> classifiers;
 
     /** The beans are looked up at the first request, because filters are made before most of them. */
-    Classification(Settings settings, ObjectProvider<RequestClassifier> beans) {
-        this.tenantHeader = settings.find(IntegrationSettings.TENANT_HEADER)
-                .map(name -> HeaderNames.check(IntegrationSettings.TENANT_HEADER, name)).orElse(null);
+    Classification(@Nullable String tenantHeader, ObjectProvider<RequestClassifier> beans) {
+        this.tenantHeader = tenantHeader;
         this.classifiers = SingletonSupplier.of(() -> beans.orderedStream().toList());
     }
 

@@ -3,8 +3,8 @@ package dev.coppice.autoconfigure.web;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spring.RequestClassifier;
 import jakarta.servlet.DispatcherType;
@@ -45,17 +45,20 @@ public final class CoppiceWebAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean(name = "coppiceRequestFilter")
         FilterRegistrationBean<RequestScopeFilter> coppiceRequestFilter(
-                TaskRuntime runtime, Settings settings, ConfigurableApplicationContext context,
+                TaskRuntime runtime, CoppiceProperties properties, SheddingSwitch sheddingSwitch,
+                ConfigurableApplicationContext context,
                 @Qualifier("coppiceRequestShedding") RequestShedding shedding,
                 @Qualifier("coppiceAsyncRequests") AsyncRequests async) {
             Disconnects disconnects = new Disconnects();
-            if (Disconnects.areWanted(settings)) {
+            if (Disconnects.areWanted(properties.web())) {
                 context.addApplicationListener(new DisconnectStarter(disconnects, context));
             }
             FilterRegistrationBean<RequestScopeFilter> registration = new FilterRegistrationBean<>(
-                    new RequestScopeFilter(runtime, new RequestRules(settings, Extensions.of(runtime)),
-                            new ActuatorPaths(context), new ProblemResponses(settings), new CorsHeaders(context),
-                            new Classification(settings, context.getBeanProvider(RequestClassifier.class)),
+                    new RequestScopeFilter(runtime,
+                            new RequestRules(properties.web(), sheddingSwitch, Extensions.of(runtime)),
+                            new ActuatorPaths(context), new ProblemResponses(properties, sheddingSwitch),
+                            new CorsHeaders(context), new Classification(
+                                    properties.web().tenantHeader(), context.getBeanProvider(RequestClassifier.class)),
                             shedding, disconnects, async));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
@@ -63,8 +66,9 @@ public final class CoppiceWebAutoConfiguration {
         }
 
         @Bean(defaultCandidate = false)
-        RequestShedding coppiceRequestShedding(Settings settings, @Qualifier("coppiceServerQueue") ServerQueue queue) {
-            return new RequestShedding(settings, queue);
+        RequestShedding coppiceRequestShedding(
+                SheddingSwitch shedding, @Qualifier("coppiceServerQueue") ServerQueue queue) {
+            return new RequestShedding(shedding, queue);
         }
 
         @Bean(defaultCandidate = false)
@@ -81,13 +85,16 @@ public final class CoppiceWebAutoConfiguration {
 
             @Bean
             MappedInterceptor coppiceRouteNaming(
-                    Settings settings, @Qualifier("coppiceRequestShedding") RequestShedding shedding) {
-                return new MappedInterceptor(null, new RouteNaming(shedding, new ProblemResponses(settings)));
+                    CoppiceProperties properties, SheddingSwitch sheddingSwitch,
+                    @Qualifier("coppiceRequestShedding") RequestShedding shedding) {
+                return new MappedInterceptor(
+                        null, new RouteNaming(shedding, new ProblemResponses(properties, sheddingSwitch)));
             }
 
             @Bean(defaultCandidate = false)
-            CancellationResolver coppiceCancellationResolver(ListableBeanFactory beans, Settings settings) {
-                return new CancellationResolver(beans, new ProblemResponses(settings));
+            CancellationResolver coppiceCancellationResolver(
+                    ListableBeanFactory beans, CoppiceProperties properties, SheddingSwitch sheddingSwitch) {
+                return new CancellationResolver(beans, new ProblemResponses(properties, sheddingSwitch));
             }
 
             @Bean
@@ -112,10 +119,10 @@ public final class CoppiceWebAutoConfiguration {
     static class Clients {
 
         @Bean
-        RestClientCustomizer coppiceDeadlineHeaderCustomizer(Settings settings) {
-            DeadlineHeader header = DeadlineHeader.of(settings);
+        RestClientCustomizer coppiceDeadlineHeaderCustomizer(CoppiceProperties properties) {
+            DeadlineHeader header = new DeadlineHeader(properties.web().deadlineHeader().name());
             return builder -> {
-                if (settings.get(IntegrationSettings.SEND_DEADLINE)) {
+                if (properties.web().deadlineHeader().send()) {
                     builder.requestInitializer(request -> header.write(request.getHeaders(), request.getMethod()));
                 }
             };

@@ -1,10 +1,7 @@
 package dev.coppice.autoconfigure.web;
 
 import dev.coppice.autoconfigure.HttpMethods;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Caller;
-import dev.coppice.spi.Setting;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.Optional;
@@ -18,11 +15,6 @@ import org.springframework.http.HttpMethod;
 record DeadlineHeader(String name) {
 
     private static final Pattern MILLIS = Pattern.compile("[0-9]{1,12}");
-
-    static DeadlineHeader of(Settings settings) {
-        Setting<String> setting = IntegrationSettings.DEADLINE_HEADER;
-        return new DeadlineHeader(HeaderNames.check(setting, settings.get(setting)));
-    }
 
     /** The time that a value allows. A missing or malformed one sets no bound. */
     static @Nullable Duration parse(@Nullable String value) {

@@ -2,8 +2,7 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.RootScope;
 import dev.coppice.autoconfigure.QuietLog;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.WebProperties;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
@@ -32,9 +31,9 @@ final class Disconnects implements AutoCloseable {
     private volatile @Nullable Connections connections;
     private @Nullable ScheduledExecutorService thread;
 
-    static boolean areWanted(Settings settings) {
-        return settings.get(IntegrationSettings.CANCEL_ON_DISCONNECT)
-                || settings.paths().stream().anyMatch(path -> Boolean.TRUE.equals(path.cancelOnDisconnect()));
+    static boolean areWanted(WebProperties web) {
+        return web.cancelOnDisconnect()
+                || web.paths().stream().anyMatch(path -> Boolean.TRUE.equals(path.cancelOnDisconnect()));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.

@@ -3,9 +3,9 @@ package dev.coppice.autoconfigure.web;
 import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
 import dev.coppice.autoconfigure.QuietLog;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.LimitProperties;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.spi.Gate;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
@@ -36,10 +36,10 @@ final class ProblemResponses {
     private final QuietLog refusals = new QuietLog("dev.coppice.web");
     private final QuietLog timeouts = new QuietLog("dev.coppice.web");
 
-    ProblemResponses(Settings settings) {
-        this.retryAfter = settings.get(IntegrationSettings.RETRY_AFTER).toSeconds();
-        boolean adaptive = settings.limits().values().stream().anyMatch(LimitProperties::adapts);
-        this.jitter = () -> adaptive || settings.shedding().isOn();
+    ProblemResponses(CoppiceProperties properties, SheddingSwitch shedding) {
+        this.retryAfter = properties.web().retryAfter().toSeconds();
+        boolean adaptive = properties.limits().values().stream().anyMatch(LimitProperties::adapts);
+        this.jitter = () -> adaptive || shedding.isOn();
     }
 
     void refuse(HttpServletRequest request, HttpServletResponse response, Gate gate) throws IOException {

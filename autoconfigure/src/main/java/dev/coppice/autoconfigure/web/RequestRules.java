@@ -2,12 +2,11 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.Priority;
 import dev.coppice.autoconfigure.HttpMethods;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import dev.coppice.autoconfigure.settings.PathProperties;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
+import dev.coppice.autoconfigure.settings.WebProperties;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.Gate;
-import dev.coppice.spi.InvalidSettingException;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
@@ -26,20 +25,14 @@ final class RequestRules {
     private final DeadlineHeader header;
     private final boolean acceptsHeader;
 
-    RequestRules(Settings settings, Extensions extensions) {
-        header = DeadlineHeader.of(settings);
-        acceptsHeader = settings.get(IntegrationSettings.ACCEPT_DEADLINE);
-        general = RuleSettings.general(settings, extensions);
-        extensions.addTunable(settings.shedding().asTunable());
-        for (int index = 0; index < settings.paths().size(); index++) {
-            PathProperties path = settings.paths().get(index);
-            String typed = Objects.requireNonNullElse(path.pattern(), "");
-            String pattern = typed.startsWith("/") ? typed : "/" + typed;
-            if (typed.isEmpty() || byPattern.containsKey(pattern)) {
-                throw new InvalidSettingException(
-                        IntegrationSettings.PATH_PATTERN.forEntry(index).name() + " is missing, or used twice.",
-                        "Set it to a path such as /reports/**.");
-            }
+    RequestRules(WebProperties web, SheddingSwitch shedding, Extensions extensions) {
+        header = new DeadlineHeader(web.deadlineHeader().name());
+        acceptsHeader = web.deadlineHeader().accept();
+        general = RuleSettings.general(web, extensions);
+        extensions.addTunable(shedding.asTunable());
+        for (int index = 0; index < web.paths().size(); index++) {
+            PathProperties path = web.paths().get(index);
+            String pattern = Objects.requireNonNull(path.pattern());
             byPattern.put(pattern, general.addPath(index, pattern, path));
         }
     }

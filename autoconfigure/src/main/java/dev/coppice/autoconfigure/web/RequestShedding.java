@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
-import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
@@ -22,8 +21,8 @@ final class RequestShedding {
     private final ServerQueue queue;
     private final KnownRoutes routes = new KnownRoutes();
 
-    RequestShedding(Settings settings, ServerQueue queue) {
-        this.shedding = settings.shedding();
+    RequestShedding(SheddingSwitch shedding, ServerQueue queue) {
+        this.shedding = shedding;
         this.queue = queue;
     }
 

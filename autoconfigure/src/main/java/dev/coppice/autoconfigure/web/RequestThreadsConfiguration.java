@@ -3,8 +3,6 @@ package dev.coppice.autoconfigure.web;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.RuntimeFactory;
 import dev.coppice.autoconfigure.WorkerThreads;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
 import java.util.Objects;
 import org.apache.coyote.ProtocolHandler;
 import org.eclipse.jetty.server.Server;
@@ -23,9 +21,8 @@ import org.springframework.core.env.Environment;
 @Configuration(proxyBeanMethods = false)
 class RequestThreadsConfiguration {
 
-    private static boolean isWanted(TaskRuntime runtime, Settings settings, Environment environment) {
-        return settings.find(IntegrationSettings.RUN_ON_WORKERS)
-                .orElseGet(() -> Threading.VIRTUAL.isActive(environment) && RuntimeFactory.takesRequests(runtime));
+    private static boolean isWanted(TaskRuntime runtime, Environment environment) {
+        return Threading.VIRTUAL.isActive(environment) && RuntimeFactory.takesRequests(runtime);
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -34,28 +31,27 @@ class RequestThreadsConfiguration {
 
         @Bean
         WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> coppiceTomcatWorkersCustomizer(
-                TaskRuntime runtime, Settings settings, Environment environment) {
-            return new Customizer(runtime, settings, environment);
+                TaskRuntime runtime, Environment environment) {
+            return new Customizer(runtime, environment);
         }
 
-        private record Customizer(TaskRuntime runtime, Settings settings, Environment environment)
+        private record Customizer(TaskRuntime runtime, Environment environment)
                 implements WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory>, Ordered {
 
             private static final int JUST_AFTER_BOOTS = 2;
 
             @Override
             public void customize(ConfigurableTomcatWebServerFactory factory) {
-                if (isWanted(runtime, settings, environment)) {
+                if (isWanted(runtime, environment)) {
                     factory.addProtocolHandlerCustomizers(
                             handler -> handler.setExecutor(new WorkerThreads(runtime, "tomcat-handler-")));
                 }
             }
 
-            /** An application's own executor wins, unless it has asked for the workers too. */
+            /** An application's own executor wins. */
             @Override
             public int getOrder() {
-                return settings.find(IntegrationSettings.RUN_ON_WORKERS).isPresent()
-                        ? LOWEST_PRECEDENCE : JUST_AFTER_BOOTS;
+                return JUST_AFTER_BOOTS;
             }
         }
     }
@@ -67,9 +63,9 @@ class RequestThreadsConfiguration {
         /** The pool stays, with its bound on tasks, and only gets its threads from elsewhere. */
         @Bean
         WebServerFactoryCustomizer<JettyWebServerFactory> coppiceJettyWorkersCustomizer(
-                TaskRuntime runtime, Settings settings, Environment environment) {
+                TaskRuntime runtime, Environment environment) {
             return factory -> factory.addServerCustomizers(server -> {
-                if (isWanted(runtime, settings, environment)
+                if (isWanted(runtime, environment)
                         && server.getThreadPool() instanceof VirtualThreadPool pool
                         && pool.getVirtualThreadsExecutor() == null && !pool.isRunning()) {
                     pool.setVirtualThreadsExecutor(new WorkerThreads(runtime, Objects.toString(pool.getName(), "")));

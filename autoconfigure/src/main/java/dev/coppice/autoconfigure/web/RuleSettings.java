@@ -1,16 +1,11 @@
 package dev.coppice.autoconfigure.web;
 
-import static dev.coppice.autoconfigure.settings.IntegrationSettings.CANCEL_ON_DISCONNECT;
-import static dev.coppice.autoconfigure.settings.IntegrationSettings.MAX_IN_FLIGHT;
-import static dev.coppice.autoconfigure.settings.IntegrationSettings.PATH_MAX_IN_FLIGHT;
-import static dev.coppice.autoconfigure.settings.IntegrationSettings.PATH_PRIORITY;
-import static dev.coppice.autoconfigure.settings.IntegrationSettings.PATH_TIMEOUT;
-import static dev.coppice.autoconfigure.settings.IntegrationSettings.REQUEST_TIMEOUT;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Priority;
+import dev.coppice.autoconfigure.settings.Keys;
 import dev.coppice.autoconfigure.settings.PathProperties;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.WebProperties;
 import dev.coppice.autoconfigure.web.RequestRules.Rule;
 import dev.coppice.autoconfigure.web.RequestRules.Watched;
 import dev.coppice.spi.Extensions;
@@ -26,6 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** The settings for all requests or for one path, and the rule that they make. An operator can change them. */
 final class RuleSettings {
 
+    private static final Setting<Duration> REQUEST_TIMEOUT =
+            Keys.setting("coppice.web.request-timeout", Duration.class);
+    private static final Setting<Integer> MAX_IN_FLIGHT = Keys.setting("coppice.web.max-in-flight", Integer.class);
+    private static final Setting<Duration> PATH_TIMEOUT =
+            Keys.setting("coppice.web.paths[].request-timeout", Duration.class);
+    private static final Setting<Integer> PATH_MAX_IN_FLIGHT =
+            Keys.setting("coppice.web.paths[].max-in-flight", Integer.class);
+    private static final Setting<Priority> PATH_PRIORITY = Keys.setting("coppice.web.paths[].priority", Priority.class);
     private static final String TIMEOUT_KEY = PATH_TIMEOUT.key();
     private static final String MAX_IN_FLIGHT_KEY = PATH_MAX_IN_FLIGHT.key();
 
@@ -55,11 +58,11 @@ final class RuleSettings {
         this.waitForStreams = waitForStreams;
     }
 
-    static RuleSettings general(Settings settings, Extensions extensions) {
+    static RuleSettings general(WebProperties web, Extensions extensions) {
         RuleSettings all = new RuleSettings(extensions, null, "requests", REQUEST_TIMEOUT, MAX_IN_FLIGHT,
-                settings.get(CANCEL_ON_DISCONNECT) ? Watched.READS : Watched.NONE, null, null);
+                web.cancelOnDisconnect() ? Watched.READS : Watched.NONE, null, null);
         all.start(List.of(REQUEST_TIMEOUT, MAX_IN_FLIGHT),
-                Map.of(TIMEOUT_KEY, settings.get(REQUEST_TIMEOUT), MAX_IN_FLIGHT_KEY, settings.get(MAX_IN_FLIGHT)));
+                Map.of(TIMEOUT_KEY, web.requestTimeout(), MAX_IN_FLIGHT_KEY, web.maxInFlight()));
         return all;
     }
 
@@ -81,7 +84,7 @@ final class RuleSettings {
     private static <T extends Comparable<T>> void putIfGiven(
             Map<String, Object> values, Setting<T> setting, @Nullable T value) {
         if (value != null) {
-            values.put(setting.key(), setting.check(value));
+            values.put(setting.key(), value);
         }
     }
 

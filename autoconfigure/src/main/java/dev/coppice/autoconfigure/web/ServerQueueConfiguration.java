@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import java.util.concurrent.Executor;
 import org.apache.catalina.Lifecycle;
 import org.apache.coyote.ProtocolHandler;
@@ -33,9 +33,9 @@ class ServerQueueConfiguration {
         /** It waits for the connector to start, so that it sees the executor that the last customizer has left. */
         @Bean
         WebServerFactoryCustomizer<ConfigurableTomcatWebServerFactory> coppiceTomcatQueueCustomizer(
-                Settings settings, @Qualifier("coppiceServerQueue") ServerQueue queue) {
+                SheddingSwitch shedding, @Qualifier("coppiceServerQueue") ServerQueue queue) {
             return factory -> {
-                if (settings.shedding().mayBeOn()) {
+                if (shedding.mayBeOn()) {
                     factory.addConnectorCustomizers(connector -> connector.addLifecycleListener(
                             event -> follow(event.getType(), connector.getProtocolHandler(), queue)));
                 }
@@ -74,9 +74,9 @@ class ServerQueueConfiguration {
         /** Being unordered, it comes after Boot's customizers. */
         @Bean
         WebServerFactoryCustomizer<JettyWebServerFactory> coppiceJettyQueueCustomizer(
-                Settings settings, @Qualifier("coppiceServerQueue") ServerQueue queue) {
+                SheddingSwitch shedding, @Qualifier("coppiceServerQueue") ServerQueue queue) {
             return factory -> {
-                if (!settings.shedding().mayBeOn()) {
+                if (!shedding.mayBeOn()) {
                     return;
                 }
                 if (factory.getThreadPool() instanceof VirtualThreadPool plain

@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.web;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -33,7 +32,7 @@ final class TomcatConnections implements Connections {
 
     private static Field field(Class<?> type, String name) {
         Field field = requireNonNull(ReflectionUtils.findField(type, name), () -> "This version of Tomcat does not "
-                + "support " + IntegrationSettings.CANCEL_ON_DISCONNECT.name() + ". Turn that off.");
+                + "support coppice.web.cancel-on-disconnect. Turn that off.");
         ReflectionUtils.makeAccessible(field);
         return field;
     }

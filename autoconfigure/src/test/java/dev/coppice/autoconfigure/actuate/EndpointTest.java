@@ -32,11 +32,12 @@ import tools.jackson.databind.JsonNode;
 class EndpointTest {
     @ParameterizedTest
     @ValueSource(strings = {
-        "coppice.scheduler.type=auto", "coppice.scheduler.type=jdk", "spring.main.web-application-type=reactive",
+        "test.nothing=more", "coppice.scheduler.type=jdk", "spring.main.web-application-type=reactive",
         "management.server.port=0 management.server.address=127.0.0.1",
         "spring.jackson.property-naming-strategy=SNAKE_CASE"})
     void showsTheRuntimeItsTreesAndTheConsole(String settings) {
-        try (App app = App.start(Object.class, (settings + " coppice.limits.stock.permits=1").split(" "))) {
+        String scheduler = settings.endsWith("jdk") ? "" : " " + Support.COPPICE_IF_OPEN;
+        try (App app = App.start(Object.class, (settings + scheduler + " coppice.limits.stock.permits=1").split(" "))) {
             TaskRuntime runtime = app.bean(TaskRuntime.class);
             Task<List<Object>> tree = runtime.root("import").timeout(ofHours(1))
                     .spawn(() -> runtime.map(runtime.limit("stock"), List.of(1, 2), _ -> waitForever()));

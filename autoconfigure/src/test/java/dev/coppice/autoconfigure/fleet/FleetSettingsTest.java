@@ -2,15 +2,12 @@ package dev.coppice.autoconfigure.fleet;
 
 import static dev.coppice.autoconfigure.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.Server;
 import dev.coppice.autoconfigure.Support;
 import dev.coppice.autoconfigure.coverage.Coverage;
-import dev.coppice.autoconfigure.settings.Conflicts;
-import dev.coppice.autoconfigure.settings.Settings;
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.InvalidSettingException;
 import java.util.Map;
@@ -23,7 +20,6 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.StandardEnvironment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
-import org.springframework.mock.env.MockEnvironment;
 import redis.clients.jedis.Jedis;
 
 /** Start-up and shutdown, with and without what a fleet needs. */
@@ -65,7 +61,7 @@ class FleetSettingsTest {
                 "COPPICE_LIMITS_CAR_FLEET_PERMITS", "1", "COPPICE_LIMITS_VAN_FLEET_PERMITS", "2",
                 "COPPICE_LIMITS_VAN_FLEET_MAX_WAIT", "1s", "COPPICE_LIMITS_VAN_PERMITS", "3",
                 "COPPICE_LIMITS_STOCK_FLEETPERMITS", "4")));
-        Settings settings = SettingsBinder.bind(environment);
+        CoppiceProperties settings = Support.bind(environment);
 
         assertThat(settings.limits()).containsOnlyKeys("car-fleet", "van-fleet", "van", "stock");
         assertThat(settings.fleetPermits()).isEqualTo(Map.of("stock", 4));
@@ -129,15 +125,6 @@ class FleetSettingsTest {
             on(redis.port(), shared).withBean(Caller.class)
                     .run(context -> assertThat(context.getBean(Caller.class).atStart).isEqualTo(30));
         }
-    }
-
-    @Test
-    void fleetPermitsThatAheadOfTimeProcessingNeverSawStopStartUp() {
-        Settings settings = SettingsBinder.bind(
-                new MockEnvironment().withProperty("coppice.limits.stock.fleet-permits", "30"));
-
-        assertThatThrownBy(() -> Conflicts.checkBuiltWithoutAFleet(settings, new MockEnvironment()))
-                .hasMessageContainingAll("[stock]", "ahead of time");
     }
 
     @Test

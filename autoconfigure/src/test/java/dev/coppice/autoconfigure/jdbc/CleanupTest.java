@@ -83,7 +83,7 @@ class CleanupTest {
     @ValueSource(strings = {"throws", "asks", "is interrupted", "never notices"})
     void aShedLockJobThatEndsLongAfterItsCancellationUnlocks(String how) {
         Duration grace = ofSeconds(1);
-        h2.withPropertyValues("coppice.jdbc.grace=" + grace).run(context -> {
+        h2.withPropertyValues("coppice.tasks.grace=" + grace).run(context -> {
             JdbcTemplate jdbc = new JdbcTemplate(context.getBean(DataSource.class));
             jdbc.execute("create table shedlock (name varchar(64) primary key, lock_until timestamp, "
                     + "locked_at timestamp, locked_by varchar(255))");

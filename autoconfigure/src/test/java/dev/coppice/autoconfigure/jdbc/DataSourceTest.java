@@ -76,7 +76,7 @@ class DataSourceTest {
     @ParameterizedTest
     @CsvSource({"1h, 2", "0, 1"})
     void cleanupWorksDuringTheGraceAndAfterItOnlyInAShield(String grace, int rows) {
-        h2.withPropertyValues("coppice.jdbc.grace=" + grace).run(context -> {
+        h2.withPropertyValues("coppice.tasks.grace=" + grace).run(context -> {
             JdbcTemplate jdbc = new JdbcTemplate(context.getBean(DataSource.class));
             jdbc.execute("create table audit (id int)");
             CompletableFuture<Task<Void>> self = new CompletableFuture<>();

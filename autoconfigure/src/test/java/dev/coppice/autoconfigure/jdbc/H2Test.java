@@ -97,7 +97,7 @@ public class H2Test {
                 })).as("a call that is watched is refused, or cancelled").isNull();
                 assertThat(next.createStatement().execute("select sum(x) from system_range(1, 1000)")).isTrue();
             }
-        }, "coppice.jdbc.grace=0", "spring.datasource.hikari.maximum-pool-size=1");
+        }, "coppice.tasks.grace=0", "spring.datasource.hikari.maximum-pool-size=1");
     }
 
     @Test

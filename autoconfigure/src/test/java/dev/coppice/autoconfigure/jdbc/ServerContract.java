@@ -256,7 +256,7 @@ abstract class ServerContract {
                 cancel.run();
                 rows.next();
             }
-        })).isInstanceOf(SQLException.class).hasMessageContaining("refused"), "coppice.jdbc.grace=0");
+        })).isInstanceOf(SQLException.class).hasMessageContaining("refused"), "coppice.tasks.grace=0");
     }
 
     @Test

@@ -5,8 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.Support;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -27,7 +26,7 @@ class ListenersSettingsTest {
 
     private static long minutesOf(ApplicationContext context, String id) {
         Listeners listeners = new Listeners(
-                context.getBean(TaskRuntime.class), context.getBean(Settings.class), IntegrationSettings.KAFKA);
+                context.getBean(TaskRuntime.class), "kafka", context.getBean(CoppiceProperties.class).kafka());
         AtomicLong minutes = new AtomicLong();
         listeners.add(id, context.getBean("coppiceDrain", SmartLifecycle.class)).redeliverable(true)
                 .run(() -> minutes.set(Tasks.remaining().map(left -> left.plusSeconds(30).toMinutes()).orElse(0L)));

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
+import dev.coppice.autoconfigure.Support;
 import dev.coppice.channel.Overflow;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -32,7 +33,7 @@ class MetersTest {
     @BeforeAll
     static void workAndScrape() throws IOException {
         app = App.start(Object.class, "coppice.limits.stock.permits=3", "coppice.metrics.max-names=2",
-                "coppice.web.max-in-flight=9", "coppice.limits.full.permits=1",
+                "coppice.web.max-in-flight=9", "coppice.limits.full.permits=1", Support.COPPICE_IF_OPEN,
                 "coppice.limits.shared.fleet-permits=2", "spring.application.name=shop", "test.with=data.redis",
                 "spring.data.redis.url=redis://127.0.0.1:" + freePort()); // Its meters exist while Redis is down.
         TaskRuntime runtime = app.bean(TaskRuntime.class);

@@ -11,62 +11,37 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.util.ClassUtils;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** Holds the IDE's metadata and the reference to the declared settings. With {@code -Dupdate} it rewrites both. */
+/** Holds the reference to the metadata that Boot's processor writes. With {@code -Dupdate} it rewrites the rows. */
 public class ReferenceTest {
-    /** The classes from which an IDE completes the keys beneath a name or an index. */
-    public static final Map<String, Class<?>> ENTRIES = Map.of(
-            "coppice.limits.*.", LimitProperties.class,
-            "coppice.web.paths[].", PathProperties.class,
-            "coppice.kafka.listeners.*.", ListenerProperties.class,
-            "coppice.rabbit.listeners.*.", ListenerProperties.class,
-            "coppice.jms.listeners.*.", ListenerProperties.class);
-
-    private static final Path METADATA =
-            Path.of("src/main/resources/META-INF/additional-spring-configuration-metadata.json");
     private static final Path REFERENCE = Path.of("../docs/configuration.md");
     private static final String ROW = "| `coppice.";
+    private static final Map<String, Setting<?>> OF_THE_RUNTIME =
+            Setting.ofTheRuntime().stream().collect(Collectors.toMap(Setting::name, setting -> setting));
 
-    private static void expect(Path file, String text) throws IOException {
-        if (Boolean.getBoolean("update")) {
-            Files.writeString(file, text);
-        }
-        assertThat(file).as("Run this test with -Dupdate.").hasContent(text);
+    public static Set<String> keys() {
+        return Keys.ALL.keySet();
     }
 
     @Test
-    void theMetadataHasEveryPlainSetting() throws IOException {
-        JsonMapper json = JsonMapper.builder().build();
-        ObjectNode metadata = (ObjectNode) json.readTree(METADATA);
-        ArrayNode properties = metadata.withArray("properties");
-        properties.removeIf(property -> property.has("sourceType"));
-        IntegrationSettings.all().stream().filter(setting -> !IntegrationSettings.isPerEntry(setting))
-                .forEach(setting -> {
-                    ObjectNode property = properties.addObject().put("name", setting.name())
-                            .put("type", setting.type().getName()).put("sourceType", Settings.class.getName())
-                            .put("description", meaning(setting));
-                    if (setting.byDefault() != null) {
-                        property.set("defaultValue", json.valueToTree(typed(setting.byDefault())));
-                    }
-                });
-        expect(METADATA, json.writerWithDefaultPrettyPrinter().writeValueAsString(metadata) + "\n");
-    }
-
-    @Test
-    void theReferenceHasARowForEverySetting() throws IOException {
+    void theReferenceHasARowForEveryKey() throws IOException {
         List<String> lines = new ArrayList<>(Files.readAllLines(REFERENCE));
         List<String> rows = new ArrayList<>();
-        for (Setting<?> setting : IntegrationSettings.all()) {
-            String start = "| `" + setting.name() + "` |";
-            String row = start + (setting.byDefault() == null ? "" : " `" + typed(setting.byDefault()) + "`") + " | "
-                    + meaning(setting) + " |";
+        for (String key : keys()) {
+            String start = "| `" + key + "` |";
+            JsonNode metadata = metadata(key);
+            Setting<?> setting = setting(key);
+            Object byDefault = metadata.has("defaultValue") ? metadata.get("defaultValue").asString()
+                    : setting.byDefault();
+            String row = start + (byDefault == null ? "" : " `" + typed(byDefault) + "`") + " | "
+                    + metadata.get("description").asString() + range(setting) + " |";
             lines.replaceAll(line -> line.startsWith(start) ? row : line);
             if (!lines.contains(row)) {
                 lines.add(lines.indexOf(rows.getLast()) + 1, row); // A new one follows the one declared before it.
@@ -74,28 +49,47 @@ public class ReferenceTest {
             rows.add(row);
         }
         lines.removeIf(line -> line.startsWith(ROW) && !rows.contains(line));
-        expect(REFERENCE, String.join("\n", lines) + "\n");
+        String text = String.join("\n", lines) + "\n";
+        if (Boolean.getBoolean("update")) {
+            Files.writeString(REFERENCE, text);
+        }
+        assertThat(REFERENCE).as("Run this test with -Dupdate.").hasContent(text);
     }
 
     @Test
-    void theClassesOfEntriesHaveTheDeclaredKeys() {
-        assertThat(ENTRIES.entrySet().stream().flatMap(entry -> keys(entry.getKey(), entry.getValue())))
-                .containsExactlyInAnyOrderElementsOf(
-                        IntegrationSettings.all().stream().filter(IntegrationSettings::isPerEntry)
-                                .map(setting -> setting.name() + " " + setting.type()).toList());
+    void theStarterHasEverySettingOfTheRuntimeWithTheBuildersDefault() throws IOException {
+        assertThat(keys()).containsAll(OF_THE_RUNTIME.keySet());
+        for (Setting<?> setting : OF_THE_RUNTIME.values()) {
+            if (!setting.name().contains("*")) {
+                JsonNode byDefault = metadata(setting.name()).get("defaultValue");
+                assertThat(byDefault == null ? null : (Object) Values.parse(setting, byDefault.asString()))
+                        .as(setting.name()).isEqualTo(setting.byDefault());
+            }
+        }
     }
 
-    private static Stream<String> keys(String prefix, Class<?> entry) {
-        return Stream.of(entry.getRecordComponents())
-                .map(key -> prefix + DataObjectPropertyName.toDashedForm(key.getName()) + " " + key.getType());
+    /** The class of a map's or a list's entries has a file of its own. */
+    private static JsonNode metadata(String key) throws IOException {
+        String name = key.replaceFirst(".*[*\\]]\\.", "");
+        String file = name.equals(key) ? "spring-configuration-metadata"
+                : "spring/configuration-metadata/" + Keys.ALL.get(key).getDeclaringRecord().getName();
+        return JsonMapper.shared().readTree(Files.readString(Path.of("target/classes/META-INF", file + ".json")))
+                .get("properties").valueStream().filter(property -> property.get("name").asString().equals(name))
+                .findFirst().orElseThrow(() -> new AssertionError("The metadata lacks " + key));
     }
 
-    private static String meaning(Setting<?> setting) {
-        String range = setting.min() == null ? ""
-                : " From " + shown(setting.min()) + " to " + shown(setting.max()) + ".";
-        String choices = !setting.type().isEnum() ? "" : Stream.of(setting.type().getEnumConstants())
-                .map(choice -> typed(choice).toString()).collect(Collectors.joining(", ", " One of ", "."));
-        return setting.description() + range + choices;
+    @SuppressWarnings({"unchecked", "rawtypes"}) // Every key's type is comparable.
+    private static Setting<?> setting(String key) {
+        Class type = ClassUtils.resolvePrimitiveIfNecessary(Keys.ALL.get(key).getType());
+        return OF_THE_RUNTIME.getOrDefault(key, Keys.setting(key, type));
+    }
+
+    private static String range(Setting<?> setting) {
+        if (setting.type().isEnum()) {
+            return Stream.of(setting.type().getEnumConstants()).map(choice -> typed(choice).toString())
+                    .collect(Collectors.joining(", ", " One of ", "."));
+        }
+        return setting.min() == null ? "" : " From " + shown(setting.min()) + " to " + shown(setting.max()) + ".";
     }
 
     private static Object shown(Object bound) {

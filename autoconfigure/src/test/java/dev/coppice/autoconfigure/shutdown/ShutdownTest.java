@@ -13,7 +13,7 @@ import dev.coppice.CancellationToken;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
-import dev.coppice.autoconfigure.settings.SettingsBinder;
+import dev.coppice.autoconfigure.Support;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletResponse;
@@ -136,7 +136,7 @@ class ShutdownTest {
         Optional.ofNullable(timeout).ifPresent(value -> environment.setProperty("coppice.shutdown.timeout", value));
         Optional.ofNullable(phase)
                 .ifPresent(value -> environment.setProperty("spring.lifecycle.timeout-per-shutdown-phase", value));
-        assertThat(ShutdownBudget.of(SettingsBinder.bind(environment), environment))
+        assertThat(ShutdownBudget.of(Support.bind(environment), environment))
                 .isEqualTo(new ShutdownBudget(ofSeconds(total), ofSeconds(cleanup), Duration.ZERO));
     }
 
@@ -146,7 +146,7 @@ class ShutdownTest {
         MockEnvironment environment = new MockEnvironment()
                 .withProperty("spring.task.execution.shutdown.await-termination", await)
                 .withProperty("spring.task.execution.shutdown.await-termination-period", period);
-        assertThat(ShutdownBudget.of(SettingsBinder.bind(environment), environment).total())
+        assertThat(ShutdownBudget.of(Support.bind(environment), environment).total())
                 .isEqualTo(ofSeconds(total));
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.autoconfigure.App;
+import dev.coppice.autoconfigure.Support;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -15,17 +16,21 @@ import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @ParameterizedClass
-@ValueSource(strings = {
-    "spring.threads.virtual.enabled=true", "spring.threads.virtual.enabled=false", "coppice.web.run-on-workers=true"})
+@MethodSource("threads")
 class RequestTest {
     private static final String HEADER = "X-Request-Timeout-Ms";
     private static App app;
 
     @Parameter
     String threads;
+
+    static List<String> threads() {
+        return List.of("spring.threads.virtual.enabled=true", "spring.threads.virtual.enabled=false",
+                Support.COPPICE_IF_OPEN);
+    }
 
     @BeforeParameterizedClassInvocation
     static void start(String threads) {

@@ -33,14 +33,11 @@ class RequestThreadsTest {
     @CsvSource({
         "tomcat, coppice, , true, tomcat-handler- on coppice",
         "tomcat, coppice, coppice.web.shedding.enabled=true, true, tomcat-handler- on coppice",
-        "tomcat, coppice, coppice.web.run-on-workers=false, true, tomcat-handler- on ForkJoinPool",
         "tomcat, coppice, coppice.scheduler.workers=1, true, tomcat-handler- on ForkJoinPool",
         "tomcat, coppice, , false, a platform thread",
         "tomcat, auto, , true, tomcat-handler- on ForkJoinPool",
-        "tomcat, auto, coppice.web.run-on-workers=true, false, tomcat-handler- on coppice",
         "jetty, coppice, , true, jetty- on coppice",
         "jetty, coppice, coppice.web.shedding.enabled=true, true, jetty- on coppice",
-        "jetty, coppice, coppice.web.run-on-workers=false, true, jetty- on ForkJoinPool",
         "jetty, coppice, , false, a platform thread",
         "jetty, auto, , true, jetty- on ForkJoinPool"})
     void requestsRunWhereTheSettingsSay(String server, String type, String more, boolean virtual, String expected) {

@@ -1,36 +1,23 @@
 package dev.coppice.autoconfigure.jdbc.call;
 
 import dev.coppice.TaskCancelledException;
-import dev.coppice.autoconfigure.settings.IntegrationSettings;
-import dev.coppice.autoconfigure.settings.Settings;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.sql.SQLException;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The {@code coppice.jdbc} times, in nanoseconds, and what they allow the calling thread.
- *
- * @param ownGrace null where the runtime's grace applies
- */
-public record JdbcTimeouts(@Nullable Long ownGrace, long cancelTimeout) {
+/** The cancel timeout, in nanoseconds, and what the runtime's grace allows the calling thread. */
+public record JdbcTimeouts(long cancelTimeout) {
 
     /** The SQL state of a cancelled statement, which Spring translates to its {@code QueryTimeoutException}. */
     private static final String CANCELLED = "57014";
-
-    public static JdbcTimeouts of(Settings settings) {
-        return new JdbcTimeouts(
-                settings.find(IntegrationSettings.JDBC_GRACE).map(Duration::toNanos).orElse(null),
-                settings.get(IntegrationSettings.JDBC_CANCEL_TIMEOUT).toNanos());
-    }
 
     /** How long a call that starts now may go on once it is cancelled, if its grace is at most {@code most}. */
     public long graceLeft(Caller caller, long most) {
         if (!(caller.cancellation() instanceof Cancellation cancellation)) {
             return 0;
         }
-        long grace = Math.min(most, ownGrace == null ? cancellation.grace().toNanos() : ownGrace);
+        long grace = Math.min(most, cancellation.grace().toNanos());
         return Math.max(0, grace - cancellation.graceUsed().toNanos());
     }
 
