@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure;
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.coverage.Coverage;
+import dev.coppice.autoconfigure.resilience4j.LimitDecorators;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.SettingsBindHandler;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;

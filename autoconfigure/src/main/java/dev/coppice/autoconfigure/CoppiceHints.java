@@ -21,6 +21,5 @@ final class CoppiceHints implements RuntimeHintsRegistrar {
         hints.reflection().registerTypeIfPresent(
                 loader, "dev.coppice.autoconfigure.actuate.RuntimeEndpoint$Door", MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.resources().registerPattern("dev/coppice/autoconfigure/actuate/console/*");
-        new IntegrationHints().registerHints(hints, loader);
     }
 }

@@ -2,6 +2,8 @@ package dev.coppice.autoconfigure;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.httpclient.HttpOverload;
+import dev.coppice.autoconfigure.resilience4j.LimitDecorators;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.EngineBuilder;

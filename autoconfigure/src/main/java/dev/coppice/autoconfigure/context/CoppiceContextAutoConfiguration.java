@@ -2,8 +2,8 @@ package dev.coppice.autoconfigure.context;
 
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.Runtimes;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.autoconfigure.support.Runtimes;
 import io.micrometer.context.ContextRegistry;
 import io.micrometer.context.ContextSnapshotFactory;
 import io.micrometer.context.integration.Slf4jThreadLocalAccessor;

@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.fleet;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
-import dev.coppice.autoconfigure.FleetTotals;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.Switches;

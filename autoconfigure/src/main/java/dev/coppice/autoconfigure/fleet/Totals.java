@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.fleet;
 
-import dev.coppice.autoconfigure.FleetTotals;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.Tenants;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
+import dev.coppice.autoconfigure.web.Tenants;
 import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.ForwardingServerCallListener;

@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.httpclient;
 
-import dev.coppice.autoconfigure.HttpMethods;
 import dev.coppice.spi.Cancellation;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.RuntimeFactory;
-import dev.coppice.autoconfigure.WorkerThreads;
+import dev.coppice.autoconfigure.async.WorkerThreads;
 import java.util.concurrent.Executor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;

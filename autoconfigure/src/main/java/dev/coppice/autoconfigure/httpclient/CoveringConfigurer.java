@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.httpclient;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.autoconfigure.Proxies;
+import dev.coppice.autoconfigure.support.Proxies;
 import java.util.function.Consumer;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;

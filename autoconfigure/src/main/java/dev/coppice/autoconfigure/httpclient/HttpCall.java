@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.Action;
 import dev.coppice.Body;
-import dev.coppice.autoconfigure.HttpMethods;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Leaf;

@@ -1,7 +1,6 @@
 package dev.coppice.autoconfigure.httpclient;
 
-import dev.coppice.autoconfigure.HttpMethods;
-import dev.coppice.autoconfigure.RetryGuard;
+import dev.coppice.autoconfigure.resilience4j.RetryGuard;
 import dev.coppice.spi.Caller;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,8 +1,8 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.autoconfigure.Proxies;
 import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.jdbc.pool.Pools;
+import dev.coppice.autoconfigure.support.Proxies;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.List;

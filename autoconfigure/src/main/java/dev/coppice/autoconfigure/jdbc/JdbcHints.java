@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.autoconfigure.Proxies;
 import dev.coppice.autoconfigure.jdbc.dialect.Dialect;
+import dev.coppice.autoconfigure.support.Proxies;
 import java.sql.DatabaseMetaData;
 import java.util.List;
 import javax.sql.DataSource;

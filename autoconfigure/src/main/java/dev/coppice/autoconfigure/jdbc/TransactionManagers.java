@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.jdbc;
 
-import dev.coppice.autoconfigure.Proxies;
+import dev.coppice.autoconfigure.support.Proxies;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.sql.DataSource;

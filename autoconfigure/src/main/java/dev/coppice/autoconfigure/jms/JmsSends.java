@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.jms;
 
-import dev.coppice.autoconfigure.Proxies;
 import dev.coppice.autoconfigure.messaging.Sends;
+import dev.coppice.autoconfigure.support.Proxies;
 import jakarta.jms.ConnectionFactory;
 import java.util.Set;
 import org.springframework.beans.factory.config.BeanPostProcessor;

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.kafka;
 
-import dev.coppice.autoconfigure.Proxies;
 import dev.coppice.autoconfigure.messaging.Sends;
+import dev.coppice.autoconfigure.support.Proxies;
 import org.apache.kafka.clients.producer.Producer;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.kafka;
 
-import dev.coppice.autoconfigure.Proxies;
 import dev.coppice.autoconfigure.messaging.HandedBackException;
+import dev.coppice.autoconfigure.support.Proxies;
 import java.util.Objects;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.messaging;
 
 import dev.coppice.CancelCause;
 import dev.coppice.Tasks;
-import dev.coppice.autoconfigure.Proxies;
+import dev.coppice.autoconfigure.support.Proxies;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.time.Duration;

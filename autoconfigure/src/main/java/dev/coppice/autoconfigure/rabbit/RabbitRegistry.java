@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.rabbit;
 
-import dev.coppice.autoconfigure.Proxies;
 import dev.coppice.autoconfigure.messaging.ListenerErrorHandlers;
+import dev.coppice.autoconfigure.support.Proxies;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;

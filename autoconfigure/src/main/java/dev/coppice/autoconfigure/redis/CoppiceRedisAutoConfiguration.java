@@ -2,8 +2,8 @@ package dev.coppice.autoconfigure.redis;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
-import dev.coppice.autoconfigure.Runtimes;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.autoconfigure.support.Runtimes;
 import java.util.List;
 import org.apache.commons.logging.LogFactory;
 import org.redisson.Redisson;

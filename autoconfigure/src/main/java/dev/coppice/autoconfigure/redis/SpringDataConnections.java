@@ -3,7 +3,7 @@ package dev.coppice.autoconfigure.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
-import dev.coppice.autoconfigure.Proxies;
+import dev.coppice.autoconfigure.support.Proxies;
 import dev.coppice.spi.Caller;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

@@ -1,9 +1,8 @@
 package dev.coppice.autoconfigure.resilience4j;
 
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.LimitDecorators;
-import dev.coppice.autoconfigure.Runtimes;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
+import dev.coppice.autoconfigure.support.Runtimes;
 import dev.coppice.spi.EndpointSection;
 import dev.coppice.spi.InvalidSettingException;
 import io.github.resilience4j.bulkhead.Bulkhead;

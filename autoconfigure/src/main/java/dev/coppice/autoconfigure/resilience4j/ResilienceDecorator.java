@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.Body;
 import dev.coppice.OverloadedException;
 import dev.coppice.Tasks;
-import dev.coppice.autoconfigure.RetryGuard;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.LimitDecorator;

@@ -1,7 +1,6 @@
 package dev.coppice.autoconfigure.shutdown;
 
 import dev.coppice.RootScope;
-import dev.coppice.autoconfigure.ClosingStep;
 import dev.coppice.spi.ShutdownSequence;
 
 /**

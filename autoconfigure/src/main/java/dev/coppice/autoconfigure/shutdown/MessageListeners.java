@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import dev.coppice.autoconfigure.ClosingStep;
 import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.spi.ShutdownSequence;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.shutdown;
 
-import dev.coppice.autoconfigure.ClosingStep;
 import dev.coppice.spi.ShutdownSequence;
 import jakarta.servlet.ServletException;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.tuning;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
-import dev.coppice.autoconfigure.FleetTotals;
+import dev.coppice.autoconfigure.fleet.FleetTotals;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.spi.EndpointSection;

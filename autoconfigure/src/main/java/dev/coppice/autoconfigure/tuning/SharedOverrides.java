@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.tuning;
 
-import dev.coppice.autoconfigure.FleetTotals;
+import dev.coppice.autoconfigure.fleet.FleetTotals;
 import dev.coppice.autoconfigure.settings.Keys;
 import dev.coppice.autoconfigure.settings.Values;
 import dev.coppice.spi.Setting;

@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.tuning;
 
-import dev.coppice.autoconfigure.FleetTotals;
 import dev.coppice.autoconfigure.actuate.JsonView;
+import dev.coppice.autoconfigure.fleet.FleetTotals;
 import dev.coppice.autoconfigure.settings.Keys;
 import dev.coppice.autoconfigure.settings.Values;
 import dev.coppice.spi.Extensions;

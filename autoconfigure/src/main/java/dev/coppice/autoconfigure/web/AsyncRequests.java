@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.ClosingStep;
+import dev.coppice.autoconfigure.shutdown.ClosingStep;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.ShutdownSequence;
 import jakarta.servlet.AsyncContext;

@@ -1,7 +1,6 @@
 package dev.coppice.autoconfigure.web;
 
 import dev.coppice.RootScope;
-import dev.coppice.autoconfigure.Tenants;
 import dev.coppice.spring.RequestClassifier;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;

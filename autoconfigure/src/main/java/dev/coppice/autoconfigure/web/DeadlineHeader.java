@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.web;
 
-import dev.coppice.autoconfigure.HttpMethods;
+import dev.coppice.autoconfigure.httpclient.HttpMethods;
 import dev.coppice.spi.Caller;
 import java.time.Duration;
 import java.util.Comparator;

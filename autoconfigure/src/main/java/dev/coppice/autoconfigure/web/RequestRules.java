@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.web;
 
 import dev.coppice.Priority;
-import dev.coppice.autoconfigure.HttpMethods;
+import dev.coppice.autoconfigure.httpclient.HttpMethods;
 import dev.coppice.autoconfigure.settings.PathProperties;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.autoconfigure.settings.WebProperties;

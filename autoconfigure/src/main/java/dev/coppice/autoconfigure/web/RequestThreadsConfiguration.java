@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.RuntimeFactory;
-import dev.coppice.autoconfigure.WorkerThreads;
+import dev.coppice.autoconfigure.async.WorkerThreads;
 import java.util.Objects;
 import org.apache.coyote.ProtocolHandler;
 import org.eclipse.jetty.server.Server;

@@ -1,4 +1,4 @@
-package dev.coppice.autoconfigure;
+package dev.coppice.autoconfigure.resilience4j;
 
 import dev.coppice.autoconfigure.settings.LimitProperties;
 import dev.coppice.spi.LimitDecorator;

@@ -1,4 +1,4 @@
-package dev.coppice.autoconfigure;
+package dev.coppice.autoconfigure.support;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.spi.Extensions;

@@ -1,4 +1,4 @@
-package dev.coppice.autoconfigure;
+package dev.coppice.autoconfigure.support;
 
 import java.lang.reflect.Modifier;
 import java.util.stream.Stream;

@@ -1,4 +1,4 @@
-package dev.coppice.autoconfigure;
+package dev.coppice.autoconfigure.web;
 
 import dev.coppice.RootScope;
 import org.jspecify.annotations.Nullable;

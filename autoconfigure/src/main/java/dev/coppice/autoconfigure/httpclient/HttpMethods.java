@@ -1,4 +1,4 @@
-package dev.coppice.autoconfigure;
+package dev.coppice.autoconfigure.httpclient;
 
 /** What RFC 9110 says of each method. */
 public final class HttpMethods {

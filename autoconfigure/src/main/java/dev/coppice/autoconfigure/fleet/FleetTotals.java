@@ -1,4 +1,4 @@
-package dev.coppice.autoconfigure;
+package dev.coppice.autoconfigure.fleet;
 
 import java.time.Duration;
 import java.time.Instant;

@@ -1,4 +1,4 @@
-package dev.coppice.autoconfigure;
+package dev.coppice.autoconfigure.shutdown;
 
 import org.springframework.context.SmartLifecycle;
 
