@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
-import dev.coppice.autoconfigure.web.Tenants;
+import dev.coppice.autoconfigure.web.rules.Tenants;
 import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.ForwardingServerCallListener;

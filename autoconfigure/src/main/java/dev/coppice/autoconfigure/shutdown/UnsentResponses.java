@@ -3,9 +3,8 @@ package dev.coppice.autoconfigure.shutdown;
 import dev.coppice.spi.ShutdownSequence;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.catalina.AccessLog;
 import org.apache.catalina.Valve;
@@ -24,8 +23,10 @@ final class UnsentResponses implements ClosingStep {
 
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
     private static final long POLL = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final String COUNTED = UnsentResponses.class.getName();
 
-    private final Set<Request> unsent = ConcurrentHashMap.newKeySet();
+    private final LongAdder begun = new LongAdder();
+    private final LongAdder sent = new LongAdder();
     private final ShutdownSequence shutdown;
 
     UnsentResponses(ShutdownSequence shutdown) {
@@ -40,9 +41,15 @@ final class UnsentResponses implements ClosingStep {
     @Override
     public void stop() {
         long end = System.nanoTime() + (shutdown.hasBegun() ? Math.min(PATIENCE, shutdown.remaining().toNanos()) : 0);
-        while (!unsent.isEmpty() && System.nanoTime() - end < 0) {
+        while (unsent() > 0 && System.nanoTime() - end < 0) {
             LockSupport.parkNanos(this, POLL);
         }
+    }
+
+    /** Both counts only grow, and are read in this order, so zero means that there was a moment with none unsent. */
+    long unsent() {
+        long done = sent.sum();
+        return begun.sum() - done;
     }
 
     @Override
@@ -58,13 +65,19 @@ final class UnsentResponses implements ClosingStep {
 
         @Override
         public void invoke(Request request, Response response) throws IOException, ServletException {
-            unsent.add(request);
+            if (request.getNote(COUNTED) == null) { // An async request comes once for each dispatch.
+                request.setNote(COUNTED, true);
+                begun.increment();
+            }
             getNext().invoke(request, response);
         }
 
         @Override
         public void log(Request request, Response response, long time) {
-            unsent.remove(request);
+            if (request.getNote(COUNTED) != null) {
+                request.removeNote(COUNTED);
+                sent.increment();
+            }
         }
 
         @Override

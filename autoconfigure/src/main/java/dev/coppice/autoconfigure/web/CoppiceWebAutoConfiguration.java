@@ -5,12 +5,24 @@ import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
+import dev.coppice.autoconfigure.settings.Switches;
+import dev.coppice.autoconfigure.web.async.AsyncRequests;
+import dev.coppice.autoconfigure.web.async.EmitterSpotter;
+import dev.coppice.autoconfigure.web.async.HandlerProgress;
+import dev.coppice.autoconfigure.web.filter.RequestScopeFilter;
+import dev.coppice.autoconfigure.web.response.CancellationResolver;
+import dev.coppice.autoconfigure.web.response.ProblemResponses;
+import dev.coppice.autoconfigure.web.route.RequestShedding;
+import dev.coppice.autoconfigure.web.route.RouteNaming;
+import dev.coppice.autoconfigure.web.rules.DeadlineHeader;
+import dev.coppice.autoconfigure.web.rules.RequestRules;
+import dev.coppice.autoconfigure.web.server.DisconnectStarter;
+import dev.coppice.autoconfigure.web.server.Disconnects;
+import dev.coppice.autoconfigure.web.server.ServerQueue;
 import dev.coppice.spi.Extensions;
-import dev.coppice.spring.RequestClassifier;
 import jakarta.servlet.DispatcherType;
 import java.util.List;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -38,7 +50,7 @@ public final class CoppiceWebAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    @Import({RequestThreadsConfiguration.class, ServerQueueConfiguration.class})
+    @Import(ServerConfiguration.class)
     static class Servlets {
 
         /** Just inside Boot's observation filter, so that a 503 or 504 is measured and has a trace. */
@@ -46,29 +58,37 @@ public final class CoppiceWebAutoConfiguration {
         @ConditionalOnMissingBean(name = "coppiceRequestFilter")
         FilterRegistrationBean<RequestScopeFilter> coppiceRequestFilter(
                 TaskRuntime runtime, CoppiceProperties properties, SheddingSwitch sheddingSwitch,
-                ConfigurableApplicationContext context,
-                @Qualifier("coppiceRequestShedding") RequestShedding shedding,
-                @Qualifier("coppiceAsyncRequests") AsyncRequests async) {
-            Disconnects disconnects = new Disconnects();
-            if (Disconnects.areWanted(properties.web())) {
+                RequestShedding shedding, Disconnects disconnects, ConfigurableApplicationContext context) {
+            RequestRules rules = new RequestRules(properties.web(), Switches.isTunable(context.getEnvironment()),
+                    sheddingSwitch, Extensions.of(runtime));
+            if (rules.watchesDisconnects()) {
                 context.addApplicationListener(new DisconnectStarter(disconnects, context));
             }
-            FilterRegistrationBean<RequestScopeFilter> registration = new FilterRegistrationBean<>(
-                    new RequestScopeFilter(runtime,
-                            new RequestRules(properties.web(), sheddingSwitch, Extensions.of(runtime)),
-                            new ActuatorPaths(context), new ProblemResponses(properties, sheddingSwitch),
-                            new CorsHeaders(context), new Classification(
-                                    properties.web().tenantHeader(), context.getBeanProvider(RequestClassifier.class)),
-                            shedding, disconnects, async));
+            FilterRegistrationBean<RequestScopeFilter> registration =
+                    new FilterRegistrationBean<>(new RequestScopeFilter(runtime, rules, shedding, context));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 2);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
         }
 
-        @Bean(defaultCandidate = false)
-        RequestShedding coppiceRequestShedding(
-                SheddingSwitch shedding, @Qualifier("coppiceServerQueue") ServerQueue queue) {
+        @Bean
+        ProblemResponses coppiceProblemResponses(CoppiceProperties properties, SheddingSwitch shedding) {
+            return new ProblemResponses(properties, shedding);
+        }
+
+        @Bean
+        ServerQueue coppiceServerQueue() {
+            return new ServerQueue();
+        }
+
+        @Bean
+        RequestShedding coppiceRequestShedding(SheddingSwitch shedding, ServerQueue queue) {
             return new RequestShedding(shedding, queue);
+        }
+
+        @Bean
+        Disconnects coppiceDisconnects() {
+            return new Disconnects();
         }
 
         @Bean(defaultCandidate = false)
@@ -84,17 +104,13 @@ public final class CoppiceWebAutoConfiguration {
         static class Mvc {
 
             @Bean
-            MappedInterceptor coppiceRouteNaming(
-                    CoppiceProperties properties, SheddingSwitch sheddingSwitch,
-                    @Qualifier("coppiceRequestShedding") RequestShedding shedding) {
-                return new MappedInterceptor(
-                        null, new RouteNaming(shedding, new ProblemResponses(properties, sheddingSwitch)));
+            MappedInterceptor coppiceRouteNaming(RequestShedding shedding, ProblemResponses problems) {
+                return new MappedInterceptor(null, new RouteNaming(shedding, problems));
             }
 
             @Bean(defaultCandidate = false)
-            CancellationResolver coppiceCancellationResolver(
-                    ListableBeanFactory beans, CoppiceProperties properties, SheddingSwitch sheddingSwitch) {
-                return new CancellationResolver(beans, new ProblemResponses(properties, sheddingSwitch));
+            CancellationResolver coppiceCancellationResolver(ListableBeanFactory beans, ProblemResponses problems) {
+                return new CancellationResolver(beans, problems);
             }
 
             @Bean

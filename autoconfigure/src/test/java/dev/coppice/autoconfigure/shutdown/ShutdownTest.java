@@ -7,7 +7,6 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.assertj.core.api.InstanceOfAssertFactories.COLLECTION;
 
 import dev.coppice.CancellationToken;
 import dev.coppice.TaskRuntime;
@@ -78,7 +77,7 @@ class ShutdownTest {
         List<Class<?>> sources = List.of(App.WithoutDatabase.class, HostHealth.class);
         try (App app = App.start(sources, "server.servlet.context-path=/shop")) {
             assertThat(app.send("/health").join().statusCode()).isEqualTo(200);
-            assertThat(app.bean(UnsentResponses.class)).extracting("unsent", COLLECTION).isEmpty();
+            assertThat(app.bean(UnsentResponses.class).unsent()).isZero();
         }
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.COLLECTION;
 import dev.coppice.ShutdownReport;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
+import dev.coppice.autoconfigure.web.async.AsyncRequests;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

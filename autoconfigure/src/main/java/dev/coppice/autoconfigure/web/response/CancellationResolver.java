@@ -1,0 +1,127 @@
+package dev.coppice.autoconfigure.web.response;
+
+import dev.coppice.CancelCause;
+import dev.coppice.RootScope;
+import dev.coppice.Tasks;
+import dev.coppice.autoconfigure.web.server.Disconnects;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.AnnotationAwareOrderComparator;
+import org.springframework.http.HttpStatusCode;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.servlet.ModelAndView;
+
+/**
+ * Libraries report an interrupt as all kinds of exceptions. In a cancelled request, this hands the application's
+ * exception handlers what really happened instead, and runs them in a shield so that they can still do I/O. A
+ * handler that answers a deadline or a refusal with 500, as one for every exception does, or blames the client for it,
+ * has its status corrected.
+ */
+public final class CancellationResolver implements HandlerExceptionResolver, Ordered {
+
+    private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(5);
+
+    private final Supplier<List<HandlerExceptionResolver>> others;
+    private final ProblemResponses problems;
+
+    public CancellationResolver(ListableBeanFactory beans, ProblemResponses problems) {
+        this.problems = problems;
+        others = SingletonSupplier.of(() -> BeanFactoryUtils
+                .beansOfTypeIncludingAncestors(beans, HandlerExceptionResolver.class, true, false).values().stream()
+                .filter(resolver -> resolver != this)
+                .sorted(AnnotationAwareOrderComparator.INSTANCE)
+                .toList());
+    }
+
+    @Override
+    public @Nullable ModelAndView resolveException(
+            HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
+        if (!(Caller.current() instanceof Caller caller && caller.isRoot() && caller.root(RootScope.REQUEST) != null
+                && caller.pendingCancellation() instanceof Cancellation cancellation
+                && cancellation.cause() != CancelCause.INTERRUPTED
+                && (caller.cancellation() != null || cancellation.isReportedBy(thrown)))) {
+            // If none answers, Spring would ask them all again.
+            return Problem.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
+                    .orElseThrow(() -> Undeclared.<RuntimeException>rethrow(thrown));
+        }
+        RuntimeException cause = Objects.requireNonNullElseGet(cancellation.asTimeout(), cancellation::asException);
+        cause.addSuppressed(thrown);
+        if (response.isCommitted()) {
+            throw cause; // A handler would append its answer, and the response would look complete.
+        }
+        boolean ownFailure = cancellation.isOutrankedBy(thrown);
+        if (!ownFailure && Disconnects.hasCancelled(request)) {
+            throw cause; // There is nobody to answer, and a handler for every exception would log an error.
+        }
+        Optional<ModelAndView> answer =
+                Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, ownFailure ? thrown : cause));
+        return answer.orElseThrow(() -> ownFailure ? Undeclared.<RuntimeException>rethrow(thrown) : cause);
+    }
+
+    private Optional<ModelAndView> ask(
+            HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
+        Throwable cause = Problem.causeOf(failure);
+        RootScope root = Caller.current() instanceof Caller caller ? caller.root(RootScope.REQUEST) : null;
+        if (cause != null && root != null) {
+            root.noteAnswered(cause);
+        }
+        IntUnaryOperator correction = status -> cause != null
+                && (status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR || Problem.blamesTheClient(status))
+                ? problems.prepare(Problem.of(cause, request, root), response) : status;
+        HttpServletResponse corrected = new CorrectedResponse(response, correction);
+        Optional<ModelAndView> answer = others.get().stream()
+                .map(resolver -> resolver.resolveException(request, corrected, handler, failure))
+                .filter(Objects::nonNull)
+                .findFirst();
+        answer.ifPresent(view -> {
+            if (view.getStatus() instanceof HttpStatusCode status) {
+                view.setStatus(HttpStatusCode.valueOf(correction.applyAsInt(status.value())));
+            }
+        });
+        return answer;
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    private static final class CorrectedResponse extends HttpServletResponseWrapper {
+        private final IntUnaryOperator correction;
+
+        CorrectedResponse(HttpServletResponse response, IntUnaryOperator correction) {
+            super(response);
+            this.correction = correction;
+        }
+
+        @Override
+        public void setStatus(int status) {
+            super.setStatus(correction.applyAsInt(status));
+        }
+
+        @Override
+        public void sendError(int status) throws IOException {
+            super.sendError(correction.applyAsInt(status));
+        }
+
+        @Override
+        public void sendError(int status, @Nullable String message) throws IOException {
+            super.sendError(correction.applyAsInt(status), message);
+        }
+    }
+}

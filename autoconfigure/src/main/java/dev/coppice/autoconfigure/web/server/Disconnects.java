@@ -1,0 +1,111 @@
+package dev.coppice.autoconfigure.web.server;
+
+import dev.coppice.RootScope;
+import dev.coppice.autoconfigure.QuietLog;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cancels the requests whose clients have gone. No server tells a blocking handler, so one thread asks. It stops
+ * asking once the status has been sent, since a client that has its answer may leave.
+ */
+public final class Disconnects implements AutoCloseable {
+
+    /** What nginx logs for a client that has left. */
+    public static final int STATUS = 499;
+
+    private static final String WATCH = Disconnects.class.getName();
+    private static final long PERIOD_MILLIS = 100;
+
+    private final Set<Watch> watched = ConcurrentHashMap.newKeySet();
+    private final QuietLog log = new QuietLog("dev.coppice.web");
+    private volatile @Nullable Connections connections;
+    private @Nullable ScheduledExecutorService thread;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the executor.
+    synchronized void start(Connections ofServer) {
+        if (thread == null) { // A server can be restarted.
+            thread = Executors.newSingleThreadScheduledExecutor(
+                    Thread.ofPlatform().daemon().name("coppice-disconnects").factory());
+            thread.scheduleWithFixedDelay(
+                    () -> watched.forEach(Watch::check), PERIOD_MILLIS, PERIOD_MILLIS, TimeUnit.MILLISECONDS);
+            connections = ofServer;
+        }
+    }
+
+    /** Returns null if the request's connection cannot be watched. Close the result before the dispatch returns. */
+    public @Nullable Watch watch(HttpServletRequest request, ServletResponse response, RootScope root) {
+        Connections.Probe probe = connections instanceof Connections ofServer ? ofServer.probe(request) : null;
+        if (probe == null) {
+            return null;
+        }
+        Watch watch = new Watch(probe, response, root);
+        request.setAttribute(WATCH, watch);
+        watched.add(watch);
+        return watch;
+    }
+
+    public static boolean hasCancelled(ServletRequest request) {
+        return request.getAttribute(WATCH) instanceof Watch watch && watch.gone;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (thread != null) {
+            thread.shutdown(); // An interrupt could close a connection.
+            thread = null;
+        }
+    }
+
+    /** Its lock keeps a probe from the connection once that is the server's again. */
+    public final class Watch implements AutoCloseable {
+        private final Connections.Probe probe;
+        private final ServletResponse response;
+        private final RootScope root;
+        private volatile boolean gone;
+        private boolean seen;
+        private boolean closed;
+
+        private Watch(Connections.Probe probe, ServletResponse response, RootScope root) {
+            this.probe = probe;
+            this.response = response;
+            this.root = root;
+        }
+
+        private void check() {
+            if (gone || findsGone()) {
+                gone = true;
+                root.abandon(); // Each time, since an all-or-nothing request can be cut only at some moments.
+            }
+        }
+
+        private synchronized boolean findsGone() {
+            if (!seen) { // So a quick request is never probed.
+                seen = true;
+                return false;
+            }
+            try {
+                // The second look is for a client that has read all of a response, and left, since the first.
+                return !closed && !response.isCommitted() && probe.isGone() && !response.isCommitted();
+            } catch (IOException | RuntimeException failure) {
+                log.warn(() -> "Could not tell whether the client of " + root.name() + " has gone.", failure);
+                close();
+                return false;
+            }
+        }
+
+        @Override
+        public synchronized void close() {
+            closed = true;
+            watched.remove(this);
+        }
+    }
+}

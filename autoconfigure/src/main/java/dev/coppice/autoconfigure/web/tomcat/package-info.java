@@ -1,0 +1,5 @@
+/** The adapter for Tomcat. */
+@NullMarked
+package dev.coppice.autoconfigure.web.tomcat;
+
+import org.jspecify.annotations.NullMarked;
