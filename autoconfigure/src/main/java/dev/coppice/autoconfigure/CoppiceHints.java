@@ -18,8 +18,8 @@ final class CoppiceHints implements RuntimeHintsRegistrar {
         new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
                 CoppiceProperties.class, RuntimeSnapshot.class, TaskDump.class, TaskDump.Stack.class,
                 Coverage.Item.class);
-        hints.reflection().registerTypeIfPresent(
-                loader, "dev.coppice.autoconfigure.actuate.RuntimeEndpoint$Door", MemberCategory.INVOKE_PUBLIC_METHODS);
+        hints.reflection().registerTypeIfPresent(loader, "dev.coppice.autoconfigure.actuate.RuntimeEndpoint$Admission",
+                MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.resources().registerPattern("dev/coppice/autoconfigure/actuate/console/*");
     }
 }

@@ -34,10 +34,11 @@ public final class RuntimeEndpoint {
     public Map<String, Object> runtime() {
         RuntimeSnapshot snapshot = runtime.snapshot();
         Map<String, Object> answer = JsonView.fieldsOf(snapshot);
-        Map<String, Door> doors = new TreeMap<>();
+        Map<String, Admission> gates = new TreeMap<>();
         snapshot.gates().stream().filter(gate -> gate.kind() == GateSnapshot.Kind.ADMISSION)
-                .forEach(gate -> doors.put(gate.name(), new Door(gate.inUse(), gate.capacity(), gate.refused())));
-        answer.put("admission", JsonView.of(doors));
+                .forEach(gate -> gates.put(
+                        gate.name(), new Admission(gate.inUse(), gate.capacity(), gate.refused())));
+        answer.put("admission", JsonView.of(gates));
         sections.forEach(section -> answer.put(section.key(), JsonView.of(section.value().get())));
         return answer;
     }
@@ -52,5 +53,5 @@ public final class RuntimeEndpoint {
         return stack == null ? null : JsonView.fieldsOf(stack);
     }
 
-    private record Door(int inFlight, int maxInFlight, long refused) {}
+    private record Admission(int inFlight, int maxInFlight, long refused) {}
 }

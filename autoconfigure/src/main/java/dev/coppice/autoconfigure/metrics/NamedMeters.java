@@ -41,8 +41,8 @@ final class NamedMeters implements RuntimeListener {
         addRefusals(meters);
         meters.gauge("capacity", "Permits that a gate has now", GateSnapshot::capacity)
                 .gauge("active", "Permits of a gate that are in use", GateSnapshot::inUse)
-                .gauge("waiting", "Callers in a gate's line", GateSnapshot::waiting)
-                .gauge("overloaded", "1 while a gate's queue stands", each -> each.overloaded() ? 1 : 0)
+                .gauge("waiting", "Callers in a gate's queue", GateSnapshot::waiting)
+                .gauge("overloaded", "1 while a gate is overloaded", each -> each.overloaded() ? 1 : 0)
                 .gauge("shed.rate", "Callers turned away in the last second", GateSnapshot::shedRate)
                 .time("baseline", "An adaptive limit's unloaded latency, or the recent hold", GateSnapshot::baseline)
                 .time("queue.delay", "How long callers have lately waited", GateSnapshot::queueDelay)
@@ -60,7 +60,7 @@ final class NamedMeters implements RuntimeListener {
             all.part("requests", gate).tagged("bound", name)
                     .gauge("active", "Requests being handled", GateSnapshot::inUse)
                     .gauge("max", "The bound on requests being handled", GateSnapshot::capacity)
-                    .counter("refused", "Requests refused at the door", GateSnapshot::refused);
+                    .counter("refused", "Requests refused at admission", GateSnapshot::refused);
         }
     }
 

@@ -10,7 +10,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The pipeline's front door. */
+/** Where jobs enter the pipeline. */
 @RestController
 class JobController {
     private final JobPipeline pipeline;

@@ -53,7 +53,7 @@ const limitCharts = ({ limits, admission }, chart) => [
   ...Object.entries(limits).map(([name, limit]) =>
       chart(`Limit ${name}`, limit.inUse + limit.waiting, limit.permits,
           `${limit.inUse} of ${limit.permits} · ${limit.waiting} waiting · ${limit.refused} refused`)),
-  ...Object.entries(admission).map(([name, door]) =>
-      chart(`In-flight ${name}`, door.inFlight, door.maxInFlight,
-          `${door.inFlight} of ${door.maxInFlight} · ${door.refused} refused`)),
+  ...Object.entries(admission).map(([name, gate]) =>
+      chart(`In-flight ${name}`, gate.inFlight, gate.maxInFlight,
+          `${gate.inFlight} of ${gate.maxInFlight} · ${gate.refused} refused`)),
 ];
