@@ -5,6 +5,7 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.resilience4j.LimitDecorators;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.IntegrationSwitches;
 import dev.coppice.autoconfigure.settings.SettingsBindHandler;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.autoconfigure.settings.Switches;
@@ -29,7 +30,7 @@ import org.springframework.core.env.Environment;
 
 /** The {@link TaskRuntime} and its executors. Each integration has an auto-configuration of its own. */
 @AutoConfiguration
-@EnableConfigurationProperties(CoppiceProperties.class)
+@EnableConfigurationProperties({CoppiceProperties.class, IntegrationSwitches.class})
 @ImportRuntimeHints(CoppiceHints.class)
 public final class CoppiceAutoConfiguration {
 
@@ -55,12 +56,13 @@ public final class CoppiceAutoConfiguration {
     @ConditionalOnMissingBean
     TaskRuntime taskRuntime(
             CoppiceProperties properties,
+            IntegrationSwitches switches,
             ObjectProvider<ContextPropagator> propagators,
             ObjectProvider<TaskRuntimeCustomizer> customizers,
             ObjectProvider<LimitDecorators> decorators,
             ConfigurableListableBeanFactory beans) {
         boolean joinsAFleet = beans.containsBeanDefinition("coppiceFleet");
-        if (!joinsAFleet && AotDetector.useGeneratedArtifacts()) {
+        if (!joinsAFleet && switches.fleet().enabled() && AotDetector.useGeneratedArtifacts()) {
             RuntimeFactory.checkBuiltWithoutAFleet(properties);
         }
         return RuntimeFactory.create(properties, propagators.orderedStream().toList(),

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure;
 
 import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.IntegrationSwitches;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.snapshot.TaskDump;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +17,8 @@ final class CoppiceHints implements RuntimeHintsRegistrar {
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
         new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(),
-                CoppiceProperties.class, RuntimeSnapshot.class, TaskDump.class, TaskDump.Stack.class,
-                Coverage.Item.class);
+                CoppiceProperties.class, IntegrationSwitches.class, RuntimeSnapshot.class, TaskDump.class,
+                TaskDump.Stack.class, Coverage.Item.class);
         hints.reflection().registerTypeIfPresent(loader, "dev.coppice.autoconfigure.actuate.RuntimeEndpoint$Admission",
                 MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.resources().registerPattern("dev/coppice/autoconfigure/actuate/console/*");

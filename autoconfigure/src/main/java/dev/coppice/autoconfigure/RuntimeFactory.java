@@ -132,7 +132,7 @@ public final class RuntimeFactory {
 
     /** Ahead-of-time processing has settled for good whether the replicas share their limits. */
     static void checkBuiltWithoutAFleet(CoppiceProperties properties) {
-        if (!properties.fleetPermits().isEmpty() && properties.fleet().enabled()) {
+        if (!properties.fleetPermits().isEmpty()) {
             throw new InvalidSettingException("The limits " + properties.fleetPermits().keySet()
                     + " have fleet-permits, but none had when the application was processed ahead of time.",
                     "Give a limit fleet-permits in the build too, or set coppice.fleet.enabled=false.");

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.IntegrationSwitches;
 import dev.coppice.spring.TaskRuntimeCustomizer;
 import java.util.List;
 import java.util.Map;
@@ -67,9 +68,9 @@ class CoppiceAutoConfigurationTest {
         runner().withPropertyValues(off).run(context -> {
             assertThat(context).hasSingleBean(TaskRuntime.class);
             assertThat(context.getBeanDefinitionNames()).filteredOn(name -> name.startsWith("coppice")).containsOnly(
-                    "coppice-" + CoppiceProperties.class.getName(), "coppiceBindHandlerAdvisor",
-                    "coppiceSheddingSwitch", "coppiceExecutor", "coppiceBlockingExecutor", "coppiceComputeExecutor",
-                    "coppiceCoverage");
+                    "coppice-" + CoppiceProperties.class.getName(), "coppice-" + IntegrationSwitches.class.getName(),
+                    "coppiceBindHandlerAdvisor", "coppiceSheddingSwitch", "coppiceExecutor", "coppiceBlockingExecutor",
+                    "coppiceComputeExecutor", "coppiceCoverage");
         });
     }
 

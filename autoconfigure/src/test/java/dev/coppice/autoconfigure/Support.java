@@ -61,7 +61,11 @@ public final class Support {
 
     /** Returns the properties as Boot binds them in an application. */
     public static CoppiceProperties bind(Environment environment) {
-        return Binder.get(environment).bindOrCreate("coppice", Bindable.of(CoppiceProperties.class),
+        return bind(environment, CoppiceProperties.class);
+    }
+
+    public static <T> T bind(Environment environment, Class<T> type) {
+        return Binder.get(environment).bindOrCreate("coppice", Bindable.of(type),
                 new SettingsBindHandler(BindHandler.DEFAULT, environment));
     }
 

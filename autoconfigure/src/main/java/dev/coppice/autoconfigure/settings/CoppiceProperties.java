@@ -12,8 +12,8 @@ import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
- * The {@code coppice.*} properties. Each {@code @param} here and in the nested records is the description that an IDE
- * and the reference show. The ranges of the runtime's own settings are in {@link Setting#ofTheRuntime()}.
+ * The {@code coppice.*} properties, apart from the {@link IntegrationSwitches}. Each {@code @param} is the description
+ * that an IDE and the reference show. The ranges of the runtime's own settings are in {@link Setting#ofTheRuntime()}.
  *
  * @param limits Limits on concurrent calls, by name. Case, dashes and underscores in a name do not matter.
  */
@@ -31,18 +31,7 @@ public record CoppiceProperties(
         @DefaultValue @NestedConfigurationProperty BrokerProperties jms,
         @DefaultValue Shutdown shutdown,
         @DefaultValue Jdbc jdbc,
-        @DefaultValue Metrics metrics,
-        @DefaultValue Async async,
-        @DefaultValue Grpc grpc,
-        @DefaultValue Redis redis,
-        @DefaultValue Scheduling scheduling,
-        @DefaultValue Context context,
-        @DefaultValue Tracing tracing,
-        @DefaultValue Limited limited,
-        @DefaultValue Resilience4j resilience4j,
-        @DefaultValue HttpClient httpClient,
-        @DefaultValue Fleet fleet,
-        @DefaultValue Actuator actuator) {
+        @DefaultValue Metrics metrics) {
 
     /** Returns the total of each limit that the replicas share. */
     public Map<String, Integer> fleetPermits() {
@@ -152,84 +141,4 @@ public record CoppiceProperties(
     public record Metrics(
             @DefaultValue("true") boolean enabled,
             @Range(min = "0", max = "10000") @DefaultValue("100") int maxNames) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether Boot's applicationTaskExecutor runs on the runtime. By default, if virtual threads are
-     *     enabled. An executor of your own is left alone.
-     */
-    public record Async(@Nullable Boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether gRPC calls are root scopes on the server, and follow their tree on a client.
-     */
-    public record Grpc(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether a write to Redis is an effect, a cancellation interrupts a read, and the records of a
-     *     stream's listener are root scopes.
-     */
-    public record Redis(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether @Scheduled runs and Quartz jobs are root scopes.
-     */
-    public record Scheduling(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether tasks get the trace, MDC, locale, security context and your TaskDecorators.
-     */
-    public record Context(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether tasks are spans, and long waits at gates are events, with Micrometer Tracing.
-     */
-    public record Tracing(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether @Limited has effect.
-     */
-    public record Limited(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether limits use Resilience4j, your breakers and retries know of cancellation, and the endpoint
-     *     shows their state.
-     */
-    public record Resilience4j(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether the HTTP clients that Boot builds honour cancellation and limits.
-     */
-    public record HttpClient(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether replicas share their fleet-permits. If not, each has them all, without Redis.
-     */
-    public record Fleet(@DefaultValue("true") boolean enabled) {}
-
-    /**
-     * The switch of an integration.
-     *
-     * @param enabled Whether to add the endpoint and the health indicator.
-     */
-    public record Actuator(@DefaultValue("true") boolean enabled) {}
 }

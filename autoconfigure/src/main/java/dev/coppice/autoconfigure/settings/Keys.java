@@ -13,10 +13,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 
-/** The keys that {@link CoppiceProperties} declares. In a key, {@code *} stands for a name and {@code []} an index. */
+/** The keys that the records of properties declare. In a key, {@code *} stands for a name and {@code []} an index. */
 public final class Keys {
 
-    static final Map<String, RecordComponent> ALL = collect("coppice", CoppiceProperties.class, new LinkedHashMap<>());
+    static final Map<String, RecordComponent> ALL = collect("coppice", IntegrationSwitches.class,
+            collect("coppice", CoppiceProperties.class, new LinkedHashMap<>()));
 
     private static final Pattern NOT_SPELT = Pattern.compile("[^\\p{L}\\p{Nd}]");
 

@@ -53,7 +53,12 @@ final class NamedEntries {
 
     /** Returns true if a limit has {@code fleet-permits}. It binds nothing. */
     static boolean hasFleetPermits(Environment environment) {
-        return new NamedEntries(LIMITS, ConfigurationPropertySources.get(environment)).given.stream()
+        Iterable<ConfigurationPropertySource> sources = ConfigurationPropertySources.get(environment);
+        if (UnknownKeys.properties(LIMITS, sources)
+                .noneMatch(each -> Keys.canonical(each.getName().toString()).endsWith("fleetpermits"))) {
+            return false;
+        }
+        return new NamedEntries(LIMITS, sources).given.stream()
                 .filter(each -> each.key.equals("fleet-permits"))
                 .collect(Collectors.toMap(Given::id, each -> each.property.getValue(), (first, _) -> first))
                 .values().stream().anyMatch(value -> !environment.resolvePlaceholders(value.toString()).isBlank());

@@ -15,7 +15,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
 /**
- * Adds to Boot's binding of {@link CoppiceProperties}, and passes any other class through. It has Boot fetch each value
+ * Adds to Boot's binding of Coppice's properties, and passes any other class through. It has Boot fetch each value
  * and each map untyped, and makes the declared type of it, so that no converter has to be registered for everybody.
  */
 public final class SettingsBindHandler extends AbstractBindHandler {
@@ -37,8 +37,8 @@ public final class SettingsBindHandler extends AbstractBindHandler {
     @SuppressWarnings("unchecked") // onSuccess returns the declared type.
     public <T> @Nullable Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
         Class<?> type = target.getBoxedType().toClass();
+        ours |= type == CoppiceProperties.class || type == IntegrationSwitches.class;
         if (type == CoppiceProperties.class) {
-            ours = true;
             UnknownKeys.check(name, context.getSources());
         }
         if (ours && type.isRecord()) {

@@ -32,6 +32,7 @@ import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.core.env.Environment;
 import org.springframework.core.env.MapPropertySource;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
@@ -43,9 +44,17 @@ import tools.jackson.databind.JsonNode;
 @ExtendWith(OutputCaptureExtension.class)
 class SettingsTest {
     private static CoppiceProperties bind(PropertySource<?>... sources) {
+        return Support.bind(environment(sources));
+    }
+
+    private static List<Object> bindAll(PropertySource<?> source) {
+        return List.of(bind(source), Support.bind(environment(source), IntegrationSwitches.class));
+    }
+
+    private static Environment environment(PropertySource<?>... sources) {
         MockEnvironment environment = new MockEnvironment();
         Stream.of(sources).forEach(environment.getPropertySources()::addLast);
-        return Support.bind(environment);
+        return environment;
     }
 
     private static PropertySource<?> yaml(String text) throws IOException {
@@ -130,6 +139,7 @@ class SettingsTest {
             web.paths[0].patern=/a            | patern is not a Coppice property       | coppice.web.paths[].pattern?
             jms.listeners.a.timeout=-1s       | coppice.jms.listeners.a.timeout is     | between 0
             jms.listeners.a.timout=1s         | timout is not a Coppice property       | listeners.a.timeout?
+            fleet.enabled=maybe               | coppice.fleet.enabled is 'maybe'       | true or false
             metrics.max-names=-1              | coppice.metrics.max-names is -1        | between 0 and
             """)
     void aWrongValueStopsStartUpWithItsPropertyAndRemedy(String setting, String problem, String remedy) {
@@ -161,8 +171,7 @@ class SettingsTest {
                 SchedulerType.class, "jdk", WhenFull.class, "wait", Priority.class, "critical");
         Map<String, Object> base = Map.of("coppice.web.paths[0].pattern", "/a", "coppice.limits.one.permits", "1");
         Keys.ALL.forEach((key, part) -> {
-            boolean onByDefault = part.getAccessor().getDeclaringClass() != WebProperties.Shedding.class
-                    && part.getType() == boolean.class && key.endsWith(".enabled");
+            boolean onByDefault = key.endsWith(".enabled") && !key.contains("shedding");
             String value = values.getOrDefault(
                     ClassUtils.resolvePrimitiveIfNecessary(part.getType()), String.valueOf(!onByDefault));
             String property = key.replace("*", "one").replace("[]", "[0]");
@@ -171,8 +180,8 @@ class SettingsTest {
             Map<String, Object> variables = new HashMap<>();
             file.forEach((name, text) -> variables.put(
                     name.replace("-", dash).replaceAll("[.\\[\\]]+", "_").toUpperCase(Locale.ROOT), text));
-            assertThat(bind(variables(variables))).as(key).isEqualTo(bind(new MapPropertySource("file", file)))
-                    .isNotEqualTo(bind(new MapPropertySource("file", base)));
+            assertThat(bindAll(variables(variables))).as(key).isEqualTo(bindAll(new MapPropertySource("file", file)))
+                    .isNotEqualTo(bindAll(new MapPropertySource("file", base)));
         });
     }
 
@@ -196,7 +205,8 @@ class SettingsTest {
     void actuatorShowsThePropertiesAndWhereTheyCameFrom() {
         try (App app = App.start(Object.class, "management.endpoint.configprops.show-values=always",
                 "coppice.limits.price-service.permits=4", "coppice.web.request-timeout=1.5s")) {
-            JsonNode bean = app.json("/actuator/configprops/coppice").findValue("beans").iterator().next();
+            JsonNode bean = app.json("/actuator/configprops/coppice").findValue("beans")
+                    .get("coppice-" + CoppiceProperties.class.getName());
             assertThat(bean.at("/properties/limits/price-service/permits").asInt()).isEqualTo(4);
             assertThat(bean.at("/properties/web/requestTimeout").asString()).isEqualTo("PT1.5S");
             assertThat(bean.at("/properties/blocking/maxThreads").asInt()).isEqualTo(64);
