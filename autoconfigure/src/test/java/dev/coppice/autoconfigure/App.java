@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.snapshot.Finding;
-import dev.coppice.spi.Extensions;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -27,7 +26,8 @@ public record App(ConfigurableApplicationContext context, HttpClient client) imp
     public static App start(List<Class<?>> sources, String... properties) {
         ConfigurableApplicationContext context = new SpringApplicationBuilder(sources.toArray(Class<?>[]::new))
                 .properties("server.port=0", "server.address=127.0.0.1", "spring.main.banner-mode=off",
-                        "spring.threads.virtual.enabled=true", "management.endpoints.web.exposure.include=*")
+                        "spring.threads.virtual.enabled=true", "management.endpoints.web.exposure.include=*",
+                        Support.COPPICE_IF_OPEN)
                 .registerShutdownHook(false)
                 .run(Stream.of(properties).map("--"::concat).toArray(String[]::new));
         return new App(context, HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build());
@@ -64,9 +64,8 @@ public record App(ConfigurableApplicationContext context, HttpClient client) imp
     /** Waits for a finding of that type. */
     public Finding finding(Finding.Type type) {
         List<Finding> found = new ArrayList<>();
-        Support.eventually(() -> found.addAll(Extensions.of(bean(TaskRuntime.class)).diagnostics().summary().findings()
-                .stream()
-                .filter(finding -> finding.type() == type).toList()));
+        Support.eventually(() -> found.addAll(bean(TaskRuntime.class).extensions().diagnostics().summary().findings()
+                .stream().filter(finding -> finding.type() == type).toList()));
         return found.getFirst();
     }
 

@@ -1,5 +1,7 @@
 package dev.coppice.autoconfigure;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -11,9 +13,10 @@ class ArchitectureTest {
     private static final String ASSEMBLERS = ".*\\.(RuntimeFactory|async\\.RuntimeTaskExecutor)(\\$.*)?";
 
     @Test
-    void integrationsUseOnlyTheApiAndTheSpi() {
+    void integrationsUseOnlyTheApiTheSpiAndUtilities() {
         noClasses().that().haveNameNotMatching(ASSEMBLERS)
-                .should().dependOnClassesThat().resideInAPackage("dev.coppice.internal..")
+                .should().dependOnClassesThat(
+                        resideInAPackage("dev.coppice.internal..").and(resideOutsideOfPackage("..internal.util")))
                 .check(new ClassFileImporter().importPath("target/classes"));
     }
 }

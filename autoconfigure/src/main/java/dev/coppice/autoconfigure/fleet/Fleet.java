@@ -1,7 +1,7 @@
 package dev.coppice.autoconfigure.fleet;
 
-import dev.coppice.autoconfigure.QuietLog;
 import dev.coppice.autoconfigure.fleet.SharesScript.Call;
+import dev.coppice.internal.util.ThrottledLog;
 import dev.coppice.spi.ShutdownSequence;
 import java.time.Duration;
 import java.util.Collections;
@@ -35,7 +35,7 @@ final class Fleet implements SmartLifecycle, AutoCloseable {
     final Member member;
     private final Link link;
     private final ShutdownSequence shutdown;
-    private final QuietLog quiet = new QuietLog(CATEGORY);
+    private final ThrottledLog quiet = new ThrottledLog(LogFactory.getLog(CATEGORY)::warn);
     private @Nullable Threads current;
     private volatile boolean running;
 

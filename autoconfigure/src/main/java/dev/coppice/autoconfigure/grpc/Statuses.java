@@ -3,13 +3,15 @@ package dev.coppice.autoconfigure.grpc;
 import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.OverloadedException;
-import dev.coppice.autoconfigure.Causes;
-import dev.coppice.autoconfigure.QuietLog;
+import dev.coppice.autoconfigure.shutdown.ShutdownErrors;
+import dev.coppice.internal.util.Causes;
+import dev.coppice.internal.util.ThrottledLog;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.StatusRuntimeException;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between Coppice's exceptions and gRPC's statuses. The names of tasks and bounds go only to the log. */
@@ -24,7 +26,7 @@ final class Statuses {
             Status.RESOURCE_EXHAUSTED.withDescription("The service cannot take this now.");
     private static final Status LATE = Status.DEADLINE_EXCEEDED.withDescription("The call ran past its deadline.");
     private static final Set<Status.Code> VAGUE = Set.of(Status.Code.UNKNOWN, Status.Code.INTERNAL);
-    private static final QuietLog REFUSALS = new QuietLog("dev.coppice.grpc");
+    private static final ThrottledLog REFUSALS = new ThrottledLog(LogFactory.getLog("dev.coppice.grpc")::warn);
 
     private Statuses() {}
 
@@ -41,9 +43,10 @@ final class Statuses {
         if (!VAGUE.contains(status.getCode()) && (cut == null || status.getCode() != Status.Code.CANCELLED)) {
             return status;
         }
-        Throwable cause = Causes.find(thrown == null ? status.getCause() : thrown, each -> Causes.isShutdown(each)
+        Throwable cause = Causes.find(thrown == null ? status.getCause() : thrown,
+                each -> ShutdownErrors.isShutdown(each)
                 || each instanceof OverloadedException || each instanceof DeadlineExceededException);
-        if (cut == CancelCause.SHUTDOWN || (cause != null && Causes.isShutdown(cause))) {
+        if (cut == CancelCause.SHUTDOWN || (cause != null && ShutdownErrors.isShutdown(cause))) {
             return (halfDone.getAsBoolean() ? INCOMPLETE : SHUTTING_DOWN).withCause(cause);
         }
         if (cut == CancelCause.DEADLINE || cause instanceof DeadlineExceededException) {

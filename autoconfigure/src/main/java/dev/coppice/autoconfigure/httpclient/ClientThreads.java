@@ -1,8 +1,8 @@
 package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.RuntimeFactory;
-import dev.coppice.autoconfigure.WorkerThreads;
+import dev.coppice.autoconfigure.async.WorkerThreads;
+import dev.coppice.autoconfigure.support.Runtimes;
 import java.util.concurrent.Executor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -35,7 +35,7 @@ final class ClientThreads implements
 
     @Override
     public void afterSingletonsInstantiated() {
-        if (runtimes.getIfUnique() instanceof TaskRuntime runtime && RuntimeFactory.takesRequests(runtime)) {
+        if (runtimes.getIfUnique() instanceof TaskRuntime runtime && Runtimes.takesRequests(runtime)) {
             executor = new WorkerThreads(runtime, PREFIX);
         }
     }

@@ -2,7 +2,7 @@ package dev.coppice.autoconfigure.messaging;
 
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
-import dev.coppice.autoconfigure.QuietLog;
+import dev.coppice.internal.util.ThrottledLog;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.ShutdownSequence;
 import java.time.Duration;
@@ -19,7 +19,7 @@ public final class Deliveries {
     private final ShutdownSequence shutdown;
     private final Duration timeout;
     private final Runnable stopContainer;
-    private final QuietLog log = new QuietLog(CATEGORY);
+    private final ThrottledLog log = new ThrottledLog(LogFactory.getLog(CATEGORY)::warn);
     private final AtomicBoolean explained = new AtomicBoolean();
 
     /** With a {@code timeout} of zero there is no deadline. */

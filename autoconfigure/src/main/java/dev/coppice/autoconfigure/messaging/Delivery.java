@@ -3,7 +3,8 @@ package dev.coppice.autoconfigure.messaging;
 import dev.coppice.Action;
 import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
-import dev.coppice.autoconfigure.Causes;
+import dev.coppice.autoconfigure.shutdown.ShutdownErrors;
+import dev.coppice.internal.util.Causes;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.time.Duration;
@@ -107,7 +108,7 @@ public final class Delivery {
      */
     private boolean isCutByShutdown(@Nullable CancelCause cause, @Nullable Exception failure) {
         return cause == CancelCause.SHUTDOWN || !root.spareAtShutdown()
-                || Causes.find(failure, Causes::isShutdown) != null;
+                || Causes.find(failure, ShutdownErrors::isShutdown) != null;
     }
 
     /** Returns true if it has been cut, and so will throw. Any thread may ask. */

@@ -1,6 +1,6 @@
 package dev.coppice.autoconfigure.messaging;
 
-import dev.coppice.autoconfigure.Causes;
+import dev.coppice.internal.util.Causes;
 import org.jspecify.annotations.Nullable;
 
 /** Shutdown has cancelled or refused a delivery. The message is not to blame, and is left for the next instance. */

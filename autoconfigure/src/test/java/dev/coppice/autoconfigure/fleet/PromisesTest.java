@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
 
-/** The promises of docs/fleet.md, with separate processes, by what the downstream counts. No call may fail. */
+/** The guarantees of docs/fleet.md, with separate processes, by what the downstream counts. No call may fail. */
 @Tag("slow")
 class PromisesTest {
     private static final int MANY = 40;

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
-/** It also prints the load on Redis, for docs/fleet.md. */
+/** It also prints the load on Redis, for docs/performance.md. */
 @Tag("slow")
 class ThousandReplicasTest {
     private static final int REPLICAS = 1000;

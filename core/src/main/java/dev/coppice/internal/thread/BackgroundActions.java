@@ -3,7 +3,8 @@ package dev.coppice.internal.thread;
 import dev.coppice.Action;
 import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.util.Log;
-import dev.coppice.internal.util.LogQuota;
+import dev.coppice.internal.util.ThrottledLog;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +29,8 @@ public final class BackgroundActions {
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final Queue<Pending> postponed = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
-    private final LogQuota quota = new LogQuota(WARNINGS_A_SECOND);
+    private final ThrottledLog log = new ThrottledLog(WARNINGS_A_SECOND, Duration.ofSeconds(1),
+            (message, cause) -> run("Logging", () -> Log.warn(message, cause)));
 
     public BackgroundActions() {
         this(JdkCarriers::newThread);
@@ -49,18 +51,12 @@ public final class BackgroundActions {
 
     /** Logs for a thread that must not wait for the logger's lock. A flood is thinned out. */
     public void warn(String message, @Nullable Throwable cause) {
-        if (quota.admits()) {
-            run("Logging", () -> Log.warn(message, cause));
-        }
+        log.warn(() -> message, cause);
     }
 
     /** Says how many warnings were left out since this was last called, if any were. */
     public void reportOmitted() {
-        long omitted = quota.takeOmitted();
-        if (omitted > 0) {
-            run("Logging", () -> Log.warn(omitted + " more warnings were left out, as at most " + WARNINGS_A_SECOND
-                    + " a second are logged.", null));
-        }
+        log.flush();
     }
 
     /** Starts postponed actions until one is refused again. */
@@ -96,9 +92,7 @@ public final class BackgroundActions {
             threads.add(Thread.currentThread());
             pending.action().run();
         } catch (Throwable failure) {
-            if (quota.admits()) {
-                Log.warn(pending.what() + " failed.", failure);
-            }
+            warn(pending.what() + " failed.", failure);
         } finally {
             threads.remove(Thread.currentThread());
             unfinished.decrementAndGet();

@@ -6,11 +6,11 @@ import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.internal.util.ThrottledLog;
 import dev.coppice.snapshot.StallSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,17 +20,15 @@ final class Stalls {
 
     private static final int KEPT = 20;
     private static final int FRAMES = 40;
-    private static final long LOG_PERIOD = TimeUnit.SECONDS.toNanos(10);
+    private static final Duration LOG_PERIOD = Duration.ofSeconds(10);
     private static final int LOGS_PER_PERIOD = 10;
 
-    private final BackgroundActions background;
+    private final ThrottledLog log;
     private final AtomicLong count = new AtomicLong();
     private volatile List<Stall> recent = List.of();
-    private long periodStart = System.nanoTime();
-    private int logged;
 
     Stalls(BackgroundActions background) {
-        this.background = background;
+        this.log = new ThrottledLog(LOGS_PER_PERIOD, LOG_PERIOD, background::warn);
     }
 
     Stall begin(Thread carrier, MountedThread mounted, @Nullable ThreadState thread, long nanos) {
@@ -41,19 +39,9 @@ final class Stalls {
         Stream<Stall> newest = Stream.concat(Stream.of(stall), recent.stream()).limit(KEPT);
         recent = Stream.concat(newest, recent.stream().skip(KEPT - 1).filter(Stall::isOngoing)).toList();
         count.incrementAndGet();
-        log(stall);
+        log.warn(() -> stall.culprit() + " has held " + carrier.getName() + " for " + Nanos.format(nanos) + ". "
+                + Diagnosis.STALL_REMEDY + Log.format(stack), null);
         return stall;
-    }
-
-    private void log(Stall stall) {
-        if (System.nanoTime() - periodStart > LOG_PERIOD) {
-            periodStart = System.nanoTime();
-            logged = 0;
-        }
-        if (logged++ < LOGS_PER_PERIOD) {
-            background.warn(stall.culprit() + " has held " + stall.carrier.getName() + " for "
-                    + Nanos.format(stall.nanos) + ". " + Diagnosis.STALL_REMEDY + Log.format(stall.stack), null);
-        }
     }
 
     long count() {

@@ -1,13 +1,14 @@
 package dev.coppice.autoconfigure.jdbc.guard;
 
 import dev.coppice.Action;
-import dev.coppice.autoconfigure.QuietLog;
 import dev.coppice.autoconfigure.jdbc.call.CallKind;
 import dev.coppice.autoconfigure.jdbc.dialect.Dialect;
+import dev.coppice.internal.util.ThrottledLog;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Stops one call: by cancels on the server, then by aborting its connection, and at last by closing the socket. */
@@ -21,8 +22,8 @@ record Canceller(JdbcCall call, GuardedConnection guard, Dialect dialect) {
     private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
     private static final double BACK_OFF = 1.6;
 
-    private static final QuietLog ABORTS = new QuietLog("dev.coppice");
-    private static final QuietLog FAILURES = new QuietLog("dev.coppice");
+    private static final ThrottledLog ABORTS = new ThrottledLog(LogFactory.getLog("dev.coppice")::warn);
+    private static final ThrottledLog FAILURES = new ThrottledLog(LogFactory.getLog("dev.coppice")::warn);
 
     /** Returns once the call has ended and no cancel is on its way, or the connection has been aborted. */
     void cancel(@Nullable Statement statement, CallKind kind, long timeout) throws InterruptedException {
@@ -73,7 +74,7 @@ record Canceller(JdbcCall call, GuardedConnection guard, Dialect dialect) {
     }
 
     /** On another thread, because the caller waits for this one, and a logger may block. */
-    private static void warn(QuietLog log, String message, @Nullable Throwable cause) {
+    private static void warn(ThrottledLog log, String message, @Nullable Throwable cause) {
         Thread.startVirtualThread(() -> log.warn(() -> message, cause));
     }
 }

@@ -135,7 +135,7 @@ final class GatedPool extends Pool {
                 if (!possible) {
                     throw refusal(new OverloadedException("Each connection of the pool '" + gateName() + "' is held by "
                             + "a caller that waits for another; refused one, to end the deadlock.",
-                            requireNonNull(gateName()), ""));
+                            OverloadedException.Reason.WOULD_DEADLOCK, requireNonNull(gateName()), ""));
                 }
             }
             return ask(permit == null ? open.waitInThePool() : permit, caller, wait, borrow);
