@@ -94,7 +94,7 @@ public interface RootScope {
     @Nullable RuntimeException lastRefusalOrTimeout();
 
     /**
-     * Lets the work be shed under overload, and sheds it now if {@code route} has lately used something that is
+     * Lets the work be shed under overload, and sheds it now if {@code route} has recently used something that is
      * overloaded. Call it in the body, before the work has cost anything, and again if a more exact route is known
      * later. While the processors are short, it makes a route that keeps them busy wait for its turn.
      *

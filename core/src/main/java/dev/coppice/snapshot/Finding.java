@@ -12,7 +12,7 @@ public record Finding(Type type, String subject, String evidence, String remedy)
 
     /** The sorts of trouble. Later releases may add more. */
     public enum Type {
-        /** One run holds a worker, or lately did. */
+        /** One run holds a worker, or recently did. */
         STALLED_WORKER,
         /** The whole process was paused. */
         PROCESS_PAUSE,

@@ -15,7 +15,7 @@ import java.util.List;
  * @param waiting how many callers are in its queue
  * @param overloaded whether its queue stays long, rather than drain as a burst does
  * @param baseline the unloaded latency that an adaptive limit has measured; of any other gate, the recent mean hold
- * @param queueDelay how long its callers have lately waited, or its queue has not moved; zero while nobody waits
+ * @param queueDelay how long its callers have recently waited, or its queue has not moved; zero while nobody waits
  * @param shedRate how many callers it turned away in the last whole second
  * @param refused the callers that it turned away, at once or after a wait
  * @param refusals the same, by priority and reason; counts of zero are left out

@@ -51,11 +51,11 @@ final class NestedJobs {
         Map<String, List<Submission>> byParent = unstarted.stream().filter(each -> each.holdsUpItsParent(patience))
                 .collect(Collectors.groupingBy(each -> each.parent.name, TreeMap::new, Collectors.toList()));
         return byParent.entrySet().stream().map(group -> new Finding(Finding.Type.NESTED_ASYNC_WAIT, group.getKey(),
-                "In " + group.getValue().stream().map(each -> each.parent).distinct().count() + " of the executor's "
-                        + bound + " places, it waits for " + group.getValue().getFirst().name
-                        + ", which is queued for a place.",
-                "Once that is all of them, none ever ends, and a higher " + property + " only puts that off. Call the "
-                        + "inner method directly, or spawn it in a scope.")).toList();
+                group.getValue().stream().map(each -> each.parent).distinct().count() + " of the executor's " + bound
+                        + " threads run this job, and wait for " + group.getValue().getFirst().name
+                        + ", which is queued for a thread of the same executor.",
+                "When all of them do, the executor deadlocks, and a higher " + property + " only delays that. Call "
+                        + "the inner method directly, or spawn it in a scope.")).toList();
     }
 
     private static final class Job {

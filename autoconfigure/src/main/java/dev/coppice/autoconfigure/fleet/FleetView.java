@@ -46,6 +46,6 @@ record FleetView(Member member) {
         return Optional.of(new Finding(Finding.Type.FLEET_UNREACHABLE, "redis",
                 "Redis has renewed no share for " + member.silence(now).toSeconds() + " s, so this replica keeps its "
                         + "permits: " + shares + ". " + failure,
-                "Check Redis, the way to it, and spring.data.redis. Until then, shares do not follow the load."));
+                "Check Redis, the network to it, and spring.data.redis. Until then, shares do not follow the load."));
     }
 }

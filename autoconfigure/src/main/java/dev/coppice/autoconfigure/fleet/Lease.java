@@ -99,7 +99,7 @@ final class Lease {
         }
     }
 
-    /** Returns how often Redis has lately lost the key, if it keeps doing so, and else zero. */
+    /** Returns how often Redis has recently lost the key, if it keeps doing so, and else zero. */
     int evictions() {
         return losses.repeated();
     }

@@ -36,6 +36,10 @@ final class LimitedPostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
             "org.springframework.transaction.interceptor.TransactionInterceptor",
             LimitedPostProcessor.class.getClassLoader());
 
+    /** Their classes cannot have the annotation, and to search all their methods would slow every start-up. */
+    private static final List<String> FRAMEWORK_PACKAGES = List.of("org.springframework.", "java.",
+            "io.micrometer.", "tools.jackson.", "dev.coppice.internal.");
+
     private final ObjectProvider<TaskRuntime> runtime;
 
     LimitedPostProcessor(ObjectProvider<TaskRuntime> runtime) {
@@ -52,7 +56,16 @@ final class LimitedPostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
     /** Most beans are passed over without the cost of matching each of their methods. */
     @Override
     protected boolean isEligible(Class<?> type) {
-        return !type.getName().startsWith("org.springframework.") && super.isEligible(type);
+        return !isOfTheFramework(type) && super.isEligible(type);
+    }
+
+    private static boolean isOfTheFramework(Class<?> type) {
+        for (String prefix : FRAMEWORK_PACKAGES) {
+            if (type.getName().startsWith(prefix)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     @Override

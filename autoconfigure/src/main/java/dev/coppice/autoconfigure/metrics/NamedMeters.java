@@ -45,7 +45,7 @@ final class NamedMeters implements RuntimeListener {
                 .gauge("overloaded", "1 while a gate is overloaded", each -> each.overloaded() ? 1 : 0)
                 .gauge("shed.rate", "Callers turned away in the last second", GateSnapshot::shedRate)
                 .time("baseline", "An adaptive limit's unloaded latency, or the recent hold", GateSnapshot::baseline)
-                .time("queue.delay", "How long callers have lately waited", GateSnapshot::queueDelay)
+                .time("queue.delay", "How long callers have recently waited", GateSnapshot::queueDelay)
                 .timer("wait", "Waits at a gate, however they ended", GateSnapshot::waits, GateSnapshot::totalWait)
                 .timer("hold", "Times for which a permit was held", GateSnapshot::holds, GateSnapshot::totalHold)
                 .counter("withdrawn", "Waits that ended by a cancellation or a deadline", GateSnapshot::withdrawn);

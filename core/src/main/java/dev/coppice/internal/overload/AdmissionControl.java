@@ -67,7 +67,7 @@ public final class AdmissionControl implements AdmissionPolicy {
         return made;
     }
 
-    /** Returns true if anything has lately asked to be admitted. Shedding can be turned off again. */
+    /** Returns true if anything has recently asked to be admitted. Shedding can be turned off again. */
     public boolean wasUsedWithin(long span) {
         return sampler != null && context.timers().now() - lastUse < span + USE_PRECISION;
     }

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One sort of work that asks to be admitted, and the gates that it has lately used. */
+/** One sort of work that asks to be admitted, and the gates that it has recently used. */
 final class Route {
     private static final double WEIGHT = 1.0 / 16;
     private static final double SETTLED = 0.01;

@@ -33,7 +33,7 @@ final class RouteCosts {
         costs.values().removeIf(cost -> cost.time < LEAST_COST);
     }
 
-    /** The processor time that a route has lately had, and the trees that shared it. */
+    /** The processor time that a route has recently had, and the trees that shared it. */
     private static final class Cost {
         double time;
         double trees;

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Admits roots by route, and rejects those whose route has lately used a gate that is now overloaded. */
+/** Admits roots by route, and rejects those whose route has recently used a gate that is now overloaded. */
 final class Routes {
     /** Further routes are taken for one. */
     private static final int MAX_ROUTES = 4096;

@@ -26,9 +26,9 @@ public final class SlowTrees {
         this.traceId = traceId;
     }
 
-    /** Returns the calling thread's trace id, if it has one. */
-    public @Nullable String currentTraceId() {
-        return traceId.get();
+    /** Returns the calling thread's trace id, if it has one and a tree like this would be kept. */
+    public @Nullable String traceIdIfKept(long age, boolean timedOut) {
+        return timedOut || age >= slowNanos ? traceId.get() : null;
     }
 
     void offer(RootEnd end) {

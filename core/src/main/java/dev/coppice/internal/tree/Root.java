@@ -196,7 +196,7 @@ public sealed class Root implements Requester permits ScopeRoot {
         }
         if (ended == node) {
             ran = true;
-            traceId = ended.context.telemetry().slowTrees().currentTraceId();
+            traceId = ended.context.telemetry().slowTrees().traceIdIfKept(ended.age(), unfinished != null);
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Finds the tasks that wait, or lately waited, for a connection while they or their ancestors hold one. */
+/** Finds the tasks that wait, or recently waited, for a connection while they or their ancestors hold one. */
 final class NestedWaits {
 
     private static final int LISTED = 10;

@@ -6,7 +6,7 @@ import dev.coppice.RootScope;
 import dev.coppice.autoconfigure.web.response.BlameGuard;
 import dev.coppice.autoconfigure.web.response.Dispatches;
 import dev.coppice.autoconfigure.web.response.ProblemResponses;
-import dev.coppice.autoconfigure.web.response.Undeclared;
+import dev.coppice.internal.util.Bodies;
 import dev.coppice.spi.Caller;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletException;
@@ -35,7 +35,7 @@ record RootStep(ProblemResponses problems) implements Step {
                 dispatch.proceed();
             });
         } catch (Exception fromChain) {
-            throw Undeclared.<RuntimeException>rethrow(fromChain);
+            throw Bodies.<RuntimeException>rethrow(fromChain);
         }
     }
 }

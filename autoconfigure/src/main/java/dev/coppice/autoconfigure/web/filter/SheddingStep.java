@@ -7,7 +7,7 @@ import dev.coppice.autoconfigure.web.route.RequestShedding;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
 
-/** Answers 503 for a request whose route has lately used something that is overloaded. */
+/** Answers 503 for a request whose route has recently used something that is overloaded. */
 record SheddingStep(RequestShedding shedding, ProblemResponses problems, CorsHeaders cors) implements Step {
     @Override
     public void run(Dispatch dispatch) throws IOException, ServletException {

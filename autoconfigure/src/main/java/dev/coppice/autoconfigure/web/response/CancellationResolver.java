@@ -4,6 +4,7 @@ import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.web.server.Disconnects;
+import dev.coppice.internal.util.Bodies;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import jakarta.servlet.http.HttpServletRequest;
@@ -57,7 +58,7 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
                 && (caller.cancellation() != null || cancellation.isReportedBy(thrown)))) {
             // If none answers, Spring would ask them all again.
             return Problem.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
-                    .orElseThrow(() -> Undeclared.<RuntimeException>rethrow(thrown));
+                    .orElseThrow(() -> Bodies.<RuntimeException>rethrow(thrown));
         }
         RuntimeException cause = Objects.requireNonNullElseGet(cancellation.asTimeout(), cancellation::asException);
         cause.addSuppressed(thrown);
@@ -70,7 +71,7 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
         }
         Optional<ModelAndView> answer =
                 Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, ownFailure ? thrown : cause));
-        return answer.orElseThrow(() -> ownFailure ? Undeclared.<RuntimeException>rethrow(thrown) : cause);
+        return answer.orElseThrow(() -> ownFailure ? Bodies.<RuntimeException>rethrow(thrown) : cause);
     }
 
     private Optional<ModelAndView> ask(
