@@ -1,4 +1,4 @@
-// Where the time of each sort of root has lately gone.
+// Where the time of each sort of root has recently gone.
 
 const MOST_PROFILES = 25;
 const OUTCOMES = { succeeded: "succeeded", timedOut: "timed out", refused: "refused", failed: "failed",
