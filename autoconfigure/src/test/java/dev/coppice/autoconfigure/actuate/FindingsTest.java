@@ -86,7 +86,8 @@ class FindingsTest {
             Finding nested = app.finding(Finding.Type.NESTED_ASYNC_WAIT);
             report.cancel(true);
             assertThat(nested.subject()).isEqualTo("Reports.build");
-            assertThat(nested.evidence()).contains("1 of the executor's 1 threads run this job, and wait for Pages.render");
+            assertThat(nested.evidence())
+                    .contains("1 of the executor's 1 threads run this job, and wait for Pages.render");
             assertThat(nested.remedy()).contains(settings.split("=")[0]);
             eventually(() -> !types(app).contains(Finding.Type.NESTED_ASYNC_WAIT));
         }

@@ -146,6 +146,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node
 
     private void perform() {
         ThreadState own = ThreadState.current();
+        context.scheduler().heartbeat();
         Callable<T> work = body;
         thread = own;
         own.moveTo(this);
@@ -154,7 +155,6 @@ public final class TaskNode<T extends @Nullable Object> extends Node
             return;
         }
         body = null;
-        context.scheduler().heartbeat();
         Launcher.Seat taken = seat;
         HeldResource poolThread = taken == null ? null : new HeldResource(taken.pool()).within(holds);
         own.setHeld(poolThread == null ? holds : poolThread);

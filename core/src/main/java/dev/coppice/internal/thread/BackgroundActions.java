@@ -2,6 +2,7 @@ package dev.coppice.internal.thread;
 
 import dev.coppice.Action;
 import dev.coppice.internal.scheduler.JdkCarriers;
+import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.ThrottledLog;
 import java.time.Duration;
@@ -30,7 +31,7 @@ public final class BackgroundActions {
     private final Queue<Pending> postponed = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
     private final ThrottledLog log = new ThrottledLog(WARNINGS_A_SECOND, Duration.ofSeconds(1),
-            (message, cause) -> run("Logging", () -> Log.warn(message, cause)));
+            (message, cause) -> run("Logging", () -> write(message, cause)));
 
     public BackgroundActions() {
         this(JdkCarriers::newThread);
@@ -52,6 +53,15 @@ public final class BackgroundActions {
     /** Logs for a thread that must not wait for the logger's lock. A flood is thinned out. */
     public void warn(String message, @Nullable Throwable cause) {
         log.warn(() -> message, cause);
+    }
+
+    /** A logger that fails must not be told of that in a warning, which would fail again. */
+    private static void write(String message, @Nullable Throwable cause) {
+        try {
+            Log.warn(message, cause);
+        } catch (RuntimeException | Error failure) {
+            ErrorSurvival.report(failure);
+        }
     }
 
     /** Says how many warnings were left out since this was last called, if any were. */

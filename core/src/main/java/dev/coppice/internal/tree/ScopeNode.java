@@ -110,8 +110,8 @@ public final class ScopeNode extends Node implements Scope {
         setTimeout(timeout);
         if (!shield && (parent == null || parent.context.roots() != context.roots())) {
             rootLink = new Children.Link(this);
-            context.roots().add(this, rootLink);
             context.scheduler().heartbeat();
+            context.roots().add(this, rootLink);
         }
         if (isRoot() && root().kind() instanceof String kind) {
             context.telemetry().profiles().countBegun(kind);

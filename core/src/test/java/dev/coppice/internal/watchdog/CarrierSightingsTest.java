@@ -7,9 +7,13 @@ import dev.coppice.internal.scheduler.MountedThread;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CarrierSightingsTest {
     private static final int LOOKS_PER_REST = 20;
@@ -51,22 +55,30 @@ class CarrierSightingsTest {
         assertThat(asked).isEqualTo(20);
     }
 
-    @Test
-    void aCarrierThatKeepsStartingWorkIsNeverAskedAbout() throws Exception {
-        // The test's own thread stands in for whichever carrier the heartbeats come from.
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCarrierIsAskedAboutUnlessItKeepsSwitchingThreads(boolean switches) throws Exception {
+        // The test's own thread stands in for the carrier. Of this many threads, two have one carrier in common.
+        int threads = switches ? 1024 : 1;
         String name = carrier.getName();
         try {
-            for (int i = 0; i < 10 * LOOKS_PER_REST; i++) {
-                Thread.startVirtualThread(() -> {
-                    heartbeats.beat();
-                    carrier.setName(Thread.currentThread().toString().split("@", -1)[1]);
-                }).join();
+            for (int i = 0; i < 2 * LOOKS_PER_REST; i++) {
+                Set<String> used = ConcurrentHashMap.newKeySet();
+                AtomicBoolean repeated = new AtomicBoolean();
+                for (int started = 0; started < threads && !repeated.get(); started++) {
+                    Thread.startVirtualThread(() -> {
+                        heartbeats.beat();
+                        heartbeats.beat();
+                        carrier.setName(Thread.currentThread().toString().split("@", -1)[1]);
+                        repeated.set(!used.add(carrier.getName()));
+                    }).join();
+                }
                 look(1, one, Set.of(), 1);
             }
         } finally {
             carrier.setName(name);
         }
-        assertThat(asked).isZero();
+        assertThat(asked == 0).isEqualTo(switches);
     }
 
     @Test

@@ -33,11 +33,15 @@ public final class RequestRules {
         header = new DeadlineHeader(web.deadlineHeader().name());
         acceptsHeader = web.deadlineHeader().accept();
         general = RuleSettings.general(web, extensions);
-        extensions.addTunable(shedding.asTunable());
         for (int index = 0; index < web.paths().size(); index++) {
             PathProperties path = web.paths().get(index);
             String pattern = Objects.requireNonNull(path.pattern());
             byPattern.put(pattern, general.addPath(index, pattern, path));
+        }
+        if (tunable) { // If not, the filter lacks the steps that a change may need.
+            extensions.addTunable(general.asTunable());
+            extensions.addTunable(shedding.asTunable());
+            byPattern.values().forEach(path -> extensions.addTunable(path.asTunable()));
         }
     }
 

@@ -37,6 +37,7 @@ final class RuleSettings {
     private final String gateName;
     private final Setting<Duration> timeout;
     private final Setting<Integer> maxInFlight;
+    private final @Nullable Setting<Priority> priority;
     private final Watched watched;
     private final @Nullable Boolean safe;
     private final @Nullable Boolean waitForStreams;
@@ -47,22 +48,23 @@ final class RuleSettings {
 
     private RuleSettings(
             Extensions extensions, @Nullable RuleSettings general, String gateName, Setting<Duration> timeout,
-            Setting<Integer> maxInFlight, Watched watched, @Nullable Boolean safe, @Nullable Boolean waitForStreams) {
+            Setting<Integer> maxInFlight, @Nullable Setting<Priority> priority, Watched watched,
+            @Nullable Boolean safe, @Nullable Boolean waitForStreams) {
         this.extensions = extensions;
         this.general = general;
         this.gateName = gateName;
         this.timeout = timeout;
         this.maxInFlight = maxInFlight;
+        this.priority = priority;
         this.watched = watched;
         this.safe = safe;
         this.waitForStreams = waitForStreams;
     }
 
     static RuleSettings general(WebProperties web, Extensions extensions) {
-        RuleSettings all = new RuleSettings(extensions, null, "requests", REQUEST_TIMEOUT, MAX_IN_FLIGHT,
+        RuleSettings all = new RuleSettings(extensions, null, "requests", REQUEST_TIMEOUT, MAX_IN_FLIGHT, null,
                 web.cancelOnDisconnect() ? Watched.READS : Watched.NONE, null, null);
-        all.start(List.of(REQUEST_TIMEOUT, MAX_IN_FLIGHT),
-                Map.of(TIMEOUT_KEY, web.requestTimeout(), MAX_IN_FLIGHT_KEY, web.maxInFlight()));
+        all.change(Map.of(TIMEOUT_KEY, web.requestTimeout(), MAX_IN_FLIGHT_KEY, web.maxInFlight()));
         return all;
     }
 
@@ -71,13 +73,13 @@ final class RuleSettings {
         Watched ofPath = watchesAll ? Watched.ALL : given.cancelOnDisconnect() != null ? Watched.NONE
                 : (watched == Watched.READS && Boolean.TRUE.equals(given.safe())) ? Watched.ALL : watched;
         RuleSettings path = new RuleSettings(extensions, this, "requests " + pattern, PATH_TIMEOUT.forEntry(index),
-                PATH_MAX_IN_FLIGHT.forEntry(index), ofPath,
+                PATH_MAX_IN_FLIGHT.forEntry(index), PATH_PRIORITY.forEntry(index), ofPath,
                 (given.safe() == null && watchesAll) ? Boolean.TRUE : given.safe(), given.waitForStreams());
         Map<String, Object> values = new HashMap<>();
         putIfGiven(values, path.timeout, given.requestTimeout());
         putIfGiven(values, path.maxInFlight, given.maxInFlight());
         putIfGiven(values, PATH_PRIORITY, given.priority());
-        path.start(List.of(path.timeout, path.maxInFlight, PATH_PRIORITY.forEntry(index)), values);
+        path.change(values);
         return path;
     }
 
@@ -88,9 +90,9 @@ final class RuleSettings {
         }
     }
 
-    private void start(List<Setting<?>> settings, Map<String, Object> values) {
-        change(values);
-        extensions.addTunable(new Tunable(settings, () -> own.values, this::change));
+    Tunable asTunable() {
+        return new Tunable(priority == null ? List.of(timeout, maxInFlight) : List.of(timeout, maxInFlight, priority),
+                () -> own.values, this::change);
     }
 
     private synchronized void change(Map<String, Object> values) {
