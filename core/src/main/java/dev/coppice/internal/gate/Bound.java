@@ -46,6 +46,11 @@ public interface Bound {
         };
     }
 
+    /** Returns the start of a refusal's message, such as "Limit 'stock' is full (16 running, 200 waiting)". */
+    default String describe(String situation) {
+        return title() + " " + situation + " (" + inUse() + " running, " + waiting() + " waiting)";
+    }
+
     /** Demand over capacity: above 1, work is waiting. */
     default double load() {
         return (double) (inUse() + waiting()) / Math.max(1, capacity());

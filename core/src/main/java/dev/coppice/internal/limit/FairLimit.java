@@ -231,8 +231,7 @@ public final class FairLimit implements Limit {
 
     private OverloadedException refusal(
             ThreadState thread, Waiter.Refusal why, String situation, String setting, String remedy) {
-        String state = gate.title() + " " + situation + " (" + inUse() + " running, " + waiting() + " waiting)";
-        return Refusals.explain(why.thrownAs, name, state, thread.path(), property(setting), remedy);
+        return Refusals.explain(why.thrownAs, name, gate.describe(situation), thread.path(), property(setting), remedy);
     }
 
     private String property(String setting) {

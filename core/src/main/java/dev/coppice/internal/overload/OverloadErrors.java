@@ -29,9 +29,8 @@ public final class OverloadErrors {
     }
 
     private static OverloadedException explain(PermitGate gate, String situation, String whom) {
-        String state = gate.title() + " " + situation + " (" + gate.inUse() + " running, " + gate.waiting()
-                + " waiting)";
         String property = gate.adapts() ? "coppice.limits." + gate.name() + ".adaptive" : PROPERTY;
-        return Refusals.explain(OverloadedException.Reason.SHED, gate.name(), state, whom, property, gate.remedy());
+        return Refusals.explain(
+                OverloadedException.Reason.SHED, gate.name(), gate.describe(situation), whom, property, gate.remedy());
     }
 }
