@@ -46,7 +46,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>${java.home}/bin/java</executable>
+              <executable>java</executable> <!-- The toolchain's, whichever JDK runs Maven. -->
               <arguments>
                 <argument>src/build/ListWatchdogClasses.java</argument>
                 <argument>${project.build.outputDirectory}</argument>
