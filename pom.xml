@@ -123,6 +123,8 @@
             </goals>
             <configuration>
               <version>[25,26)</version>
+              <!-- Even if Maven runs on 25, or the exec plugin would take whichever java is on the PATH. -->
+              <useJdk>Never</useJdk>
             </configuration>
           </execution>
         </executions>
