@@ -186,14 +186,15 @@ public final class PermitGate extends Permits implements Bound {
             if (waiter.state() != Waiter.State.WAITING) {
                 return false;
             }
+            long now = clock.now();
             if (why != null) {
-                refuse(waiter, why, clock.now());
+                refuse(waiter, why, now);
                 return true;
             }
             if (dequeue(waiter)) {
-                stats.recordWithdrawn(clock.now() - waiter.since);
+                stats.recordWithdrawn(now - waiter.since);
             }
-            waiter.withdraw();
+            waiter.withdraw(now);
             lock.wakeLater(waiter);
             return true;
         } finally {
@@ -208,7 +209,7 @@ public final class PermitGate extends Permits implements Bound {
         if (why == Waiter.Refusal.TOO_LATE && waiter.request.requester() instanceof Requester root) {
             policy.onTooLate(root);
         }
-        waiter.refuse(why);
+        waiter.refuse(why, now);
         lock.wakeLater(waiter);
         stats.recordRefusal(waiter.request.priority(), why.countedAs, now);
     }

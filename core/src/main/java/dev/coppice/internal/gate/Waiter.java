@@ -84,10 +84,9 @@ public abstract class Waiter {
         return request.requester() instanceof Requester root ? root.time() : null;
     }
 
-    private void endWait() {
+    private void endWait(long now) {
         if (joined != null) {
-            long now = joined.clock.now();
-            waited = now - since;
+            waited = Math.max(0, now - since);
             if (part != null) {
                 part.end(now);
             }
@@ -120,19 +119,19 @@ public abstract class Waiter {
     }
 
     final void grant(GatePermit granted) {
-        endWait();
+        endWait(granted.grantedAt);
         permit = granted;
         state = State.GRANTED;
     }
 
-    final void refuse(Refusal why) {
-        endWait();
+    final void refuse(Refusal why, long now) {
+        endWait(now);
         refusal = why;
         state = State.REFUSED;
     }
 
-    final void withdraw() {
-        endWait();
+    final void withdraw(long now) {
+        endWait(now);
         state = State.WITHDRAWN;
     }
 
