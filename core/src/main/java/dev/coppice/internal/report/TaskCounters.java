@@ -4,7 +4,7 @@ import dev.coppice.OverloadedException;
 import dev.coppice.Task;
 import dev.coppice.internal.thread.Work;
 import dev.coppice.snapshot.TaskCounts;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -14,9 +14,11 @@ import java.util.concurrent.atomic.LongAdder;
 public final class TaskCounters {
 
     private static final String PROPERTY = "coppice.tasks.max-live";
+    /** The one element of {@link #admitted} that is used. The others keep its cache line to itself. */
+    private static final int MIDDLE = 16;
 
     private volatile int maxLive;
-    private final AtomicLong admitted = new AtomicLong();
+    private final AtomicLongArray admitted = new AtomicLongArray(2 * MIDDLE);
     private final LongAdder succeeded = new LongAdder();
     private final LongAdder failed = new LongAdder();
     private final LongAdder cancelled = new LongAdder();
@@ -39,7 +41,7 @@ public final class TaskCounters {
         int most = maxLive;
         int bound = root ? Math.max(1, most - Math.ceilDiv(most, 10)) : most;
         while (true) {
-            long seen = admitted.get();
+            long seen = admitted();
             long ended = endedAtLeast;
             if (seen - ended >= bound) {
                 ended = ended();
@@ -52,7 +54,7 @@ public final class TaskCounters {
                 throw Refusals.explain(OverloadedException.Reason.FULL, "tasks", situation, task.path(), PROPERTY,
                         "Raise " + PROPERTY + ".");
             }
-            if (admitted.compareAndSet(seen, seen + 1)) {
+            if (admitted.compareAndSet(MIDDLE, seen, seen + 1)) {
                 return;
             }
         }
@@ -77,11 +79,11 @@ public final class TaskCounters {
 
     public long live() {
         long ended = ended();
-        return admitted.get() - ended;
+        return admitted() - ended;
     }
 
     public long admitted() {
-        return admitted.get();
+        return admitted.get(MIDDLE);
     }
 
     public int maxLive() {

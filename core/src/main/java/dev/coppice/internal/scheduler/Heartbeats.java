@@ -2,44 +2,42 @@ package dev.coppice.internal.scheduler;
 
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lets virtual threads tell the watchdog which of the JDK's carriers still switch threads, so that it need not pause
- * the JVM to find that out. Unless the watchdog is listening, a heartbeat is one read.
+ * the JVM to find that out. A carrier has to run two, because one thread can open scope after scope without ever
+ * yielding. Unless the watchdog is still waiting for a carrier, a heartbeat only reads.
  */
 public final class Heartbeats {
-    private static final long SEVERAL = -1;
+    private static final Long NO_THREAD = -1L;
 
-    /** By carrier's name, the id of the one thread that was heard from, or {@link #SEVERAL}. */
-    private volatile @Nullable Map<String, Long> heard;
+    /** The carriers that have yet to run a second thread, by name, each with the id of its first. */
+    private volatile @Nullable Map<String, Long> awaited;
 
     /** Called by a thread that starts a root or a task. Only its description, which ends in it, names its carrier. */
     public void beat() {
         Thread self = Thread.currentThread();
-        if (heard instanceof Map<String, Long> carriers && self.isVirtual()) {
+        if (awaited instanceof Map<String, Long> carriers && !carriers.isEmpty() && self.isVirtual()) {
             String description = self.toString();
-            carriers.merge(description.substring(description.lastIndexOf('@') + 1), self.threadId(),
-                    (earlier, now) -> earlier.equals(now) ? earlier : Long.valueOf(SEVERAL));
+            Long id = self.threadId();
+            carriers.computeIfPresent(description.substring(description.lastIndexOf('@') + 1),
+                    (_, first) -> first.equals(NO_THREAD) || first.equals(id) ? id : null);
         }
     }
 
-    public void listen() {
-        heard = new ConcurrentHashMap<>();
+    public void listen(Set<Thread> carriers) {
+        awaited = carriers.stream().map(Thread::getName).distinct()
+                .collect(Collectors.toConcurrentMap(name -> name, _ -> NO_THREAD));
     }
 
-    /**
-     * Stops listening, and returns the names of the carriers that have run more than one thread; or null if it did not
-     * listen. One thread can open scope after scope without ever yielding.
-     */
+    /** Stops listening. Returns the names of the carriers that did not switch threads, or null if it was not on. */
     public @Nullable Set<String> stop() {
-        if (!(heard instanceof Map<String, Long> carriers)) {
+        if (!(awaited instanceof Map<String, Long> carriers)) {
             return null;
         }
-        heard = null;
-        return carriers.entrySet().stream().filter(carrier -> carrier.getValue() == SEVERAL).map(Map.Entry::getKey)
-                .collect(Collectors.toSet());
+        awaited = null;
+        return Set.copyOf(carriers.keySet());
     }
 }

@@ -43,12 +43,12 @@ final class CarrierSightings {
         boolean staysBusy = !Collections.disjoint(busy, wereBusy);
         boolean resting = !following && now < restsUntil && (steals != lastSteals || stalled.containsAll(busy));
         boolean asks = staysBusy && !resting;
-        Set<String> heard = heartbeats.stop();
+        Set<String> silent = heartbeats.stop();
         if (asks && !following && steals != lastSteals && stalled.isEmpty()) {
-            if (heard == null) {
-                heartbeats.listen();
+            if (silent == null) {
+                heartbeats.listen(busy);
                 asks = false;
-            } else if (busy.stream().filter(wereBusy::contains).map(Thread::getName).allMatch(heard::contains)) {
+            } else if (busy.stream().filter(wereBusy::contains).map(Thread::getName).noneMatch(silent::contains)) {
                 restsUntil = now + REST;
                 asks = false;
             }
