@@ -4,7 +4,7 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.support.Runtimes;
-import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.redisson.Redisson;
 import org.springframework.beans.factory.ObjectProvider;
@@ -14,26 +14,24 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.util.ClassUtils;
 
 /** Makes a write to Redis an effect and a stream's record a root, and lets a cancellation interrupt a read. */
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
+@Conditional(CoppiceRedisAutoConfiguration.AnyClient.class)
 @ConditionalOnIntegration("redis")
 @ConditionalOnSingleCandidate(TaskRuntime.class)
 public final class CoppiceRedisAutoConfiguration {
 
-    private static final List<String> CLIENTS =
-            List.of("io.lettuce.core.RedisClient", "redis.clients.jedis.Jedis", "org.redisson.Redisson");
-
     @Bean
     SmartInitializingSingleton coppiceRedisReads(ObjectProvider<TaskRuntime> runtimes) {
-        return () -> {
-            if (CLIENTS.stream().anyMatch(client -> ClassUtils.isPresent(client, getClass().getClassLoader()))) {
-                Runtimes.forEach(runtimes, runtime -> runtime.addInterruptRule(new RedisReads()));
-            }
-        };
+        return () -> Runtimes.forEach(runtimes, runtime -> runtime.addInterruptRule(new RedisReads()));
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -71,6 +69,15 @@ public final class CoppiceRedisAutoConfiguration {
                     return bean;
                 }
             };
+        }
+    }
+
+    static final class AnyClient implements Condition {
+        @Override
+        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            return Stream.of("io.lettuce.core.RedisClient", "redis.clients.jedis.Jedis", "org.redisson.Redisson",
+                            "org.springframework.data.redis.connection.RedisConnectionFactory")
+                    .anyMatch(client -> ClassUtils.isPresent(client, context.getClassLoader()));
         }
     }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * yielding. Unless the watchdog is still waiting for a carrier, a heartbeat only reads.
  */
 public final class Heartbeats {
-    private static final Long NO_THREAD = -1L;
+    private static final long NO_THREAD = -1;
 
     /** The carriers that have yet to run a second thread, by name, each with the id of its first. */
     private volatile @Nullable Map<String, Long> awaited;
@@ -21,9 +21,14 @@ public final class Heartbeats {
         Thread self = Thread.currentThread();
         if (awaited instanceof Map<String, Long> carriers && !carriers.isEmpty() && self.isVirtual()) {
             String description = self.toString();
-            Long id = self.threadId();
-            carriers.computeIfPresent(description.substring(description.lastIndexOf('@') + 1),
-                    (_, first) -> first.equals(NO_THREAD) || first.equals(id) ? id : null);
+            hear(description.substring(description.lastIndexOf('@') + 1), self.threadId());
+        }
+    }
+
+    /** Notes that a carrier runs the thread with that id. */
+    public void hear(String carrier, long id) {
+        if (awaited instanceof Map<String, Long> carriers) {
+            carriers.computeIfPresent(carrier, (_, first) -> first == NO_THREAD || first == id ? id : null);
         }
     }
 

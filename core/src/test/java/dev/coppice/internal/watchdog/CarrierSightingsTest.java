@@ -7,9 +7,6 @@ import dev.coppice.internal.scheduler.MountedThread;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,17 +55,11 @@ class CarrierSightingsTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aCarrierIsAskedAboutUnlessItKeepsSwitchingThreads(boolean switches) throws Exception {
-        // The test's own thread stands in for a real carrier, by taking its name.
-        String name = carrier.getName();
-        try {
-            Thread.startVirtualThread(() -> carrier.setName(nameOfCarrier())).join();
-            for (int i = 0; i < 2 * LOOKS_PER_REST; i++) {
-                beatOnTheCarrier(switches ? 2 : 1);
-                look(1, one, Set.of(), 1);
-            }
-        } finally {
-            carrier.setName(name);
+    void aCarrierIsAskedAboutUnlessItKeepsSwitchingThreads(boolean switches) {
+        for (int i = 0; i < 2 * LOOKS_PER_REST; i++) {
+            heartbeats.hear(carrier.getName(), 1);
+            heartbeats.hear(carrier.getName(), switches ? 2 : 1);
+            look(1, one, Set.of(), 1);
         }
         assertThat(asked == 0).isEqualTo(switches);
     }
@@ -103,24 +94,5 @@ class CarrierSightingsTest {
     @Test
     void theJvmIsStoppedWhileItIsAsked(@TempDir Path directory) throws Exception {
         assertThat(Safepoints.takenBy(() -> MountedThread.on(one), directory)).isOne();
-    }
-
-    /** Starts threads until that many have run on the carrier. Each of those beats twice. */
-    private void beatOnTheCarrier(int threads) {
-        AtomicInteger left = new AtomicInteger(threads);
-        try (ExecutorService executor = Executors.newVirtualThreadPerTaskExecutor()) {
-            while (left.get() > 0) {
-                executor.execute(() -> {
-                    if (nameOfCarrier().equals(carrier.getName()) && left.getAndDecrement() > 0) {
-                        heartbeats.beat();
-                        heartbeats.beat();
-                    }
-                });
-            }
-        }
-    }
-
-    private static String nameOfCarrier() {
-        return Thread.currentThread().toString().split("@", -1)[1];
     }
 }
