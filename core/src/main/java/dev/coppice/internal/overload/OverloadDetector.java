@@ -39,10 +39,10 @@ final class OverloadDetector {
     private volatile long firstUse = NEVER;
     private volatile long lastShed = NEVER;
     private volatile int credit;
-    // Written without the lock, so a hold may go unheard, or be heard late.
+    // Written without the lock, so a hold may go unheard.
     /** The length of the hold that a permit is likeliest to be in: a few long ones among many brief ones count. */
-    private double typicalHold;
-    private double timeHeld;
+    private volatile double typicalHold;
+    private volatile double timeHeld;
 
     private long longSince = NEVER;
     private long grantedThen;

@@ -1,20 +1,18 @@
 package dev.coppice.internal.util;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 /** The mean of the last few dozen spans. Of two that are added at once, one may be lost. */
 public final class RecentMean {
 
     private static final int MEMORY = 32;
 
-    private final AtomicLong mean = new AtomicLong();
+    private volatile long mean;
     private int count;
 
     public void add(long nanos) {
         int samples = Math.min(count + 1, MEMORY);
         count = samples;
-        long before = nanos();
-        mean.setOpaque(before + (nanos - before) / samples);
+        long before = mean;
+        mean = before + (nanos - before) / samples;
     }
 
     /** Whether it rests on more than the first few, which are often slow. */
@@ -23,6 +21,6 @@ public final class RecentMean {
     }
 
     public long nanos() {
-        return mean.getOpaque();
+        return mean;
     }
 }
