@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -105,10 +104,13 @@ public final class Costs {
         return bytes / count;
     }
 
+    /** Waits where a cancellation may interrupt. A bare {@code LockSupport.park()} would be left alone. */
     private static void park(CountDownLatch parked) {
         parked.countDown();
-        while (!Thread.currentThread().isInterrupted()) {
-            LockSupport.park();
+        try {
+            new CountDownLatch(1).await();
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
         }
     }
 
