@@ -26,25 +26,25 @@ public final class InterruptPoller {
     public final SafeWaits safeWaits = new SafeWaits();
     private final InterruptDispatcher dispatcher;
     private final Timers timers = new WheelTimers(Thread::start);
-    private final Set<ThreadState> watched = ConcurrentHashMap.newKeySet();
+    private final Set<InterruptHandshake> watched = ConcurrentHashMap.newKeySet();
 
     public InterruptPoller(InterruptDispatcher dispatcher) {
         this.dispatcher = dispatcher;
     }
 
     /** Takes a look at once, on another thread, and keeps watching. It does not block. */
-    void lookNow(ThreadState thread) {
+    void lookNow(InterruptHandshake thread) {
         dispatcher.execute(thread::interruptIfCancelled);
     }
 
     /** Watches a thread from a moment on, unless it is being watched. It does not block. */
-    void watch(ThreadState thread) {
+    void watch(InterruptHandshake thread) {
         if (watched.add(thread)) {
             lookLater(thread, timers.now());
         }
     }
 
-    private void lookLater(ThreadState thread, long since) {
+    private void lookLater(InterruptHandshake thread, long since) {
         long now = timers.now();
         long longest = Math.max(LONGEST_PAUSE, watched.size() * PAUSE_PER_THREAD);
         timers.schedule(now + Math.clamp((now - since) / 4, SHORTEST_PAUSE, longest), () -> {
@@ -56,7 +56,7 @@ public final class InterruptPoller {
         });
     }
 
-    private void look(ThreadState thread, long since) {
+    private void look(InterruptHandshake thread, long since) {
         boolean again = false;
         try {
             if (thread.work instanceof Work work && work.isCancelled()) {
@@ -73,7 +73,7 @@ public final class InterruptPoller {
         }
     }
 
-    private void forget(ThreadState thread) {
+    private void forget(InterruptHandshake thread) {
         watched.remove(thread);
         if (thread.work instanceof Work work && work.isCancelled() && !work.isForced()) {
             watch(thread);

@@ -237,6 +237,7 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
             return null;
         }
     }
+
     @Override
     public void commit() throws SQLException {
         if (redundant) {
