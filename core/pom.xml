@@ -72,6 +72,15 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <testExcludes>
+            <!-- They use only this much of it, and the rest needs Spring. -->
+            <testExclude>%regex[dev/coppice/test/(?!Manual|CoppiceExtension|Leaks|Quiescence).*]</testExclude>
+          </testExcludes>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

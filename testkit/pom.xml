@@ -11,7 +11,7 @@
 
   <artifactId>coppice-test</artifactId>
   <name>Coppice test kit</name>
-  <description>A manual clock, and a JUnit extension that finds leaks.</description>
+  <description>JUnit extensions that cancel at every wait and find leaks, and a manual clock.</description>
 
   <dependencies>
     <dependency>
@@ -22,6 +22,21 @@
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-context</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-tx</artifactId>
       <scope>provided</scope>
     </dependency>
     <dependency>

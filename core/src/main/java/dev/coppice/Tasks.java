@@ -6,6 +6,7 @@ import dev.coppice.internal.tree.Hook;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.util.Bodies;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.Optional;
@@ -25,6 +26,7 @@ public final class Tasks {
      * @throws TaskCancelledException if the caller is cancelled
      */
     public static void checkpoint() {
+        CancelPoint.before(CancelPoint.Kind.CHECKPOINT, null);
         ThreadState.current().checkpoint();
     }
 
@@ -33,6 +35,7 @@ public final class Tasks {
      * throw, the first true starts the {@linkplain TaskRuntimeBuilder#grace grace} for cleanup.
      */
     public static boolean isCancelled() {
+        CancelPoint.before(CancelPoint.Kind.IS_CANCELLED, null);
         ThreadState thread = ThreadState.current();
         boolean cancelled = thread.isCancelled();
         if (cancelled) {
@@ -66,6 +69,7 @@ public final class Tasks {
      * @throws TaskCancelledException if the caller is cancelled
      */
     public static void yieldNow() {
+        CancelPoint.before(CancelPoint.Kind.CHECKPOINT, null);
         ThreadState.current().yieldNow();
     }
 

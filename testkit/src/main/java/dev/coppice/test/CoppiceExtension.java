@@ -11,6 +11,7 @@ import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -94,6 +95,11 @@ public final class CoppiceExtension implements ParameterResolver, AfterEachCallb
                     "This test runs in real time. Add a ManualClock parameter to it, or use withManualClock().");
         }
         return fixture.clock;
+    }
+
+    /** Returns the runtime that {@code test} has been given, if any. */
+    static Optional<TaskRuntime> runtimeOf(ExtensionContext test) {
+        return Optional.ofNullable(test.getStore(NAMESPACE).get(Fixture.class, Fixture.class)).map(Fixture::runtime);
     }
 
     private Fixture newFixture(Method test) {

@@ -7,10 +7,14 @@ import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.TreeContext;
+import dev.coppice.internal.tree.TreeWalk;
 import dev.coppice.internal.util.Mutex;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,39 +25,58 @@ final class Quiescence {
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final int PASSES = 3;
+    /** For how long to spin, before pausing between passes. */
+    private static final long SPIN_NANOS = 1_000_000;
 
     private final TreeContext context;
+    private final Predicate<Node> atRest;
     private long fingerprint;
     private @Nullable String running;
 
-    private Quiescence(TreeContext context) {
+    private Quiescence(TreeContext context, Predicate<Node> atRest) {
         this.context = context;
+        this.atRest = atRest;
     }
 
     static void await(TreeContext context) {
-        long start = System.nanoTime();
-        long previous = 0;
-        for (int still = 0; still < PASSES; ) {
-            Quiescence pass = new Quiescence(context);
-            pass.look();
-            still = pass.running != null ? 0 : pass.fingerprint == previous ? still + 1 : 1;
-            previous = pass.fingerprint;
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                throw new AssertionError("The runtime did not come to rest within " + PATIENCE.toSeconds() + " s: "
-                        + Objects.requireNonNullElse(pass.running, "a task") + " keeps running.");
-            }
-            Thread.yield();
+        if (await(context, context.roots()::list, Quiescence::isAtRest, PATIENCE) instanceof String running) {
+            throw new AssertionError("The runtime did not come to rest within " + PATIENCE.toSeconds() + " s: "
+                    + running + " keeps running.");
         }
     }
 
-    private void look() {
+    /** Waits until all nodes beneath {@code tops} are {@code atRest}, and returns null, or else what still runs. */
+    static @Nullable String await(
+            TreeContext context, Supplier<List<Node>> tops, Predicate<Node> atRest, Duration patience) {
+        long start = System.nanoTime();
+        long previous = 0;
+        for (int still = 0; still < PASSES; ) {
+            Quiescence pass = new Quiescence(context, atRest);
+            pass.look(tops.get());
+            still = pass.running != null ? 0 : pass.fingerprint == previous ? still + 1 : 1;
+            previous = pass.fingerprint;
+            long waited = System.nanoTime() - start;
+            if (waited > patience.toNanos()) {
+                return Objects.requireNonNullElse(pass.running, "a task");
+            }
+            if (pass.running != null && waited > SPIN_NANOS) {
+                LockSupport.parkNanos(SPIN_NANOS / 10);
+            } else {
+                Thread.yield();
+            }
+        }
+        return null;
+    }
+
+    private void look(List<Node> tops) {
         fingerprint = context.telemetry().tasks().admitted();
-        context.roots().walk(this::look);
+        tops.forEach(top -> TreeWalk.from(top, this::look));
         fingerprint = 31 * fingerprint + context.telemetry().tasks().live();
         if (!context.cancellations().dispatcher().isIdle()) {
             running = "the delivery of a cancellation";
         }
-        if (!context.background().isAtRest(this::isBlocked) || !Token.callbacks().isAtRest(this::isBlocked)) {
+        if (!context.background().isAtRest(Quiescence::isBlocked)
+                || !Token.callbacks().isAtRest(Quiescence::isBlocked)) {
             running = "a hook or callback";
         }
     }
@@ -61,13 +84,20 @@ final class Quiescence {
     private boolean look(Node node) {
         ThreadState thread = node.thread();
         fingerprint = 31 * fingerprint + System.identityHashCode(node) + (thread == null ? 0 : thread.turns());
-        if (node.isInnermost() && !isAtRest(node, thread)) {
+        if (node.isInnermost() && !atRest.test(node)) {
             running = node.path();
         }
         return running == null;
     }
 
-    private boolean isAtRest(Node node, @Nullable ThreadState thread) {
+    /** Returns true if it waits for a reply from outside the process. */
+    static boolean isInACall(Node node) {
+        return node.activity() instanceof Activity activity && !(activity instanceof Wait)
+                && !(activity instanceof Launcher.Seat);
+    }
+
+    static boolean isAtRest(Node node) {
+        ThreadState thread = node.thread();
         Activity activity = node.activity();
         if (thread == null) {
             return activity instanceof Launcher.Seat seat && seat.isQueued() && !node.isCancelled();
@@ -88,7 +118,7 @@ final class Quiescence {
         return thread.javaThread().isInterrupted();
     }
 
-    private boolean isBlocked(Thread thread) {
+    private static boolean isBlocked(Thread thread) {
         Thread.State state = thread.getState();
         if (state == Thread.State.RUNNABLE && !thread.isVirtual()) {
             StackTraceElement[] stack = thread.getStackTrace();

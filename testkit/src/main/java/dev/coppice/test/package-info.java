@@ -1,4 +1,4 @@
-/** A manual clock and a JUnit extension, for testing code that runs on Coppice. */
+/** JUnit extensions and a manual clock, for testing code that runs on Coppice. */
 @NullMarked
 package dev.coppice.test;
 

@@ -1,8 +1,11 @@
 package dev.coppice.autoconfigure.grpc;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.CancelCause;
 import dev.coppice.CancellationToken;
 import dev.coppice.RootScope;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import io.grpc.CallOptions;
@@ -15,6 +18,7 @@ import io.grpc.ForwardingClientCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -44,6 +48,7 @@ final class ClientCallsInTrees implements ClientInterceptor {
         if (!(Caller.current() instanceof Caller caller)) {
             return next.newCall(method, options);
         }
+        CancelPoint point = CancelPoint.before(CancelPoint.Kind.GRPC, method.getFullMethodName());
         if (!method.isIdempotent()) {
             caller.beginEffect("the gRPC call " + method.getFullMethodName());
         }
@@ -57,7 +62,7 @@ final class ClientCallsInTrees implements ClientInterceptor {
         Context previous = context.attach();
         try {
             return new Tied<>(next.newCall(method, options), method.getFullMethodName() + " at " + next.authority(),
-                    caller, leftToGrpc ? outer.getDeadline() : deadline, outer, context);
+                    caller, leftToGrpc ? outer.getDeadline() : deadline, outer, context, point);
         } finally {
             context.detach(previous);
         }
@@ -82,20 +87,22 @@ final class ClientCallsInTrees implements ClientInterceptor {
         private final Context.CancellableContext context;
         private final CancellationToken.@Nullable Registration tie;
         private final String name;
+        private final CancelPoint point;
         private volatile CancellationToken.@Nullable Registration shown;
 
         Tied(ClientCall<Q, R> call, String name, Caller caller, @Nullable Deadline ofTheTree, Context outer,
-                Context.CancellableContext context) {
+                Context.CancellableContext context, CancelPoint point) {
             super(call);
             this.ofTheTree = ofTheTree;
             this.outer = outer;
             this.context = context;
             this.name = name;
+            this.point = point;
             boolean cleanup = caller.cancellation() instanceof Cancellation cut && cut.isNoticed();
             this.tie = cleanup ? null : caller.onCancel(() -> {
                 cancelled.countDown();
                 if (!(caller.pendingCancellation() instanceof Cancellation cut) || endsWith(cut, caller, outer)) {
-                    context.cancel(null);
+                    context.cancel(new CancellationException("The caller was cancelled."));
                 }
             });
         }
@@ -123,7 +130,13 @@ final class ClientCallsInTrees implements ClientInterceptor {
                 @Override
                 public void onClose(Status status, Metadata trailers) {
                     untie(status);
-                    outer.run(() -> listener.onClose(status, trailers));
+                    // A test's worst case: the server has done it, and its response is lost.
+                    Status reported = status.isOk() && point.during() ? Status.CANCELLED.withCause(
+                            requireNonNull(requireNonNull(Caller.current()).cancellation()).asException()) : status;
+                    outer.run(() -> listener.onClose(reported, trailers));
+                    if (reported.isOk()) {
+                        point.after();
+                    }
                 }
             }, headers));
         }

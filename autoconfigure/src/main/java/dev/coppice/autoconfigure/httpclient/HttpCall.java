@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.Action;
 import dev.coppice.Body;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Leaf;
@@ -20,6 +21,7 @@ final class HttpCall implements Leaf {
     private final LongSupplier bodyChecksum;
     /** Whether it began in a shield, as cleanup does. Its response can then be read during the grace. */
     private boolean shielded;
+    private CancelPoint point = CancelPoint.NONE;
     private volatile @Nullable ClientHttpResponse response;
     private volatile boolean aborted;
 
@@ -34,6 +36,7 @@ final class HttpCall implements Leaf {
     }
 
     ClientHttpResponse execute(Caller caller) throws IOException {
+        point = CancelPoint.before(CancelPoint.Kind.HTTP, subject);
         if (!HttpMethods.isSafe(request.getMethod().name())) {
             caller.beginEffect(identity().describe());
         }
@@ -44,6 +47,9 @@ final class HttpCall implements Leaf {
                 ClientHttpResponse received = request.execute();
                 response = received;
                 Aborts.prepare(received);
+                if (point.during()) { // The worst case: the server has done it, and its response is lost.
+                    throw new InterruptedIOException("The call was aborted.");
+                }
                 return received;
             });
         } catch (IOException | RuntimeException failure) {
@@ -99,6 +105,11 @@ final class HttpCall implements Leaf {
             step.run();
             return true;
         });
+    }
+
+    /** The response has been read and closed. */
+    void noteEnded() {
+        point.after();
     }
 
     private void discard(ClientHttpResponse unwanted) {

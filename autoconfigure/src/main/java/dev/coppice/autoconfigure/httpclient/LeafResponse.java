@@ -43,5 +43,6 @@ final class LeafResponse extends ResponseWrapper {
     @Override
     public void close() {
         call.close(response::close);
+        call.noteEnded();
     }
 }

@@ -6,6 +6,7 @@ import dev.coppice.autoconfigure.jdbc.delegate.SqlFunction;
 import dev.coppice.autoconfigure.jdbc.guard.GuardedConnection;
 import dev.coppice.autoconfigure.jdbc.pool.Loan;
 import dev.coppice.autoconfigure.jdbc.pool.Pool;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -51,7 +52,11 @@ record BorrowInterceptor(Pool pool, @Nullable Object resource, BooleanSupplier i
     }
 
     private @Nullable Connection borrow(SqlFunction<DataSource, @Nullable Connection> borrow) throws SQLException {
+        CancelPoint point = CancelPoint.before(CancelPoint.Kind.CONNECTION, null);
         Caller caller = Caller.current();
+        if (point.during()) {
+            throw JdbcTimeouts.refusal("The wait for a connection was cancelled.", caller);
+        }
         Loan loan;
         try (Caller.Deferral _ = caller == null ? null : caller.deferInterrupts()) {
             loan = pool.borrow(caller, borrow);
@@ -62,10 +67,14 @@ record BorrowInterceptor(Pool pool, @Nullable Object resource, BooleanSupplier i
         Connection connection = GuardedConnection.of(loan);
         try {
             JdbcTimeouts.refuseIfJustCut(caller);
-            return connection;
         } catch (SQLException cut) {
             connection.close();
             throw cut;
         }
+        if (point != CancelPoint.NONE && GuardedConnection.behind(connection) instanceof GuardedConnection guard) {
+            point.acquired(connection, guard::isReturned);
+            point.after();
+        }
+        return connection;
     }
 }

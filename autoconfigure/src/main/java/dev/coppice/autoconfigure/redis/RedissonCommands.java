@@ -1,5 +1,7 @@
 package dev.coppice.autoconfigure.redis;
 
+import dev.coppice.Body;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -79,11 +81,18 @@ final class RedissonCommands extends CommandAsyncService {
 
     @Override
     public <V> V get(RFuture<V> reply) {
-        return RedisWaits.<V, RuntimeException>around(() -> super.get(reply));
+        return await(() -> super.get(reply));
     }
 
     @Override
     public <V> V get(CompletableFuture<V> reply) {
-        return RedisWaits.<V, RuntimeException>around(() -> super.get(reply));
+        return await(() -> super.get(reply));
+    }
+
+    private static <V> V await(Body<V, RuntimeException> reply) {
+        CancelPoint point = CancelPoint.before(CancelPoint.Kind.REDIS, null);
+        V value = RedisWaits.<V, RuntimeException>around(reply);
+        point.after();
+        return value;
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
 import dev.coppice.autoconfigure.support.Proxies;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -19,6 +20,7 @@ import org.springframework.cglib.proxy.Callback;
 import org.springframework.cglib.proxy.Enhancer;
 import org.springframework.cglib.proxy.Factory;
 import org.springframework.cglib.proxy.InvocationHandler;
+import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.objenesis.SpringObjenesis;
@@ -82,10 +84,20 @@ final class SpringDataConnections implements BeanPostProcessor {
             if (NO_COMMAND.contains(name) || ReflectionUtils.isObjectMethod(method)) {
                 return call.call();
             }
+            return command(name, call);
+        }
+
+        private static @Nullable Object command(String name, Body<@Nullable Object, Throwable> call) throws Throwable {
+            CancelPoint point = CancelPoint.before(CancelPoint.Kind.REDIS, name);
             if (!RedisReads.isRead(name) && Caller.current() instanceof Caller caller) {
                 caller.beginEffect(RedisWaits.EFFECT);
+            } else if (point.during()) {
+                throw new RedisSystemException("The command was interrupted.",
+                        requireNonNull(requireNonNull(Caller.current()).cancellation()).asException());
             }
-            return RedisWaits.<@Nullable Object, Throwable>around(call);
+            Object reply = RedisWaits.<@Nullable Object, Throwable>around(call);
+            point.after();
+            return reply;
         }
     }
 }

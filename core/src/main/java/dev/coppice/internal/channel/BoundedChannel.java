@@ -10,6 +10,7 @@ import dev.coppice.channel.Sender;
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Mutex;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.util.WaitQueue;
@@ -105,18 +106,21 @@ public final class BoundedChannel<T> implements Channel<T>, Bound {
     @Override
     public Optional<T> receive() {
         ThreadState thread = ThreadState.current();
-        thread.checkpoint();
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.RECEIVE, name);
         Receive offer = new Receive(new Choice(thread, name));
         offer.awaitAlone(Nanos.FOREVER);
+        point.after();
         return offer.result();
     }
 
     @Override
     public Received<T> receive(Duration timeout) {
         ThreadState thread = ThreadState.current();
-        thread.checkpoint();
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.RECEIVE, name);
         Receive offer = new Receive(new Choice(thread, name));
-        if (!offer.awaitAlone(Nanos.of(timeout))) {
+        boolean won = offer.awaitAlone(Nanos.of(timeout));
+        point.after();
+        if (!won) {
             return new Received.Empty<>();
         }
         return offer.result().<Received<T>>map(Received.Item::new).orElseGet(Received.Ended::new);

@@ -6,6 +6,7 @@ import dev.coppice.OverloadedException;
 import dev.coppice.channel.Sender;
 import dev.coppice.internal.report.Refusals;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,7 +33,13 @@ final class ChannelSender<T> implements Sender<T> {
 
     private boolean send(T item, long timeout) {
         ThreadState thread = ThreadState.current();
-        thread.checkpoint();
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.SEND, channel.name());
+        boolean sent = deliver(thread, item, timeout);
+        point.after();
+        return sent;
+    }
+
+    private boolean deliver(ThreadState thread, T item, long timeout) {
         Result result = offer(item);
         if (result == Result.SENT) {
             return true;

@@ -8,6 +8,7 @@ import dev.coppice.channel.Watch;
 import dev.coppice.internal.thread.Signal;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Wait;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.Optional;
@@ -76,8 +77,14 @@ public final class LatestValue<T> implements Watch<T> {
 
     private Received<Versioned<T>> await(Predicate<Versioned<T>> wanted, long timeout) {
         ThreadState thread = ThreadState.current();
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.WATCH, null);
+        Received<Versioned<T>> found = await(thread, wanted, timeout);
+        point.after();
+        return found;
+    }
+
+    private Received<Versioned<T>> await(ThreadState thread, Predicate<Versioned<T>> wanted, long timeout) {
         while (true) {
-            thread.checkpoint();
             State<T> now = state();
             if (wanted.test(now.latest)) {
                 return new Received.Item<>(now.latest);
@@ -88,6 +95,7 @@ public final class LatestValue<T> implements Watch<T> {
             if (now.replaced.await(thread, timeout, "watch", null, true) == Wait.End.TIMED_OUT) {
                 return new Received.Empty<>();
             }
+            thread.checkpoint();
         }
     }
 

@@ -11,6 +11,7 @@ import dev.coppice.internal.task.TaskNode;
 import dev.coppice.internal.thread.Signal;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Token;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -86,7 +87,7 @@ public final class Selection<R extends @Nullable Object> implements Select<R> {
             throw new IllegalStateException("A select with no branch and no timeout would wait for ever.");
         }
         ThreadState thread = ThreadState.current();
-        thread.checkpoint();
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.SELECT, null);
         Choice choice = new Choice(thread, null);
         List<Posted<R>> all = new ArrayList<>(branches.size());
         branches.forEach(branch -> all.add(branch.apply(choice)));
@@ -107,6 +108,7 @@ public final class Selection<R extends @Nullable Object> implements Select<R> {
                 }
             }
         }
+        point.after();
         for (Posted<R> branch : all) {
             if (branch.offer() == winner) {
                 return branch.handler().get();

@@ -25,6 +25,7 @@ import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.ScopeRoot;
 import dev.coppice.internal.tree.SharedWork;
 import dev.coppice.internal.tree.TreeContext;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.LimitSnapshot;
@@ -149,8 +150,10 @@ public final class FairLimit implements Limit {
 
     /** Takes a permit. A patient caller is bound by its deadline alone. */
     GatePermit acquire(ThreadState thread, boolean patient) {
-        thread.checkpoint();
-        return take(thread, PermitRequests.of(Node.on(thread), gate), patient);
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.LIMIT, name);
+        GatePermit permit = take(thread, PermitRequests.of(Node.on(thread), gate), patient);
+        point.after();
+        return permit;
     }
 
     /** Takes a place in a batch's window. That gate lives no longer than the batch, so no tree may remember it. */

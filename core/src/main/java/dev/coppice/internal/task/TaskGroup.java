@@ -6,6 +6,7 @@ import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Wait;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.ScopeNode;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.Optional;
@@ -70,7 +71,7 @@ final class TaskGroup<T extends @Nullable Object> implements TaskSet<T> {
 
     private Optional<Task<T>> next(long timeout) {
         ThreadState thread = ThreadState.current();
-        thread.checkpoint();
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.JOIN, null);
         Timers clock = scope.context().timers();
         long due = timeout == Nanos.FOREVER ? timeout : Nanos.plus(clock.now(), timeout);
         Task<T> task;
@@ -89,6 +90,7 @@ final class TaskGroup<T extends @Nullable Object> implements TaskSet<T> {
         if (task != null && size.decrementAndGet() == 0) {
             takers.forEach(Wait::run);
         }
+        point.after();
         return Optional.ofNullable(task);
     }
 

@@ -9,16 +9,14 @@ import dev.coppice.internal.thread.Activity;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.Signal;
 import dev.coppice.internal.thread.ThreadState;
-import dev.coppice.internal.thread.Wait;
-import dev.coppice.internal.tree.AllOrNothing;
 import dev.coppice.internal.tree.CancelReason;
 import dev.coppice.internal.tree.Children;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.ScopeRoot;
+import dev.coppice.internal.tree.TreeObserver;
 import dev.coppice.internal.tree.UnjoinedFailures;
 import dev.coppice.internal.util.Bodies;
-import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.Permit;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -81,7 +79,8 @@ public final class TaskNode<T extends @Nullable Object> extends Node
         if (spec.observed) {
             this.observed = true;
         }
-        this.body = spec.decorated ? wrappers.decorate(body, this) : body;
+        Callable<T> work = TreeObserver.current() instanceof TreeObserver test ? test.<T>spawning(this, body) : body;
+        this.body = spec.decorated ? wrappers.decorate(work, this) : work;
         this.spawnersContext = service ? null : spec.factory.captureContext();
         HeldResource inherited = spec.scope == null ? null : spec.scope.holdsFor(spawner);
         this.holds = spec.held == null ? inherited : spec.held.within(inherited);
@@ -341,7 +340,7 @@ public final class TaskNode<T extends @Nullable Object> extends Node
     @Override
     @SuppressWarnings("NullAway") // The result is null only if T admits that.
     public T join() {
-        Throwable thrown = awaitOutcome();
+        Throwable thrown = TaskJoin.await(this);
         if (thrown != null) {
             if (!optional && parent != null) {
                 ThreadState.current().notice(); // The failure has cancelled the scope, and so most likely the joiner.
@@ -354,32 +353,11 @@ public final class TaskNode<T extends @Nullable Object> extends Node
     @Override
     @SuppressWarnings("NullAway") // As above.
     public T joinOr(T fallback) {
-        Throwable thrown = awaitOutcome();
+        Throwable thrown = TaskJoin.await(this);
         if (thrown instanceof Error error) {
             throw error;
         }
         return thrown == null ? result : fallback;
-    }
-
-    /** Returns what a joiner should be told, and throws the joiner's own cancellation. */
-    private @Nullable Throwable awaitOutcome() {
-        ThreadState joiner = ThreadState.current();
-        joiner.spend();
-        boolean ended = isDone()
-                || (seat == null && context.scheduler().awaitBriefly(this::isDone, phase == NEW, joiner::giveWay));
-        if (!ended && done.await(joiner, Nanos.FOREVER, "child", name(), parent == null) != Wait.End.READY
-                && failure == null) {
-            throw joiner.cancellation();
-        }
-        CancelReason reason = cancelReason();
-        if (reason == null) {
-            if (effects().isAllOrNothing() || effects().isOfAJob()) {
-                AllOrNothing.throwIfJustCut(joiner);
-            }
-            return null;
-        }
-        observed = true;
-        return failure != null ? failure : TaskOutcome.forJoiner(this, reason, joiner);
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.ScopeRoot;
 import dev.coppice.internal.tree.TreeContext;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.Permit;
 import java.time.Duration;
@@ -111,6 +112,9 @@ public final class TaskSpec implements TaskBuilder {
 
     public <T extends @Nullable Object> TaskNode<T> spawnOn(Launcher launcher, Callable<T> body) {
         ThreadState spawner = ThreadState.current();
+        if (scope != null) {
+            CancelPoint.before(CancelPoint.Kind.SPAWN, name);
+        }
         TaskNode<T> task;
         try {
             task = new TaskNode<>(this, requireNonNull(body, "body"), spawner);

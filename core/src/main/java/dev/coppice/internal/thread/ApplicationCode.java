@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Tells the application's classes from its libraries'. They are those that are in no jar of their own, and those that
  * share the main class's domain, such as {@code com.example}, as an application's other modules do.
  */
-final class ApplicationCode {
+public final class ApplicationCode {
 
     /** The first two parts of a name, or three where two are a public suffix or are shared by many projects. */
     private static final Pattern DOMAIN = Pattern.compile(
@@ -26,7 +26,8 @@ final class ApplicationCode {
             .map(main -> domainOf(main.getClassName())).orElse(COPPICE));
     private final Map<String, Boolean> known = new ConcurrentHashMap<>();
 
-    static String domainOf(String className) {
+    /** Returns the start of the name that a class shares with the rest of its application. */
+    public static String domainOf(String className) {
         Matcher domain = DOMAIN.matcher(className);
         return domain.lookingAt() ? domain.group() : className;
     }

@@ -1,6 +1,7 @@
 package dev.coppice.internal.thread;
 
 import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.util.CancelPoint;
 import org.jspecify.annotations.Nullable;
 
 /** A wait for nothing but time. */
@@ -13,10 +14,11 @@ public final class Sleep extends Wait {
     /** Sleeps on {@code clock}, or on the clock of the caller's tree. */
     public static void sleep(long nanos, @Nullable Timers clock) {
         ThreadState thread = ThreadState.current();
-        thread.checkpoint();
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.SLEEP, null);
         if (nanos > 0 && new Sleep(thread).await(nanos, clock) == End.CANCELLED) {
             throw thread.cancellation();
         }
+        point.after();
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancelCause;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Causes;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
@@ -216,6 +217,16 @@ public final class ThreadState extends InterruptHandshake implements Thread.Unca
         if (isCancelled()) {
             throw cancellation();
         }
+    }
+
+    /** A {@link #checkpoint} that starts a wait. Tell the result when the wait has succeeded. */
+    public CancelPoint beginWait(CancelPoint.Kind kind, @Nullable String subject) {
+        CancelPoint point = CancelPoint.before(kind, subject);
+        checkpoint();
+        if (point.during()) {
+            throw cancellation();
+        }
+        return point;
     }
 
     /** Spends from the cooperative budget, and yields if it is used up. */

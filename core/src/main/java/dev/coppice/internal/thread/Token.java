@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Action;
 import dev.coppice.CancellationToken;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -98,11 +99,12 @@ public final class Token implements CancellationToken {
 
     private boolean await(long timeout) {
         ThreadState thread = ThreadState.current();
-        thread.checkpoint();
+        CancelPoint point = thread.beginWait(CancelPoint.Kind.TOKEN, null);
         Wait.End end = signal.await(thread, timeout, "token", null, true);
         if (end == Wait.End.CANCELLED) {
             throw thread.cancellation();
         }
+        point.after();
         return end == Wait.End.READY;
     }
 

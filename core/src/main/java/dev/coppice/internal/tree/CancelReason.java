@@ -1,7 +1,5 @@
 package dev.coppice.internal.tree;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.TaskCancelledException;
@@ -100,8 +98,8 @@ public final class CancelReason {
 
     /** Returns what the node whose timeout this is throws. */
     public DeadlineExceededException asTimeout() {
-        long timeout = requireNonNull(origin.deadline).timeout;
-        String message = origin.path() + " ran past its timeout of " + Nanos.format(timeout) + "."
+        String message = origin.path() + " ran past its timeout"
+                + (origin.ownDeadline() instanceof Deadline own ? " of " + Nanos.format(own.timeout) : "") + "."
                 + (unfinished.isEmpty() ? "" : " Unfinished: " + String.join("; ", unfinished) + ".");
         DeadlineExceededException thrown = new DeadlineExceededException(message, unfinished);
         if (origin.rootScope() == null) {

@@ -138,7 +138,7 @@ final class Deadline implements Runnable {
     }
 
     /** Returns false if it is an all-or-nothing root's, and that cannot be cut at this moment. */
-    private boolean expire() {
+    boolean expire() {
         if (isMoot()) {
             return true;
         }

@@ -121,7 +121,9 @@ public final class NodeCaller implements Caller {
     @Override
     public <T extends @Nullable Object, X extends Throwable> T call(Leaf leaf, Body<T, X> body) throws X {
         ThreadState thread = ownThread();
-        return LeafCall.<T, X>run(requireNonNull(Node.on(thread)), thread, leaf, body);
+        return LeafCall.<T, X>run(requireNonNull(Node.on(thread)), thread, leaf,
+                TreeObserver.current() instanceof TreeObserver observer
+                        ? () -> observer.<T, X>runLeaf(leaf, body) : body);
     }
 
     @Override

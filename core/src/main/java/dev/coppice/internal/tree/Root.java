@@ -120,8 +120,13 @@ public sealed class Root implements Requester permits ScopeRoot {
         ticket = next;
     }
 
-    private boolean isRequest() {
+    public final boolean isRequest() {
         return RootScope.REQUEST.equals(kind) || RootScope.RPC.equals(kind);
+    }
+
+    /** Returns true if a handler has answered a failure of it. */
+    public final boolean isAnswered() {
+        return answered != null;
     }
 
     /** Returns true if it is a request, all or nothing, or a job that one of those has started. */

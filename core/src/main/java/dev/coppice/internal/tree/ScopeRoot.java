@@ -135,7 +135,9 @@ public final class ScopeRoot extends Root implements RootScope {
             scope.cancel(CancelReason.of(CancelCause.REQUESTED, scope));
         }
         long allowed = Math.min(timeout, clientTimeout);
-        return scope.<T, X>execute(allowed == Nanos.FOREVER ? allowed : Math.max(0, allowed - queuedFor), body);
+        return scope.<T, X>execute(allowed == Nanos.FOREVER ? allowed : Math.max(0, allowed - queuedFor),
+                TreeObserver.current() instanceof TreeObserver observer
+                        ? entered -> observer.<T, X>runRoot(entered, () -> body.apply(entered)) : body);
     }
 
     @Override

@@ -83,7 +83,8 @@ public final class SharedWork {
         return type.equals(SCOPE) && method.equals("execute");
     }
 
-    private static boolean isShared(String type, String method) {
+    /** Returns true if what runs beneath that method is such work. */
+    public static boolean isShared(String type, String method) {
         return method.equals("<clinit>") || FRAMES.getOrDefault(type, Set.of()).contains(method);
     }
 }

@@ -8,6 +8,7 @@ import dev.coppice.autoconfigure.jdbc.delegate.SqlConsumer;
 import dev.coppice.autoconfigure.jdbc.delegate.SqlFunction;
 import dev.coppice.autoconfigure.jdbc.dialect.Dialect;
 import dev.coppice.autoconfigure.jdbc.pool.Loan;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.sql.CallableStatement;
@@ -83,6 +84,10 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
     public void noteReturned() {
         returned = true;
         loan.end();
+    }
+
+    public boolean isReturned() {
+        return returned;
     }
 
     @Override
@@ -244,6 +249,7 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
             delegate.commit();
             return;
         }
+        CancelPoint point = CancelPoint.before(CancelPoint.Kind.COMMIT, null);
         Caller caller = Caller.current();
         try (Caller.Deferral _ = caller == null ? null : caller.deferInterrupts()) {
             transaction.reportIfOutsideItsShield(caller);
@@ -253,6 +259,7 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
             commitUncut(Connection::commit);
             transaction.end(true);
         }
+        point.after();
     }
 
     @Override

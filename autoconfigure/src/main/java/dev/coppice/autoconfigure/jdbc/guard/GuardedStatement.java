@@ -8,6 +8,7 @@ import dev.coppice.autoconfigure.jdbc.delegate.SqlFunction;
 import dev.coppice.autoconfigure.jdbc.dialect.Dialect;
 import dev.coppice.autoconfigure.jdbc.dialect.SqlTraits;
 import dev.coppice.autoconfigure.jdbc.dialect.SqlTraits.Trait;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.sql.Connection;
@@ -89,6 +90,7 @@ public sealed class GuardedStatement implements DelegatingStatement permits Guar
 
     private <S extends Statement, T> T execute(CallKind kind, SqlTraits traits, S target, SqlFunction<S, T> call)
             throws SQLException {
+        CancelPoint point = CancelPoint.before(CancelPoint.Kind.SQL, sql);
         Caller caller = Caller.current();
         valuesUsed = true;
         buffered = false;
@@ -105,7 +107,11 @@ public sealed class GuardedStatement implements DelegatingStatement permits Guar
         Dialect dialect = connection.dialect();
         boolean cut = false;
         try {
+            if (point.during()) {
+                throw cutByATest(caller);
+            }
             T result = watch(caller, kind, true, ranUnder, target, call);
+            point.after();
             buffered = dialect.buffersResults() && hasNoFetchSize();
             return result;
         } catch (SQLException failure) {
@@ -120,6 +126,15 @@ public sealed class GuardedStatement implements DelegatingStatement permits Guar
                 connection.noteSessionChanged();
             }
         }
+    }
+
+    /** A real cancel would race with the statement, so a test gets the outcome in which the cancel wins. */
+    private SQLException cutByATest(@Nullable Caller caller) {
+        connection.noteCancelledStatement();
+        if (JdbcTimeouts.cancellationOf(caller) instanceof Cancellation cut) {
+            cut.noteCut(identity());
+        }
+        return JdbcTimeouts.refusal("The statement was cancelled.", caller);
     }
 
     private boolean hasNoFetchSize() {

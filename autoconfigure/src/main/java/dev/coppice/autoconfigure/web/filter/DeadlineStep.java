@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.autoconfigure.web.response.ProblemResponses;
 import dev.coppice.autoconfigure.web.response.ResponseDeadline;
 import dev.coppice.autoconfigure.web.response.TimedResponse;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Extensions;
 import jakarta.servlet.ServletException;
@@ -35,6 +36,7 @@ record DeadlineStep(Extensions timers, ProblemResponses problems) implements Ste
             if (!deadline.outlives(failure)) {
                 throw failure;
             }
+            CancelPoint.noteHandled();
             problems.noteCutAfterAnswering(requireNonNull(Caller.current()).path());
         }
     }
