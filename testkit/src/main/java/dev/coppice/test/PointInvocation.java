@@ -52,6 +52,8 @@ final class PointInvocation extends Invocation
             }
         } else if (context.getExecutionException().isEmpty()) {
             Assumptions.assumeFalse(cut.point.shared(), "This point is in shared work, which did not run this time.");
+            Assumptions.assumeFalse(ended.log.tasks.cancelledByTheCode().contains(cut.point.place().task()),
+                    "The code cancelled this point's task before it got there, as a timeout of its own does.");
             throw new AssertionError(Report.unstable(List.of("This run never came to its point, " + cut.point)));
         }
     }

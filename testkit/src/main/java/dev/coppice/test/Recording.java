@@ -45,10 +45,12 @@ record Recording(
                 log.tasks.cancelledByTheCode(), nanos);
     }
 
-    /** Says how often each of two runs came to a place, wherever that differs. */
+    /**
+     * Says how often each of two runs came to a place, wherever that differs. A task that timed out in one is left out.
+     */
     List<String> differencesFrom(Recording second) {
-        Map<Point, Long> ours = visits();
-        Map<Point, Long> theirs = second.visits();
+        Map<Point, Long> ours = visitsOutside(second.cancelledTasks);
+        Map<Point, Long> theirs = second.visitsOutside(cancelledTasks);
         return Stream.concat(ours.keySet().stream(), theirs.keySet().stream())
                 .filter(point -> !Objects.equals(ours.get(point), theirs.get(point)))
                 .map(point -> point.place() + ": " + ours.getOrDefault(point, 0L) + " time(s) in the first run, and "
@@ -56,8 +58,8 @@ record Recording(
                 .distinct().toList();
     }
 
-    private Map<Point, Long> visits() {
-        return counts(points.stream().filter(point -> !point.shared())
+    private Map<Point, Long> visitsOutside(Set<String> tasks) {
+        return counts(points.stream().filter(point -> !point.shared() && !tasks.contains(point.place().task()))
                 .map(point -> new Point(point.place(), 1, point.phase(), false)));
     }
 

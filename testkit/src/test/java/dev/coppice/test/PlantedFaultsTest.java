@@ -20,6 +20,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -233,10 +234,10 @@ class PlantedFaultsTest {
         }
 
         @CancelEverywhere
-        void childLeftInASleep(CancelRun run, TaskRuntime runtime) {
+        void childLeftInASleep(CancelRun run, TaskRuntime runtime, TestInfo test) {
             run.attempt(() -> runtime.scope("job", scope -> scope.spawn("child", () -> {
                 lock.lock();
-                Thread.sleep(300);
+                Thread.sleep(test.getDisplayName().contains("during a join") ? Long.MAX_VALUE : 0);
                 lock.unlock();
             }).join()));
             assertThat(lock.isLocked()).isFalse();

@@ -16,6 +16,8 @@ import dev.coppice.TaskBuilder;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.jdbc.guard.GuardedResultSet;
+import dev.coppice.test.CancelEverywhere;
+import dev.coppice.test.CancelRun;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -179,6 +181,19 @@ abstract class ServerContract {
 
             eventually(() -> !isLocked());
         }, FOR_EVER, "spring.datasource.connection-fetch=" + fetch);
+    }
+
+    @CancelEverywhere
+    void transactionIsWholeOrAbsentWhereverItIsCancelled(CancelRun run) throws IOException {
+        withPool(() -> {
+            boolean finished = run.attempt(() -> new TransactionTemplate(new JdbcTransactionManager(source))
+                    .executeWithoutResult(_ -> {
+                        jdbc.update("insert into notes values (1)");
+                        jdbc.batchUpdate("insert into notes values (?)", List.of(new Object[] {2}, new Object[] {3}));
+                    }));
+
+            assertThat(server.queryForObject("select count(*) from notes", int.class)).isEqualTo(finished ? 3 : 0);
+        });
     }
 
     @Test

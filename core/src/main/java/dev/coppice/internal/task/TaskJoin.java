@@ -30,7 +30,9 @@ final class TaskJoin {
             return null;
         }
         task.observe();
-        return task.failure() instanceof Throwable failure ? failure : TaskOutcome.forJoiner(task, reason, joiner);
+        Throwable told = task.failure() instanceof Throwable own ? own : TaskOutcome.forJoiner(task, reason, joiner);
+        point.after();
+        return told;
     }
 
     /** Returns false if the joiner is cancelled first. */
