@@ -4,22 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Action;
 import dev.coppice.DeadlineExceededException;
-import dev.coppice.channel.ChannelClosedException;
 import dev.coppice.internal.tree.CancelReason;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.util.Bodies;
-import dev.coppice.internal.util.Causes;
-import java.io.InterruptedIOException;
-import java.net.SocketException;
-import java.nio.channels.ClosedChannelException;
-import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link CancelRun}: runs each body as a scope, and looks at what it has left behind. */
@@ -31,10 +22,6 @@ final class Attempts implements CancelRun {
     private static final String IN_A_TRANSACTION = "The test's own @Transactional hides commits: the code joins that "
             + "transaction, so nothing that it writes is committed or rolled back. Remove it, and reset the data in "
             + "@BeforeEach.";
-    /** What a cancellation, its interrupt or a hook comes out as. A cancelled task may also close its channel. */
-    private static final List<Class<? extends Exception>> REPORTS = List.of(
-            CancellationException.class, InterruptedException.class, InterruptedIOException.class,
-            ClosedChannelException.class, SocketException.class, ChannelClosedException.class);
 
     final WaitLog log;
     private final Supplier<Fixtures.Found> runtime;
@@ -63,38 +50,32 @@ final class Attempts implements CancelRun {
         }
         log.start(!inTransaction);
         long start = System.nanoTime();
+        boolean finished = false;
         try {
-            return this.<X>runAsScope(found, body);
+            finished = this.<X>runAsScope(found, body);
+            return finished;
         } finally {
             nanos.addAndGet(System.nanoTime() - start);
-            check.afterAttempt(before);
+            check.afterAttempt(before, finished && log.cutRoot() == null);
             running.set(false);
         }
     }
 
     private <X extends Throwable> boolean runAsScope(Fixtures.Found found, Action<X> body) throws X {
-        AtomicReference<@Nullable Throwable> ofTheBody = new AtomicReference<>();
         boolean cutBefore = log.cutRoot() != null;
         try {
-            return found.engine().<Boolean, X>scope(NAME, scope -> {
-                try {
-                    log.tasks.<X>runAttempt((Node) scope, found.isUnderTest(), body);
-                    return true;
-                } catch (Throwable thrown) {
-                    ofTheBody.set(thrown);
-                    throw thrown;
-                }
-            });
+            found.engine().<X>runScope(NAME, scope -> log.tasks.<X>runAttempt((Node) scope, found.isUnderTest(), body));
+            return true;
         } catch (Exception outcome) {
             Node root = cutBefore ? null : log.cutRoot();
-            if (root != null && root.root().isRequest()) {
-                return false; // Each client has its own exception for a 504.
+            if (root != null && root.root().isRequest() && Failures.isOfAClient(outcome)) {
+                return false;
             }
             if (root == null || !isTimeoutOf(root, outcome)) {
                 throw outcome;
             }
-            if (ofTheBody.get() instanceof Throwable thrown && !isTheCancellation(thrown)) {
-                throw Bodies.<RuntimeException>rethrow(thrown);
+            if (Failures.suppressedBy(outcome).orElse(null) instanceof Throwable other) {
+                throw Bodies.<RuntimeException>rethrow(other);
             }
             return false;
         }
@@ -104,13 +85,6 @@ final class Attempts implements CancelRun {
     private static boolean isTimeoutOf(Node root, Exception outcome) {
         return outcome instanceof DeadlineExceededException && root.cancelReason() instanceof CancelReason reason
                 && reason.isTimeoutOf(root) && Objects.equals(reason.asTimeout().getMessage(), outcome.getMessage());
-    }
-
-    private boolean isTheCancellation(Throwable thrown) {
-        return Causes.of(thrown).stream()
-                .flatMap(cause -> Stream.concat(Stream.of(cause), Stream.of(cause.getSuppressed())))
-                .anyMatch(each -> log.tasks.cameOutOfALeaf(each)
-                        || REPORTS.stream().anyMatch(type -> type.isInstance(each)));
     }
 
     /** Returns how long the bodies took. */

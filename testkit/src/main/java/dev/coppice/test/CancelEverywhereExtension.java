@@ -39,7 +39,8 @@ final class CancelEverywhereExtension implements TestTemplateInvocationContextPr
                 () -> Stream.of(first),
                 () -> first.hasFailed() ? Stream.empty() : Stream.of(second),
                 () -> first.hasFailed() || second.hasFailed() ? Stream.empty()
-                        : points(context, settings, fixtures, second.recording()))
+                        : points(context, settings, fixtures,
+                                second.recording() != null ? second.recording() : first.recording()))
                 .<TestTemplateInvocationContext>flatMap(Supplier::get).onClose(fixtures::close);
     }
 
@@ -48,6 +49,9 @@ final class CancelEverywhereExtension implements TestTemplateInvocationContextPr
             ExtensionContext context, CancelEverywhere settings, Fixtures fixtures, @Nullable Recording recorded) {
         RecordingFile file = new RecordingFile(context);
         Recording plan = recorded == null ? file.read() : file.write(recorded.sample(settings));
+        if (plan.sampling() instanceof String how) {
+            Log.info(context.getRequiredTestMethod().getName() + " is " + how + ".");
+        }
         int last = FIRST + plan.points().size() - 1;
         return context.getConfigurationParameter(POINT).filter(text -> !text.isBlank())
                 .map(text -> IntStream.of(numberOf(text, last)))

@@ -45,17 +45,15 @@ final class Cut {
     }
 
     /** Cancels if this is the point, or the first chance since. Returns true if the caller has to stop. */
-    boolean consider(WaitLog log, ObservedWait wait, Point.Phase phase) {
+    boolean consider(WaitLog log, ObservedWait wait, Point.Phase phase, int occurrence) {
         ObservedTask task = wait.task;
-        boolean here = phase == point.phase() && wait.occurrence == point.occurrence()
-                && wait.place.equals(point.place());
+        boolean here = phase == point.phase() && occurrence == point.occurrence() && wait.place.equals(point.place());
         if (!here && !task.overdue) {
             return false;
         }
         Node top = requireNonNull(task.root);
-        CallSites.Stack stack = log.stack();
         if (here) {
-            reached = new Reached(top, wait.subject, stack.application());
+            reached = new Reached(top, wait.subject, log.stack().application());
         }
         task.overdue = true;
         if (top.effects().isAllOrNothing()
@@ -75,8 +73,7 @@ final class Cut {
             root = null;
             return false;
         }
-        task.noteStack(stack);
-        return wait.node.mustStop();
+        return requireNonNull(Node.current()).mustStop();
     }
 
     /** A task in a call may be waiting for this one, as for a row's lock, which cannot be seen. So there is a limit. */
@@ -89,8 +86,8 @@ final class Cut {
     }
 
     private boolean isAsFarAsItGets(WaitLog log, Node node, boolean intoSleeps) {
-        if (log.tasks.of(node) instanceof ObservedTask task && task.node != task.root
-                && plan.cancelledTasks().contains(task.name())) {
+        ObservedTask task = log.tasks.of(node);
+        if (task != null && task.node != task.root && !task.worker && plan.cancelledTasks().contains(task.name())) {
             return true;
         }
         if (!(node.thread() instanceof ThreadState state)) {
@@ -100,7 +97,9 @@ final class Cut {
         if (thread == Thread.currentThread() || thread.getState() == Thread.State.BLOCKED) {
             return true;
         }
-        return !(node.activity() instanceof Sleep) && !Quiescence.isInACall(node) && Quiescence.isAtRest(node)
+        boolean inACall = Quiescence.isInACall(node) || (task != null && task.lastWait instanceof ObservedWait last
+                && last.place.kind() == CancelPoint.Kind.REDIS && !last.hasSucceeded());
+        return !(node.activity() instanceof Sleep) && !inACall && Quiescence.isAtRest(node)
                 && (intoSleeps || node.activity() != null || !sleeps(thread));
     }
 

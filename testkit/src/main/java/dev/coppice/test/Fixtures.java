@@ -16,6 +16,7 @@ final class Fixtures implements AutoCloseable {
     private static final boolean SPRING_TEST =
             isPresent("org.springframework.test.context.junit.jupiter.SpringExtension");
 
+    final HangGuard hangs = new HangGuard();
     private final CallSites callSites;
     /** For a test that shows no runtime. Scopes of any other nest in its trees. Guarded by this. */
     private @Nullable TaskRuntime own;

@@ -22,6 +22,8 @@ final class LeakCheck {
 
     /** For what is under way, or has been cancelled, to end. */
     private static final Duration TO_END = Duration.ofSeconds(2);
+    /** For what only waits, as a job may for a moment, or other work does with a permit. */
+    private static final Duration TO_WAKE = Duration.ofMillis(500);
     private static final Duration TO_ANSWER = Duration.ofSeconds(30);
 
     private final Engine engine;
@@ -40,8 +42,12 @@ final class LeakCheck {
                 .filter(gate -> gate.kind() == Bound.Kind.LIMIT || gate.kind() == Bound.Kind.ADMISSION);
     }
 
-    /** It comes before the test's own assertions, which would wait for an open transaction's locks. */
-    void afterAttempt(@Nullable SpringTransactions before) {
+    /**
+     * It comes before the test's own assertions, which would wait for an open transaction's locks.
+     *
+     * @param undisturbed whether the body ran as usual, and so may have handed the test a result to close
+     */
+    void afterAttempt(@Nullable SpringTransactions before, boolean undisturbed) {
         if (Thread.interrupted()) {
             log.add(Leftover.interruptFlag());
         }
@@ -51,12 +57,13 @@ final class LeakCheck {
         if (before != null && before.unbindLeftOpen()) {
             log.add(Leftover.transaction());
         }
-        if (log.tasks.stillRunning().stream().noneMatch(task -> task.root != null)) {
+        if (!undisturbed && log.tasks.stillRunning().stream().noneMatch(task -> task.root != null)) {
             closeConnections();
         }
     }
 
     void afterTest() {
+        awaitUntil(() -> log.tasks.stillRunning().isEmpty(), TO_WAKE);
         Quiescence.await(engine.context(), () -> log.tasks.stillRunning().stream().map(task -> task.node).toList(),
                 node -> !node.isCancelled() && !Quiescence.isInACall(node) && Quiescence.isAtRest(node), TO_END);
         List<ObservedTask> left = log.tasks.stillRunning();
@@ -65,9 +72,8 @@ final class LeakCheck {
             awaitUntil(() -> log.tasks.stillRunning().isEmpty(), TO_END);
         }
         closeConnections();
-        // Other work in the application may hold one for a moment.
-        awaitUntil(() -> gates().noneMatch(gate -> surplus(gate) > 0), TO_END.dividedBy(4));
-        gates().filter(gate -> surplus(gate) > 0).forEach(gate -> log.add(Leftover.permits(surplus(gate), gate)));
+        gates().filter(gate -> !awaitUntil(() -> surplus(gate) <= 0, TO_WAKE))
+                .forEach(gate -> log.add(Leftover.permits(surplus(gate), gate)));
     }
 
     private int surplus(Bound gate) {
@@ -91,10 +97,15 @@ final class LeakCheck {
         }
     }
 
-    private static void awaitUntil(BooleanSupplier condition, Duration patience) {
+    /** Returns false if it runs out of patience. */
+    private static boolean awaitUntil(BooleanSupplier condition, Duration patience) {
         long start = System.nanoTime();
-        while (!condition.getAsBoolean() && System.nanoTime() - start < patience.toNanos()) {
+        while (!condition.getAsBoolean()) {
+            if (System.nanoTime() - start > patience.toNanos()) {
+                return false;
+            }
             LockSupport.parkNanos(100_000);
         }
+        return true;
     }
 }

@@ -30,13 +30,16 @@ final class ObservedTask {
     /** A request gets it at its first wait, when its route is known. */
     private volatile @Nullable String name;
     volatile @Nullable ObservedWait lastWait;
+    /** Whether it takes items from a channel. */
+    volatile boolean worker;
     /** What its thread was in when it began. */
     private @Nullable Activity outside;
     /** Whether its request's deadline has passed, and could not cut it yet. */
     boolean overdue;
     /** Whether the code has asked for its cancellation, and so may end as it likes. */
     boolean handled;
-    private int stackWhenTold;
+    /** The line whose wait may have thrown the cancellation. */
+    private @Nullable StackTraceElement toldAt;
     private int usualWaitsSince;
     private boolean reported;
 
@@ -64,6 +67,7 @@ final class ObservedTask {
 
     /** Workers take a channel's items in any order. So from now on it counts as one task with its siblings. */
     void joinWorkers() {
+        worker = true;
         name = spawner + Log.printable(node.name()).replaceAll("\\d+", "*");
     }
 
@@ -75,7 +79,7 @@ final class ObservedTask {
     <T extends @Nullable Object, X extends Throwable> T run(Body<T, X> body) throws X {
         outside = ThreadState.current().activity();
         T result = body.call();
-        if (wasTold(node) && !isExcused()) {
+        if (wasTold(node) && !isExcused() && !hasRetried()) {
             report("returned normally");
         }
         return result;
@@ -89,12 +93,12 @@ final class ObservedTask {
         boolean asks = place.kind() == CancelPoint.Kind.IS_CANCELLED;
         if (stack == null || !wasTold(innermost)) {
             handled = asks;
-            noteStack(stack);
+            toldAt = place.site();
             return;
         }
         handled |= asks;
         if (plan.stacks().contains(stack.hash()) && !isExcused()) {
-            if (stack.hash() != stackWhenTold) { // A retry of the same call fails at once, and does no harm.
+            if (!place.site().equals(toldAt)) { // A retry ends with the grace period.
                 report("went on to " + place.anywhere());
             }
             if (++usualWaitsSince > LOOP && place.kind() != CancelPoint.Kind.SPAWN) {
@@ -102,11 +106,6 @@ final class ObservedTask {
                 throw new AssertionError("A loop swallows its cancellation, and was stopped after " + LOOP + " waits.");
             }
         }
-    }
-
-    /** The wait with this stack may be the one that throws the cancellation. */
-    void noteStack(CallSites.@Nullable Stack stack) {
-        stackWhenTold = stack == null ? 0 : stack.hash();
     }
 
     private boolean wasTold(Node innermost) {
@@ -118,6 +117,12 @@ final class ObservedTask {
     private boolean isExcused() {
         return handled || requireNonNull(root).root().isAnswered()
                 || (Thread.currentThread().isInterrupted() && ThreadState.current().askCleanup(Cleanup::explainsFlag));
+    }
+
+    /** Returns true if a retry has succeeded during the grace period, so that all of the work is done after all. */
+    private boolean hasRetried() {
+        return log.waits().stream().anyMatch(wait -> wait.task == this && wait.endedAfterTheCut() && wait.hasSucceeded()
+                && wait.place.site().equals(toldAt)) && requireNonNull(log.cut).plan.missingFrom(log).isEmpty();
     }
 
     private void report(String then) {

@@ -27,7 +27,6 @@ final class ObservedTasks extends TreeObserver {
     private final WaitLog log;
     private final CallSites sites;
     private final Map<Node, ObservedTask> all = new ConcurrentHashMap<>();
-    private final Set<Throwable> outOfLeaves = ConcurrentHashMap.newKeySet();
     /** The attempt that is running, which takes a request that arrives meanwhile for one that it has sent. */
     private volatile @Nullable Running sender;
 
@@ -94,21 +93,9 @@ final class ObservedTasks extends TreeObserver {
         }
         CancelPoint point = log.begin(task, node, CancelPoint.Kind.LEAF, leaf.kind());
         point.during();
-        try {
-            T result = body.call();
-            point.after();
-            return result;
-        } catch (Throwable thrown) {
-            if (node.isCancelled()) {
-                outOfLeaves.add(thrown);
-            }
-            throw thrown;
-        }
-    }
-
-    /** Returns true if a leaf of the application's own threw that when it was cancelled. */
-    boolean cameOutOfALeaf(Throwable thrown) {
-        return outOfLeaves.contains(thrown);
+        T result = body.call();
+        point.after();
+        return result;
     }
 
     List<Node> requests() {

@@ -2,7 +2,7 @@ package dev.coppice.test;
 
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.util.CancelPoint;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -14,13 +14,15 @@ final class ObservedWait extends CancelPoint {
     final ObservedTask task;
     final Node node;
     final Place place;
-    final int occurrence;
     final @Nullable String subject;
     /** Taken only in a recording, and after the cut. */
     final CallSites.@Nullable Stack stack;
     private final WaitLog log;
     private final Thread thread = Thread.currentThread();
-    private final Set<Point.Phase> reached = ConcurrentHashMap.newKeySet();
+    /** Such a join cannot be cancelled. Asking the task whether it is done would depend on timing. */
+    private final boolean joinsAnEndedTask;
+    /** The occurrence of each phase. They are counted apart, since workers do not fail in the same order each time. */
+    private final Map<Point.Phase, Integer> reached = new ConcurrentHashMap<>(4);
     private volatile boolean servedHere;
     private volatile boolean endedAfterTheCut;
 
@@ -30,23 +32,26 @@ final class ObservedWait extends CancelPoint {
         this.task = task;
         this.node = node;
         this.place = place;
-        this.occurrence = log.count(place);
+        this.joinsAnEndedTask = place.kind() == Kind.JOIN && subject != null
+                && task.lastWait instanceof ObservedWait last && last.picksAnEndedTask();
         this.subject = subject;
         this.stack = stack;
     }
 
     /** Returns true if the caller has been cancelled here, and has to stop. */
     boolean reach(Point.Phase phase) {
-        if (Thread.currentThread() != thread || !reached.add(phase)) {
+        if (Thread.currentThread() != thread || reached.containsKey(phase)) {
             return false;
         }
+        int occurrence = log.count(Map.entry(place, phase));
+        reached.put(phase, occurrence);
         endedAfterTheCut = log.cutRoot() != null;
-        return log.cut instanceof Cut cut && cut.consider(log, this, phase);
+        return log.cut instanceof Cut cut && cut.consider(log, this, phase, occurrence);
     }
 
     @Override
     public boolean during() {
-        return reach(Point.Phase.DURING);
+        return !joinsAnEndedTask && reach(Point.Phase.DURING);
     }
 
     @Override
@@ -66,9 +71,15 @@ final class ObservedWait extends CancelPoint {
         }
     }
 
-    /** Returns true if the next run can be expected to come here too. */
+    /** Returns true for a select, or the {@code next} of a task set. */
+    private boolean picksAnEndedTask() {
+        return place.kind() == Kind.SELECT || (place.kind() == Kind.JOIN && subject == null);
+    }
+
+    /** Returns true if the next run can be expected to come here too. A worker is usually stopped when it is idle. */
     boolean isRepeatable() {
-        return !servedHere && !ObservedTasks.isCutShort(node);
+        return !servedHere && (!ObservedTasks.isCutShort(node)
+                || (task.worker && (hasSucceeded() || place.kind() == Kind.CHECKPOINT)));
     }
 
     boolean isShared() {
@@ -77,7 +88,7 @@ final class ObservedWait extends CancelPoint {
 
     /** A send to a broker reports only its start. */
     boolean hasSucceeded() {
-        return reached.contains(Point.Phase.AFTER) || place.kind() == Kind.BROKER;
+        return reached.containsKey(Point.Phase.AFTER) || place.kind() == Kind.BROKER;
     }
 
     boolean endedAfterTheCut() {
@@ -85,6 +96,6 @@ final class ObservedWait extends CancelPoint {
     }
 
     Stream<Point> points() {
-        return reached.stream().sorted().map(phase -> new Point(place, occurrence, phase, isShared()));
+        return reached.entrySet().stream().map(phase -> new Point(place, phase.getValue(), phase.getKey(), isShared()));
     }
 }

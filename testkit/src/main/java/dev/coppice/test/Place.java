@@ -2,9 +2,13 @@ package dev.coppice.test;
 
 import dev.coppice.internal.util.CancelPoint;
 import java.io.Serializable;
+import java.util.Comparator;
 
 /** Where one task waits: a sort of wait, at a line of the application. */
 record Place(String task, CancelPoint.Kind kind, StackTraceElement site) implements Serializable {
+
+    static final Comparator<Place> BY_LINE = Comparator.<Place, String>comparing(place -> place.site.getClassName())
+            .thenComparingInt(place -> place.site.getLineNumber()).thenComparing(Place::kind);
 
     static String shorten(StackTraceElement site) {
         return site.getFileName() + ":" + site.getLineNumber();

@@ -1,16 +1,27 @@
 package dev.coppice.test;
 
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Method;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.extension.ConditionEvaluationResult;
+import org.junit.jupiter.api.extension.ExecutionCondition;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.LifecycleMethodExecutionExceptionHandler;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
 import org.junit.jupiter.api.extension.TestExecutionExceptionHandler;
+import org.junit.jupiter.api.extension.TestWatcher;
 import org.opentest4j.TestAbortedException;
 
 /** A run that is cancelled at one point. It adds what happened there to any failure of the test. */
-final class PointInvocation extends Invocation
-        implements TestExecutionExceptionHandler, LifecycleMethodExecutionExceptionHandler {
+final class PointInvocation extends AbstractInvocation
+        implements ExecutionCondition, InvocationInterceptor, TestExecutionExceptionHandler,
+                LifecycleMethodExecutionExceptionHandler, TestWatcher {
 
+    private final HangGuard hangs;
     private final Cut cut;
     private final int number;
 
@@ -20,6 +31,7 @@ final class PointInvocation extends Invocation
 
     private PointInvocation(Fixtures fixtures, Cut cut, int number) {
         super(fixtures, cut);
+        this.hangs = fixtures.hangs;
         this.cut = cut;
         this.number = number;
     }
@@ -27,6 +39,23 @@ final class PointInvocation extends Invocation
     @Override
     public String getDisplayName(int index) {
         return "[" + number + "] " + cut.point + (cut.plan.sampling() instanceof String how ? " (" + how + ")" : "");
+    }
+
+    @Override
+    public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
+        return hangs.reasonToSkip().map(ConditionEvaluationResult::disabled)
+                .orElseGet(() -> ConditionEvaluationResult.enabled(null));
+    }
+
+    @Override
+    public void interceptTestTemplateMethod(Invocation<@Nullable Void> test,
+            ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
+        hangs.run(cut.plan.nanos(), attempts(context).log, test::proceed);
+    }
+
+    @Override
+    public void testFailed(ExtensionContext context, @Nullable Throwable failure) {
+        hangs.noteFailure(requireNonNull(failure));
     }
 
     @Override
@@ -46,6 +75,9 @@ final class PointInvocation extends Invocation
     @Override
     void judge(ExtensionContext context, Attempts ended) {
         List<Leftover> left = ended.log.takeLeftovers();
+        if (hangs.reasonToSkip().isPresent()) {
+            return;
+        }
         if (cut.reached() != null) {
             if (!left.isEmpty()) {
                 throw new AssertionError(Report.cancelled(cut, ended.log, left, null, command(context)));

@@ -35,10 +35,16 @@ record Recording(
 
     static Recording of(WaitLog log, long nanos) {
         List<ObservedWait> waits = log.waits().stream().filter(ObservedWait::isRepeatable).toList();
-        List<Point> points = groups(waits.stream(), wait -> wait.place).entrySet().stream()
-                .sorted(Comparator.comparing(group -> group.getKey().task()))
-                .flatMap(group -> group.getValue().stream().sorted(Comparator.comparingInt(wait -> wait.occurrence)))
-                .flatMap(ObservedWait::points).toList();
+        Set<String> workers = waits.stream().filter(wait -> wait.task.worker).map(wait -> wait.place.task())
+                .collect(Collectors.toSet());
+        // A task's places come in the order of its first visits. Among workers, that differs from run to run.
+        Comparator<Place> order = Comparator.comparing(Place::task)
+                .thenComparing((one, other) -> workers.contains(one.task()) ? Place.BY_LINE.compare(one, other) : 0);
+        List<Point> points = groups(waits.stream().flatMap(ObservedWait::points), Point::place).entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(order))
+                .flatMap(group -> group.getValue().stream()
+                        .sorted(Comparator.comparingInt(Point::occurrence).thenComparing(Point::phase)))
+                .toList();
         return new Recording(points, null,
                 counts(waits.stream().filter(ObservedWait::hasSucceeded).map(wait -> wait.place.anywhere())),
                 log.waits().stream().map(wait -> requireNonNull(wait.stack).hash()).collect(Collectors.toSet()),
@@ -56,6 +62,14 @@ record Recording(
                 .map(point -> point.place() + ": " + ours.getOrDefault(point, 0L) + " time(s) in the first run, and "
                         + theirs.getOrDefault(point, 0L) + " in the second")
                 .distinct().toList();
+    }
+
+    /** Returns how many fewer waits have succeeded in another run, at each place where that is so. */
+    Map<Place, Long> missingFrom(WaitLog other) {
+        Map<Place, Long> missing = new LinkedHashMap<>(completed);
+        other.waits().stream().filter(ObservedWait::hasSucceeded).forEach(
+                wait -> missing.computeIfPresent(wait.place.anywhere(), (_, count) -> count == 1 ? null : count - 1));
+        return missing;
     }
 
     private Map<Point, Long> visitsOutside(Set<String> tasks) {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** A run that is not cancelled. The second shows that the points are the same each time. */
-final class RecordingInvocation extends Invocation {
+final class RecordingInvocation extends AbstractInvocation {
 
     private static final String NO_POINT = """
             The test has no point at which to cancel it, so it would prove nothing.

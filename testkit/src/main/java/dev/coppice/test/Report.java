@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -40,7 +39,8 @@ final class Report {
         return new Report("The test's points differ from run to run, so it cannot be cancelled at each of them.")
                 .list("Differences", differences.stream())
                 .list("To fix it", Stream.of(
-                        "Start each run from the same state: reset data, and fill caches, before the attempt.",
+                        "Start each run from the same state. Reset data before the attempt, and call code that does "
+                        + "more on its first use, such as fetching a token, once beforehand.",
                         "Keep the time, random values and the order of other threads from deciding what the code does, "
                         + "or what its tasks are named.",
                         "If you ran this point alone after changing the code, run the whole method again."))
@@ -61,7 +61,8 @@ final class Report {
                 .list("Left behind", left.stream().map(Leftover::what))
                 .list("Done by then", steps(done.stream().filter(wait -> !wait.endedAfterTheCut())))
                 .list("Done afterwards", steps(done.stream().filter(ObservedWait::endedAfterTheCut)))
-                .list("Not done", missing(cut.plan, done))
+                .list("Not done", cut.plan.missingFrom(log).entrySet().stream()
+                        .map(step -> step.getKey() + times(step.getValue())))
                 .list("To fix it", left.isEmpty() ? advice(cut.point, done, reached.top())
                         : left.stream().map(Leftover::fix))
                 .list("Note", Stream.concat(log.warnings().stream(), Optional.ofNullable(cut.plan.sampling()).stream()))
@@ -76,13 +77,6 @@ final class Report {
     private static Stream<String> steps(Stream<ObservedWait> waits) {
         return Recording.counts(waits.map(wait -> wait.place.anywhere() + subject(wait.subject))).entrySet().stream()
                 .map(step -> step.getKey() + times(step.getValue()));
-    }
-
-    private static Stream<String> missing(Recording plan, List<ObservedWait> done) {
-        Map<Place, Long> counts = Recording.counts(done.stream().map(wait -> wait.place.anywhere()));
-        return plan.completed().entrySet().stream()
-                .map(usual -> Map.entry(usual.getKey(), usual.getValue() - counts.getOrDefault(usual.getKey(), 0L)))
-                .filter(step -> step.getValue() > 0).map(step -> step.getKey() + times(step.getValue()));
     }
 
     /** Guesses from what had been done why the test's own assertion has failed. */

@@ -44,6 +44,8 @@ class PlantedFaultsTest {
             taskNeverEnds          | [1] not cancelled        | the task 'forgotten', started at PlantedFaultsTest.java:
             childNeverStarts       | [3] before a spawn       | in a finally block
             childLeftInASleep      | [5] during a join        | in a finally block
+            cleanupFailsInATask    | [7] before a checkpoint in 'attempt > child' | IllegalMonitorStateException
+            droppedByAWorker       | [6] after a receive from a channel in 'attempt > worker' | An item has left
             cleanupFails           | [3] before a checkpoint  | IllegalMonitorStateException
             """)
     void faultIsCaught(String method, String firstToFail, String words) {
@@ -62,6 +64,12 @@ class PlantedFaultsTest {
 
         assertThat(runs.messages()).isEmpty();
         assertThat(runs.names()).hasSizeGreaterThan(2);
+    }
+
+    @Test
+    void permitThatAFailedPointHasLeakedHangsNoLaterOne() {
+        Runs.of(Planted.class, "permitOfASingleton").results().testEvents()
+                .assertStatistics(runs -> runs.succeeded(2).failed(1).aborted(1).skipped(1));
     }
 
     @Test
@@ -101,6 +109,8 @@ class PlantedFaultsTest {
     }
 
     static class Planted extends Fixture {
+
+        private static final Semaphore SINGLETON = new Semaphore(1);
 
         @CancelEverywhere
         void lockOutsideItsTry(CancelRun run) {
@@ -245,14 +255,51 @@ class PlantedFaultsTest {
 
         @CancelEverywhere
         void cleanupFails(CancelRun run) {
+            run.attempt(this::unlockWhatWasNeverLocked);
+        }
+
+        @CancelEverywhere
+        void cleanupFailsInATask(CancelRun run, TaskRuntime runtime) {
+            run.attempt(() -> runtime.scope("job",
+                    scope -> scope.spawn("child", this::unlockWhatWasNeverLocked).join()));
+        }
+
+        private void unlockWhatWasNeverLocked() {
+            try {
+                Tasks.checkpoint();
+                lock.lock();
+            } finally {
+                lock.unlock();
+            }
+        }
+
+        @CancelEverywhere
+        void droppedByAWorker(CancelRun run, TaskRuntime runtime) throws InterruptedException {
+            Channel<String> orders = oneOrder(runtime);
+            CountDownLatch done = new CountDownLatch(1);
+            run.attempt(() -> runtime.scope("shop", scope -> {
+                Task<?> worker = scope.spawn("worker", () -> {
+                    while (true) {
+                        String order = orders.receive().orElseThrow();
+                        Tasks.checkpoint();
+                        handled.add(order);
+                        done.countDown();
+                    }
+                });
+                done.await();
+                return worker.cancel();
+            }));
+            assertThat(orders.size() + handled.size()).isEqualTo(1);
+        }
+
+        @CancelEverywhere
+        void permitOfASingleton(CancelRun run) throws InterruptedException {
             run.attempt(() -> {
-                try {
-                    Tasks.checkpoint();
-                    lock.lock();
-                } finally {
-                    lock.unlock();
-                }
+                SINGLETON.acquire();
+                Tasks.sleep(ofMillis(1));
+                SINGLETON.release();
             });
+            assertThat(SINGLETON.availablePermits()).isOne();
         }
     }
 

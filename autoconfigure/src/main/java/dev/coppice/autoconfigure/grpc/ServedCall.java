@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
+import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import io.grpc.ForwardingServerCall;
@@ -150,6 +151,9 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
     public synchronized void close(Status status, Metadata trailers) {
         if (!closedByShutdown && !(closed && cancelCause() != null)) { // Work after the answer may be cancelled.
             closed = true;
+            if (!status.isOk()) {
+                CancelPoint.noteHandled();
+            }
             super.close(Statuses.correct(status, cancelCause(), thrown, this::mayBeHalfDone), trailers);
         }
     }

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchException;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.post;
@@ -9,6 +10,7 @@ import dev.coppice.test.CancelEverywhere;
 import dev.coppice.test.CancelRun;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.DataSource;
@@ -20,6 +22,8 @@ import org.junit.platform.engine.reporting.ReportEntry;
 import org.junit.platform.testkit.engine.EngineTestKit;
 import org.junit.platform.testkit.engine.Events;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.core.retry.RetryPolicy;
+import org.springframework.core.retry.RetryTemplate;
 import org.springframework.test.annotation.DirtiesContext;
 import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -49,6 +53,13 @@ class SpringApplicationTest extends BankFixture {
     }
 
     @CancelEverywhere
+    void retryIsNoSwallowedCancellation(CancelRun run) {
+        RetryTemplate retries = new RetryTemplate(RetryPolicy.builder().delay(Duration.ZERO).build());
+
+        run.attempt(() -> assertThat(retries.invoke(bank::total)).isEqualTo(200));
+    }
+
+    @CancelEverywhere
     void shieldedChargeIsRecorded(CancelRun run) {
         run.attempt(bank::payInAShield);
 
@@ -60,6 +71,7 @@ class SpringApplicationTest extends BankFixture {
             twoWrites        | 2 | Put writes that belong together in one transaction.
             twoWrites        | 2 | SQL at Bank.java:
             unrecordedCharge | 3 | Put it and its record in one Tasks.shield
+            skipsAnItem      | 4 | a swallowed cancellation
             leaksAConnection | 1 | a connection, borrowed at SpringApplicationTest.java:
             leavesItOpen     | 2 | an open transaction, which is still bound to the thread
             leavesItOpen     | 2 | a connection with an open transaction
@@ -120,6 +132,11 @@ class SpringApplicationTest extends BankFixture {
         void unrecordedCharge(CancelRun run) {
             run.attempt(bank::pay);
             assertThat(bank.unrecordedCharges()).isZero();
+        }
+
+        @CancelEverywhere
+        void skipsAnItem(CancelRun run) {
+            run.attempt(() -> List.of(1, 2).forEach(item -> catchException(() -> bank.ask("select " + item))));
         }
 
         @CancelEverywhere

@@ -31,7 +31,7 @@ public class CancelPoint {
         return current == null ? NONE : current.before(kind, subject);
     }
 
-    /** An integration has caught the caller's cancellation on purpose. */
+    /** The caller has answered its client, so a cancellation that it has caught is not swallowed. */
     public static void noteHandled() {
         if (observer instanceof Observer current) {
             current.noteHandled();

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 import org.junit.jupiter.api.extension.TestTemplateInvocationContext;
 
 /** What JUnit sees of one run: a test of its own, which passes a {@link CancelRun} to its methods. */
-abstract sealed class Invocation implements TestTemplateInvocationContext, ParameterResolver, AfterEachCallback
+abstract sealed class AbstractInvocation implements TestTemplateInvocationContext, ParameterResolver, AfterEachCallback
         permits RecordingInvocation, PointInvocation {
 
     private final Fixtures fixtures;
@@ -18,7 +18,7 @@ abstract sealed class Invocation implements TestTemplateInvocationContext, Param
     /** Dropped when it ends, since it refers to each of its tasks. */
     private volatile @Nullable Attempts attempts;
 
-    Invocation(Fixtures fixtures, @Nullable Cut cut) {
+    AbstractInvocation(Fixtures fixtures, @Nullable Cut cut) {
         this.fixtures = fixtures;
         this.cut = cut;
     }
