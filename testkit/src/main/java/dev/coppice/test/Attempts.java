@@ -56,7 +56,7 @@ final class Attempts implements CancelRun {
             return finished;
         } finally {
             nanos.addAndGet(System.nanoTime() - start);
-            check.afterAttempt(before, finished && log.cutRoot() == null);
+            check.afterAttempt(before, finished);
             running.set(false);
         }
     }

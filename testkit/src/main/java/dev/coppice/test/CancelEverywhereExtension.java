@@ -14,8 +14,11 @@ import org.junit.platform.commons.support.AnnotationSupport;
 /** Supplies the runs of a {@link CancelEverywhere} test. JUnit asks for each only when the one before has ended. */
 final class CancelEverywhereExtension implements TestTemplateInvocationContextProvider {
 
-    /** The configuration parameter that selects one point, by the number in its name. */
-    static final String POINT = "coppice.test.point";
+    /**
+     * The configuration parameter that selects one point, by the number in its name. It is not under {@code coppice.},
+     * where an application refuses to start with a system property that it does not know.
+     */
+    static final String POINT = "coppice-test.point";
     /** The number of the first point, which follows the two recordings. */
     private static final int FIRST = 3;
 

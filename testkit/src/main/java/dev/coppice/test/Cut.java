@@ -52,8 +52,10 @@ final class Cut {
             return false;
         }
         Node top = requireNonNull(task.root);
+        List<StackTraceElement> stack = log.stack().application();
+        task.toldFrom = stack;
         if (here) {
-            reached = new Reached(top, wait.subject, log.stack().application());
+            reached = new Reached(top, wait.subject, stack);
         }
         task.overdue = true;
         if (top.effects().isAllOrNothing()
@@ -62,8 +64,10 @@ final class Cut {
         }
         ThreadState thread = ThreadState.current();
         Activity outer = thread.announce(new Waiting(wait.place.kind().name().toLowerCase(Locale.ROOT)));
+        boolean cleaningUp;
         try {
             awaitOthers(log, top, wait, phase);
+            cleaningUp = wait.node.isCancelled(); // A timeout does nothing to a task that the code has cancelled.
             root = top;
             task.overdue = !TreeObserver.timeOut(top);
         } finally {
@@ -73,7 +77,7 @@ final class Cut {
             root = null;
             return false;
         }
-        return requireNonNull(Node.current()).mustStop();
+        return !cleaningUp && Node.current() instanceof Node node && node.mustStop();
     }
 
     /** A task in a call may be waiting for this one, as for a row's lock, which cannot be seen. So there is a limit. */

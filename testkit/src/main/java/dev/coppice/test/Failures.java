@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.nio.channels.ClosedChannelException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 
@@ -30,10 +32,15 @@ final class Failures {
 
     /** A cancelled scope suppresses what its body and its tasks throw. Returns the first of those that is a failure. */
     static Optional<Throwable> suppressedBy(Throwable cancellation) {
+        return suppressedBy(cancellation, new HashSet<>());
+    }
+
+    private static Optional<Throwable> suppressedBy(Throwable cancellation, Set<Throwable> seen) {
         return Causes.of(cancellation).stream()
                 .filter(cause -> cause instanceof TaskCancelledException || cause instanceof DeadlineExceededException)
+                .filter(seen::add)
                 .flatMap(cause -> Stream.of(cause.getSuppressed()))
-                .flatMap(other -> (isACancellation(other) ? suppressedBy(other) : Optional.of(other)).stream())
+                .flatMap(other -> (isACancellation(other) ? suppressedBy(other, seen) : Optional.of(other)).stream())
                 .findFirst();
     }
 

@@ -45,9 +45,9 @@ final class LeakCheck {
     /**
      * It comes before the test's own assertions, which would wait for an open transaction's locks.
      *
-     * @param undisturbed whether the body ran as usual, and so may have handed the test a result to close
+     * @param finished whether the body ran to its end, and so may have handed the test a result to close
      */
-    void afterAttempt(@Nullable SpringTransactions before, boolean undisturbed) {
+    void afterAttempt(@Nullable SpringTransactions before, boolean finished) {
         if (Thread.interrupted()) {
             log.add(Leftover.interruptFlag());
         }
@@ -57,8 +57,8 @@ final class LeakCheck {
         if (before != null && before.unbindLeftOpen()) {
             log.add(Leftover.transaction());
         }
-        if (!undisturbed && log.tasks.stillRunning().stream().noneMatch(task -> task.root != null)) {
-            closeConnections();
+        if (log.tasks.stillRunning().stream().noneMatch(task -> task.root != null)) {
+            closeConnections(finished);
         }
     }
 
@@ -71,7 +71,7 @@ final class LeakCheck {
         if (left.stream().filter(task -> ((Task<?>) task.node).cancel()).count() > 0) {
             awaitUntil(() -> log.tasks.stillRunning().isEmpty(), TO_END);
         }
-        closeConnections();
+        closeConnections(false);
         gates().filter(gate -> !awaitUntil(() -> surplus(gate) <= 0, TO_WAKE))
                 .forEach(gate -> log.add(Leftover.permits(surplus(gate), gate)));
     }
@@ -80,19 +80,28 @@ final class LeakCheck {
         return gate.inUse() - permitsBefore.getOrDefault(gate, 0);
     }
 
-    private void closeConnections() {
+    private void closeConnections(boolean onlyInTransactions) {
         for (WaitLog.Loan loan : log.takeLoans()) {
             if (!loan.isReleased().getAsBoolean() && loan.resource() instanceof Connection connection) {
-                boolean inTransaction = false;
-                try (connection) {
-                    inTransaction = !connection.getAutoCommit();
-                    if (inTransaction) {
-                        connection.rollback();
-                    }
-                } catch (SQLException lost) {
-                    continue; // The pool has evicted it.
+                try {
+                    close(loan, connection, onlyInTransactions);
+                } catch (SQLException _) {
+                    // The pool has evicted it.
                 }
-                log.add(Leftover.connection(loan.place(), inTransaction));
+            }
+        }
+    }
+
+    private void close(WaitLog.Loan loan, Connection connection, boolean onlyInATransaction) throws SQLException {
+        boolean inTransaction = !connection.getAutoCommit();
+        if (onlyInATransaction && !inTransaction) {
+            log.add(loan);
+            return;
+        }
+        log.add(Leftover.connection(loan.place(), inTransaction));
+        try (connection) {
+            if (inTransaction) {
+                connection.rollback();
             }
         }
     }

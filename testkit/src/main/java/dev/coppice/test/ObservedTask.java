@@ -11,6 +11,7 @@ import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Log;
 import dev.coppice.spi.Caller;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's part of a run: an attempt's body, a request, or a task. Only that thread changes it. */
@@ -40,6 +41,8 @@ final class ObservedTask {
     boolean handled;
     /** The line whose wait may have thrown the cancellation. */
     private @Nullable StackTraceElement toldAt;
+    /** The application's frames at that wait, unless it began before the cut, in a task that was not cut there. */
+    @Nullable List<StackTraceElement> toldFrom;
     private int usualWaitsSince;
     private boolean reported;
 
@@ -94,11 +97,13 @@ final class ObservedTask {
         if (stack == null || !wasTold(innermost)) {
             handled = asks;
             toldAt = place.site();
+            toldFrom = stack == null ? null : stack.application();
             return;
         }
         handled |= asks;
         if (plan.stacks().contains(stack.hash()) && !isExcused()) {
-            if (!place.site().equals(toldAt)) { // A retry ends with the grace period.
+            boolean retry = toldFrom == null ? place.site().equals(toldAt) : stack.application().equals(toldFrom);
+            if (!retry) { // That ends with the grace period.
                 report("went on to " + place.anywhere());
             }
             if (++usualWaitsSince > LOOP && place.kind() != CancelPoint.Kind.SPAWN) {
@@ -119,10 +124,12 @@ final class ObservedTask {
                 || (Thread.currentThread().isInterrupted() && ThreadState.current().askCleanup(Cleanup::explainsFlag));
     }
 
-    /** Returns true if a retry has succeeded during the grace period, so that all of the work is done after all. */
+    /** Returns true if a retry has succeeded during the grace period, so that all of its work is done after all. */
     private boolean hasRetried() {
         return log.waits().stream().anyMatch(wait -> wait.task == this && wait.endedAfterTheCut() && wait.hasSucceeded()
-                && wait.place.site().equals(toldAt)) && requireNonNull(log.cut).plan.missingFrom(log).isEmpty();
+                && wait.place.site().equals(toldAt))
+                && requireNonNull(log.cut).plan.missingFrom(log).keySet().stream()
+                        .noneMatch(place -> place.task().equals(name()));
     }
 
     private void report(String then) {

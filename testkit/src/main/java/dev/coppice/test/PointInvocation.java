@@ -50,7 +50,7 @@ final class PointInvocation extends AbstractInvocation
     @Override
     public void interceptTestTemplateMethod(Invocation<@Nullable Void> test,
             ReflectiveInvocationContext<Method> method, ExtensionContext context) throws Throwable {
-        hangs.run(cut.plan.nanos(), attempts(context).log, test::proceed);
+        hangs.run(cut, attempts(context).log, test::proceed);
     }
 
     @Override

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param points in an order that does not depend on how tasks interleave
  * @param sampling says so if they are only some of its points
- * @param completed how many waits succeeded at each place, in any task
+ * @param completed how many waits succeeded at each place
  * @param stacks the {@linkplain CallSites.Stack#hash stacks} at which it waited
  * @param cancelledTasks those that the code cancelled itself, such as a race's losers
  * @param nanos how long its attempts took
@@ -46,7 +46,7 @@ record Recording(
                         .sorted(Comparator.comparingInt(Point::occurrence).thenComparing(Point::phase)))
                 .toList();
         return new Recording(points, null,
-                counts(waits.stream().filter(ObservedWait::hasSucceeded).map(wait -> wait.place.anywhere())),
+                counts(waits.stream().filter(ObservedWait::hasSucceeded).map(wait -> wait.place)),
                 log.waits().stream().map(wait -> requireNonNull(wait.stack).hash()).collect(Collectors.toSet()),
                 log.tasks.cancelledByTheCode(), nanos);
     }
@@ -68,7 +68,7 @@ record Recording(
     Map<Place, Long> missingFrom(WaitLog other) {
         Map<Place, Long> missing = new LinkedHashMap<>(completed);
         other.waits().stream().filter(ObservedWait::hasSucceeded).forEach(
-                wait -> missing.computeIfPresent(wait.place.anywhere(), (_, count) -> count == 1 ? null : count - 1));
+                wait -> missing.computeIfPresent(wait.place, (_, count) -> count == 1 ? null : count - 1));
         return missing;
     }
 

@@ -8,7 +8,9 @@ import dev.coppice.internal.util.Log;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -61,8 +63,7 @@ final class Report {
                 .list("Left behind", left.stream().map(Leftover::what))
                 .list("Done by then", steps(done.stream().filter(wait -> !wait.endedAfterTheCut())))
                 .list("Done afterwards", steps(done.stream().filter(ObservedWait::endedAfterTheCut)))
-                .list("Not done", cut.plan.missingFrom(log).entrySet().stream()
-                        .map(step -> step.getKey() + times(step.getValue())))
+                .list("Not done", missing(cut.plan.missingFrom(log)))
                 .list("To fix it", left.isEmpty() ? advice(cut.point, done, reached.top())
                         : left.stream().map(Leftover::fix))
                 .list("Note", Stream.concat(log.warnings().stream(), Optional.ofNullable(cut.plan.sampling()).stream()))
@@ -77,6 +78,12 @@ final class Report {
     private static Stream<String> steps(Stream<ObservedWait> waits) {
         return Recording.counts(waits.map(wait -> wait.place.anywhere() + subject(wait.subject))).entrySet().stream()
                 .map(step -> step.getKey() + times(step.getValue()));
+    }
+
+    private static Stream<String> missing(Map<Place, Long> byTask) {
+        Map<Place, Long> byLine = new LinkedHashMap<>();
+        byTask.forEach((place, count) -> byLine.merge(place.anywhere(), count, Long::sum));
+        return byLine.entrySet().stream().map(step -> step.getKey() + times(step.getValue()));
     }
 
     /** Guesses from what had been done why the test's own assertion has failed. */

@@ -129,15 +129,15 @@ class CancelEverywhereTest {
     @ParameterizedTest
     @ValueSource(strings = {"5", " [5] "})
     void onePointRunsAloneByItsNumber(String number) {
-        assertThat(Runs.of(Plain.class, "steps", Map.of("coppice.test.point", number)).names())
+        assertThat(Runs.of(Plain.class, "steps", Map.of("coppice-test.point", number)).names())
                 .containsExactly("[1] not cancelled", "[2] not cancelled, again", "[5] after a sleep");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"2", "7", "five"})
     void unknownNumberIsAnError(String number) {
-        assertThat(Runs.of(Plain.class, "steps", Map.of("coppice.test.point", number)).messages())
-                .containsExactly("coppice.test.point is '" + number
+        assertThat(Runs.of(Plain.class, "steps", Map.of("coppice-test.point", number)).messages())
+                .containsExactly("coppice-test.point is '" + number
                         + "', but this test's points have the numbers 3 to 6.");
     }
 

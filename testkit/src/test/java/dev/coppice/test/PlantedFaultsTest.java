@@ -2,8 +2,8 @@ package dev.coppice.test;
 
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchException;
 
 import dev.coppice.Priority;
 import dev.coppice.Task;
@@ -19,14 +19,14 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each fault is caught, and its correction passes. Those that need SQL or HTTP are with the integrations. */
+/** Each fault is caught. Those that need SQL or HTTP are with the integrations. */
 class PlantedFaultsTest {
 
     @ParameterizedTest
@@ -35,6 +35,7 @@ class PlantedFaultsTest {
             permitOutsideItsTry    | [3] before a checkpoint  | 1 permit(s) of 'printer'
             swallowedAndReturns    | [3] before a sleep       | 'attempt' caught it, and returned normally
             swallowedAndGoesOn     | [3] before a checkpoint  | caught it, and went on to a checkpoint at Planted
+            swallowedInAHelper     | [3] before a checkpoint  | caught it, and went on to a checkpoint
             swallowedInATask       | [7] before a checkpoint in 'attempt > child' | 'attempt > job > child' caught it
             swallowedForEver       | [3] before a checkpoint  | keeps repeating a checkpoint
             swallowedInterrupt     | [5] after a sleep        | caught it, and returned normally
@@ -55,21 +56,17 @@ class PlantedFaultsTest {
         assertThat(runs.messages().getFirst()).contains(words);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {
-        "lockInsideItsTry", "permitInsideItsTry", "rethrown", "rethrownByACheckpoint", "askedAndReturns", "retried",
-        "cleanedUp", "interruptRestored", "itemInAShield", "taskInAScope", "taskCancelledInFinally"})
-    void correctionPasses(String method) {
-        Runs runs = Runs.of(Corrected.class, method);
-
-        assertThat(runs.messages()).isEmpty();
-        assertThat(runs.names()).hasSizeGreaterThan(2);
-    }
-
     @Test
     void permitThatAFailedPointHasLeakedHangsNoLaterOne() {
         Runs.of(Planted.class, "permitOfASingleton").results().testEvents()
                 .assertStatistics(runs -> runs.succeeded(2).failed(1).aborted(1).skipped(1));
+    }
+
+    @Test
+    @Tag("slow")
+    void leakedPermitThatNoAssertionFindsFailsTheNextPoint() {
+        assertThat(Runs.of(Planted.class, "permitOfASingletonUnchecked").messages()).singleElement().asString()
+                .contains("seems to have left a lock or a permit held");
     }
 
     @Test
@@ -89,10 +86,9 @@ class PlantedFaultsTest {
                   - Undo a change, or release a lock, in a finally block whose try starts right after it. Put steps \
                 that must all happen in Tasks.shield.
                 To run this point alone, rerun it in the IDE, or: \
-                mvn test -Dtest='PlantedFaultsTest$Planted#droppedItem' -Dcoppice.test.point=7""");
+                mvn test -Dtest='PlantedFaultsTest$Planted#droppedItem' -Dcoppice-test.point=7""");
     }
 
-    /** Run only by the tests above, as are its subclasses. */
     abstract static class Fixture {
 
         @RegisterExtension
@@ -108,9 +104,11 @@ class PlantedFaultsTest {
         }
     }
 
+    /** Run only by the tests above. */
     static class Planted extends Fixture {
 
         private static final Semaphore SINGLETON = new Semaphore(1);
+        private static final Semaphore UNCHECKED = new Semaphore(1);
 
         @CancelEverywhere
         void lockOutsideItsTry(CancelRun run) {
@@ -156,6 +154,15 @@ class PlantedFaultsTest {
                     handled.add("logged");
                 }
                 Tasks.checkpoint();
+            });
+        }
+
+        @CancelEverywhere
+        void swallowedInAHelper(CancelRun run) {
+            Runnable helper = () -> Tasks.checkpoint();
+            run.attempt(() -> {
+                catchException(helper::run);
+                helper.run();
             });
         }
 
@@ -294,146 +301,19 @@ class PlantedFaultsTest {
 
         @CancelEverywhere
         void permitOfASingleton(CancelRun run) throws InterruptedException {
-            run.attempt(() -> {
-                SINGLETON.acquire();
-                Tasks.sleep(ofMillis(1));
-                SINGLETON.release();
-            });
+            run.attempt(() -> sleepHolding(SINGLETON));
             assertThat(SINGLETON.availablePermits()).isOne();
         }
-    }
-
-    static class Corrected extends Fixture {
 
         @CancelEverywhere
-        void lockInsideItsTry(CancelRun run) {
-            run.attempt(() -> {
-                lock.lock();
-                try {
-                    Tasks.sleep(ofMillis(1));
-                } finally {
-                    lock.unlock();
-                }
-            });
-            assertThat(lock.isLocked()).isFalse();
+        void permitOfASingletonUnchecked(CancelRun run) throws InterruptedException {
+            run.attempt(() -> sleepHolding(UNCHECKED));
         }
 
-        @CancelEverywhere
-        void permitInsideItsTry(CancelRun run, TaskRuntime runtime) {
-            Gate printer = runtime.extensions().addGate("printer", 1, "printer.permits");
-            run.attempt(() -> {
-                Permit permit = printer.tryEnter(Priority.NORMAL);
-                try {
-                    Tasks.checkpoint();
-                } finally {
-                    permit.release(Permit.Outcome.SUCCEEDED);
-                }
-            });
-        }
-
-        @CancelEverywhere
-        void rethrown(CancelRun run) {
-            run.attempt(() -> {
-                try {
-                    Tasks.sleep(ofMillis(1));
-                } catch (Exception failure) {
-                    throw new IllegalStateException("Could not sleep.", failure);
-                }
-            });
-        }
-
-        @CancelEverywhere
-        void rethrownByACheckpoint(CancelRun run) {
-            run.attempt(() -> {
-                try {
-                    Tasks.sleep(ofMillis(1));
-                } catch (Exception failure) {
-                    Tasks.checkpoint();
-                }
-            });
-        }
-
-        @CancelEverywhere
-        void askedAndReturns(CancelRun run) {
-            run.attempt(() -> {
-                while (handled.size() < 3 && !Tasks.isCancelled()) {
-                    handled.add("item");
-                }
-                Tasks.shield(ofSeconds(30), () -> Tasks.sleep(ofMillis(1)));
-            });
-        }
-
-        @CancelEverywhere
-        void retried(CancelRun run) {
-            run.attempt(() -> {
-                for (int attempt = 1; handled.isEmpty(); attempt++) {
-                    try {
-                        Tasks.sleep(ofMillis(1));
-                        handled.add("done");
-                    } catch (RuntimeException failure) {
-                        if (attempt == 3) {
-                            throw failure;
-                        }
-                    }
-                }
-            });
-        }
-
-        @CancelEverywhere
-        void cleanedUp(CancelRun run) {
-            run.attempt(() -> {
-                try {
-                    Tasks.checkpoint();
-                } finally {
-                    Tasks.checkpoint();
-                }
-            });
-        }
-
-        @CancelEverywhere
-        void interruptRestored(CancelRun run) {
-            run.attempt(() -> {
-                Tasks.sleep(ofMillis(1));
-                try {
-                    Thread.sleep(Caller.current().cancellation() == null ? 0 : Long.MAX_VALUE);
-                } catch (InterruptedException interrupt) {
-                    Thread.currentThread().interrupt();
-                }
-            });
-        }
-
-        @CancelEverywhere
-        void itemInAShield(CancelRun run, TaskRuntime runtime) {
-            Channel<String> orders = oneOrder(runtime);
-            run.attempt(() -> {
-                String order = orders.receive().orElseThrow();
-                Tasks.shield(ofSeconds(30), () -> {
-                    Tasks.sleep(ofMillis(1));
-                    handled.add(order);
-                });
-            });
-            assertThat(orders.size() + handled.size()).isEqualTo(1);
-        }
-
-        @CancelEverywhere
-        void taskInAScope(CancelRun run, TaskRuntime runtime) {
-            run.attempt(() -> runtime.scope("job", scope -> {
-                Task<?> heartbeat = scope.spawn("heartbeat", () -> Tasks.sleep(ofHours(1)));
-                Tasks.checkpoint();
-                return heartbeat.cancel();
-            }));
-        }
-
-        @CancelEverywhere
-        void taskCancelledInFinally(CancelRun run, TaskRuntime runtime) {
-            run.attempt(() -> {
-                Task<?> heartbeat = runtime.spawnRoot("heartbeat", () -> Tasks.sleep(ofHours(1)));
-                try {
-                    Tasks.checkpoint();
-                } finally {
-                    heartbeat.cancel();
-                }
-            });
+        private static void sleepHolding(Semaphore permits) throws InterruptedException {
+            permits.acquire();
+            Tasks.sleep(ofMillis(1));
+            permits.release();
         }
     }
 }

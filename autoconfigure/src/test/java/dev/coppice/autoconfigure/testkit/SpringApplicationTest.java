@@ -6,11 +6,14 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMetho
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.post;
 
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.Support;
 import dev.coppice.test.CancelEverywhere;
 import dev.coppice.test.CancelRun;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.sql.DataSource;
@@ -53,10 +56,24 @@ class SpringApplicationTest extends BankFixture {
     }
 
     @CancelEverywhere
-    void retryIsNoSwallowedCancellation(CancelRun run) {
+    void retryIsNoSwallowedCancellation(CancelRun run, @Autowired TaskRuntime runtime) {
         RetryTemplate retries = new RetryTemplate(RetryPolicy.builder().delay(Duration.ZERO).build());
 
-        run.attempt(() -> assertThat(retries.invoke(bank::total)).isEqualTo(200));
+        run.attempt(() -> runtime.runScope("audit",
+                scope -> assertThat(scope.spawn("total", () -> retries.invoke(bank::total)).join()).isEqualTo(200)));
+    }
+
+    @CancelEverywhere
+    void connectionThatTheBodyReturnsIsTheTestsToClose(CancelRun run, @Autowired DataSource source)
+            throws SQLException {
+        List<Connection> returned = new ArrayList<>();
+
+        run.attempt(() -> returned.add(source.getConnection()));
+
+        for (Connection connection : returned) {
+            assertThat(connection.isValid(30)).isTrue();
+            connection.close();
+        }
     }
 
     @CancelEverywhere
@@ -105,6 +122,15 @@ class SpringApplicationTest extends BankFixture {
         assertThat(run("inATransaction").reportingEntryPublished()
                 .map(event -> event.getRequiredPayload(ReportEntry.class).getKeyValuePairs().get("warning")))
                 .singleElement().asString().contains("@Transactional hides commits");
+    }
+
+    @Test
+    void applicationStartsWithThePropertyThatAFailurePrints() {
+        String command = run("twoWrites").failed().list().getFirst().getRequiredPayload(TestExecutionResult.class)
+                .getThrowable().orElseThrow().getMessage();
+
+        Support.runner().withPropertyValues(command.substring(command.lastIndexOf("-D") + 2))
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     private static Events run(String method) {
