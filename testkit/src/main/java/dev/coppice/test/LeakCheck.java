@@ -1,5 +1,7 @@
 package dev.coppice.test;
 
+import static dev.coppice.test.Quiescence.awaitUntil;
+
 import dev.coppice.Task;
 import dev.coppice.internal.Engine;
 import dev.coppice.internal.gate.Bound;
@@ -10,8 +12,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -104,17 +104,5 @@ final class LeakCheck {
                 connection.rollback();
             }
         }
-    }
-
-    /** Returns false if it runs out of patience. */
-    private static boolean awaitUntil(BooleanSupplier condition, Duration patience) {
-        long start = System.nanoTime();
-        while (!condition.getAsBoolean()) {
-            if (System.nanoTime() - start > patience.toNanos()) {
-                return false;
-            }
-            LockSupport.parkNanos(100_000);
-        }
-        return true;
     }
 }

@@ -7,7 +7,6 @@ import dev.coppice.internal.tree.TreeContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 
 /** Lists what a test has left in its runtime. */
 final class Leaks {
@@ -20,11 +19,8 @@ final class Leaks {
     static List<String> of(Engine engine) {
         TreeContext context = engine.context();
         // What has been cancelled, or is just ending, gets time to unwind. Anything else is a leak at once.
-        long start = System.nanoTime();
-        while (System.nanoTime() - start < UNWINDING.toNanos()
-                && context.roots().list().stream().anyMatch(root -> root.isCancelled() || isDone(root))) {
-            LockSupport.parkNanos(100_000);
-        }
+        Quiescence.awaitUntil(
+                () -> context.roots().list().stream().noneMatch(root -> root.isCancelled() || isDone(root)), UNWINDING);
         List<String> leaks = new ArrayList<>();
         context.roots().walk(node -> leaks.add("leaked task " + node.path()) && leaks.size() < LISTED);
         engine.snapshot().limits().forEach((name, limit) -> {
