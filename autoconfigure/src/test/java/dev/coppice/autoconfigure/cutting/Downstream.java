@@ -13,13 +13,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 
 /** A server that notes each call. It holds one whose path or body has "held" in it, until it is released. */
-final class Downstream implements AutoCloseable {
+public final class Downstream implements AutoCloseable {
 
-    final List<String> calls = new CopyOnWriteArrayList<>();
+    public final List<String> calls = new CopyOnWriteArrayList<>();
     private final HttpServer server;
     private volatile CompletableFuture<Void> release = new CompletableFuture<>();
 
-    Downstream() throws IOException {
+    public Downstream() throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 500);
         server.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
         server.createContext("/", this::serve);
@@ -41,7 +41,7 @@ final class Downstream implements AutoCloseable {
         }
     }
 
-    String host() {
+    public String host() {
         return "127.0.0.1:" + server.getAddress().getPort();
     }
 

@@ -1,18 +1,15 @@
 package dev.coppice.autoconfigure.testkit;
 
-import com.sun.net.httpserver.HttpServer;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
+import dev.coppice.autoconfigure.cutting.Downstream;
 import dev.coppice.test.ManualClock;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.Id;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -27,8 +24,7 @@ import org.springframework.web.client.RestClient;
 @RestController
 class Bank implements AutoCloseable {
 
-    private final AtomicInteger charges = new AtomicInteger();
-    private final HttpServer payments;
+    private final Downstream payments = new Downstream();
     private final RestClient client;
 
     @Autowired
@@ -37,14 +33,7 @@ class Bank implements AutoCloseable {
     private EntityManager entities;
 
     Bank(RestClient.Builder clients) throws IOException {
-        payments = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", exchange -> {
-            try (exchange) {
-                charges.incrementAndGet();
-                exchange.sendResponseHeaders(204, -1);
-            }
-        });
-        payments.start();
-        client = clients.baseUrl("http://127.0.0.1:" + payments.getAddress().getPort()).build();
+        client = clients.baseUrl("http://" + payments.host()).build();
     }
 
     /** Its clock stands still, so that no pause of the JVM passes for an effect. */
@@ -56,7 +45,7 @@ class Bank implements AutoCloseable {
     void reset() {
         jdbc.execute("drop table if exists account, paid; create table paid (id int); delete from receipt;"
                 + "create table account (id int, balance int); insert into account values (1, 100), (2, 100)");
-        charges.set(0);
+        payments.calls.clear();
     }
 
     int ask(String query) {
@@ -68,7 +57,7 @@ class Bank implements AutoCloseable {
     }
 
     int unrecordedCharges() {
-        return charges.get() - ask("select count(*) from paid");
+        return payments.calls.size() - ask("select count(*) from paid");
     }
 
     @RequestMapping("/in-two-steps")
@@ -110,7 +99,7 @@ class Bank implements AutoCloseable {
 
     @Override
     public void close() {
-        payments.stop(0);
+        payments.close();
     }
 
     /** Hibernate asks a sequence for its ids in some runs, and not in others. */
