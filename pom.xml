@@ -33,6 +33,10 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <redisson.version>4.8.0</redisson.version>
     <resilience4j.version>2.4.0</resilience4j.version>
+    <feign.version>13.17</feign.version>
+    <okhttp.version>4.12.1</okhttp.version>
+    <spring-ai.version>2.0.2</spring-ai.version>
+    <spring-cloud.version>5.1.0</spring-cloud.version>
     <archunit.version>1.5.1</archunit.version>
     <!-- Only the sample runs, so that "-pl sample-app -am spring-boot:run" needs no prior install. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>

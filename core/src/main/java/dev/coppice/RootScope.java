@@ -1,6 +1,7 @@
 package dev.coppice;
 
 import dev.coppice.snapshot.RootProfile;
+import dev.coppice.spi.AsyncRoot;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -142,6 +143,18 @@ public interface RootScope {
      * @return true if this call has cancelled it
      */
     boolean abandon();
+
+    /**
+     * Lets its work go on after its body has returned. Call it in the body, once. From then on it waits for the jobs
+     * with a result that it has submitted, and it ends with the {@link AsyncRoot}.
+     *
+     * @param onCut runs on another thread if its deadline, or a client that has gone, cuts it. It must see to the end.
+     * @throws IllegalStateException unless its body is running, and has not called this before
+     */
+    AsyncRoot startAsync(Runnable onCut);
+
+    /** Makes it the last part of {@code earlier}, whose priority and tenant it takes, and as which it is counted. */
+    RootScope resuming(AsyncRoot earlier);
 
     /** Has its {@link RootProfile} count it as if it had thrown {@code failure}, which a handler has answered. */
     void noteAnswered(Throwable failure);

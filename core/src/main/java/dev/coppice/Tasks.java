@@ -3,6 +3,7 @@ package dev.coppice;
 import dev.coppice.internal.thread.Sleep;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Hook;
+import dev.coppice.internal.tree.Job;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.util.Bodies;
@@ -49,7 +50,7 @@ public final class Tasks {
      * request that has had an effect, it includes the {@linkplain TaskRuntimeBuilder#overrun overrun}.
      */
     public static Optional<Duration> remaining() {
-        long nanos = ThreadState.current().remaining();
+        long nanos = Node.current() instanceof Node node ? Job.remaining(node) : Nanos.FOREVER;
         return nanos == Nanos.FOREVER ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));
     }
 

@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure;
 import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.coverage.Coverage;
+import dev.coppice.autoconfigure.coverage.UnusedLimits;
 import dev.coppice.autoconfigure.resilience4j.LimitDecorators;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.IntegrationSwitches;
@@ -72,6 +73,11 @@ public final class CoppiceAutoConfiguration {
     @Bean
     Coverage coppiceCoverage(ConfigurableApplicationContext context, CoppiceProperties properties) {
         return new Coverage(context, properties);
+    }
+
+    @Bean
+    UnusedLimits coppiceUnusedLimits(ConfigurableApplicationContext context, CoppiceProperties properties) {
+        return new UnusedLimits(context, properties);
     }
 
     // No executor is a default candidate, or Boot would take it for the application's own. The runtime stops them.

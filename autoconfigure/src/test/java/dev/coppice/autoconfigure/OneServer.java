@@ -9,7 +9,7 @@ import org.springframework.core.env.Environment;
 
 /**
  * Tomcat and Jetty are both on the class path. A test gets Tomcat, unless it sets {@code test.server=jetty}. It gets
- * Boot's clients of brokers, gRPC, Redis, Quartz and tracing only if {@code test.with} names them.
+ * other clients, Quartz, tracing, Spring Cloud and Spring AI only if {@code test.with} names them.
  */
 public class OneServer implements AutoConfigurationImportFilter, EnvironmentAware {
     private List<String> unwanted;
@@ -17,12 +17,14 @@ public class OneServer implements AutoConfigurationImportFilter, EnvironmentAwar
     @Override
     public void setEnvironment(Environment environment) {
         String with = environment.getProperty("test.with", "");
+        String server = environment.getProperty("test.server");
         unwanted = Stream.concat(
-                        Stream.of("jetty".equals(environment.getProperty("test.server")) ? "tomcat" : "jetty"),
-                        Stream.of("amqp", "rabbitmq", "artemis", "jms", "grpc", "data.redis", "micrometer.tracing",
-                                        "zipkin", "quartz")
-                                .filter(name -> !with.contains(name)))
-                .map(name -> "org.springframework.boot." + name + ".").toList();
+                        Stream.of("jetty".equals(server) ? "boot.tomcat" : "boot.jetty"),
+                        Stream.of("boot.amqp", "boot.rabbitmq", "boot.artemis", "boot.jms", "boot.grpc",
+                                        "boot.data.redis", "boot.micrometer.tracing", "boot.zipkin", "boot.quartz",
+                                        "boot.mongodb", "boot.data.mongodb", "boot.webclient", "cloud", "ai")
+                                .filter(name -> !with.contains(name.replace("boot.", ""))))
+                .map(name -> "org.springframework." + name + ".").toList();
     }
 
     @Override

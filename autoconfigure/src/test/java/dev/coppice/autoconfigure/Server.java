@@ -27,6 +27,14 @@ public record Server(Process process, Path folder, int port, Map<String, String>
                 : start(new ProcessBuilder(program(program), "conf"), folder, port, "Ready to accept connections");
     }
 
+    public static Server mongoDb() throws Exception {
+        Path folder = Files.createTempDirectory("coppice-mongodb");
+        int port = Support.freePort();
+        return start(new ProcessBuilder(program("mongod"), "--dbpath", folder.toString(), "--bind_ip", "127.0.0.1",
+                "--port", "" + port, "--nounixsocket", "--setParameter", "enableTestCommands=1"), folder, port,
+                "Waiting for connections");
+    }
+
     public static Server mariaDb() throws Exception {
         Path folder = Files.createTempDirectory("coppice-mariadb");
         int port = Support.freePort();

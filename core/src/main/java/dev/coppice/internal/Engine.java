@@ -22,6 +22,7 @@ import dev.coppice.internal.pool.RootExecutor;
 import dev.coppice.internal.pool.ThreadPool;
 import dev.coppice.internal.report.Telemetry;
 import dev.coppice.internal.scheduler.Scheduler;
+import dev.coppice.internal.task.AsyncCall;
 import dev.coppice.internal.task.Launcher;
 import dev.coppice.internal.task.Race;
 import dev.coppice.internal.task.TaskFactory;
@@ -167,7 +168,7 @@ public final class Engine implements TaskRuntime {
     }
 
     private RootExecutor executorOn(Launcher launcher, String jobName) {
-        return new RootExecutor(launcher, () -> root(JobName.currentOr(jobName)));
+        return new RootExecutor(launcher, () -> root(AsyncCall.nameOr(jobName)));
     }
 
     @Override

@@ -78,11 +78,23 @@ public interface Caller {
     /**
      * For a call whose wait cannot be put in a {@link Leaf}, as with a gRPC stub. Until any thread closes the result,
      * its time counts in the root's profile, and the caller is shown as waiting for it whenever its thread is parked.
+     * Any thread may call this.
      *
      * @param kind as {@link Leaf#kind}
      * @param subject as {@link Leaf#subject}
      */
     CancellationToken.Registration noteOpenCall(String kind, @Nullable String subject);
+
+    /**
+     * Runs {@code body} on the calling thread, which is not the caller's, as a part of a call that the caller has
+     * started. It has the caller's priority and tenant, and its waits count in the caller's profile.
+     *
+     * <p><b>Cancellation.</b> It is cancelled if the caller is cancelled while it waits outside Coppice, or its
+     * {@link AsyncRoot} is cut. After that, the body of a later part does not run.
+     *
+     * @param shared whether others may be waiting for the same call, which is then not cancelled with the caller
+     */
+    <T extends @Nullable Object, X extends Throwable> T callOnItsBehalf(boolean shared, Body<T, X> body) throws X;
 
     /** Clears the thread's interrupt flag and sends it no interrupt, until the result is closed. Deferrals nest. */
     Deferral deferInterrupts();

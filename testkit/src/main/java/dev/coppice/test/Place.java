@@ -38,6 +38,7 @@ record Place(String task, CancelPoint.Kind kind, StackTraceElement site) impleme
             case COMMIT -> "a commit";
             case HTTP -> "an HTTP call";
             case GRPC -> "a gRPC call";
+            case MONGODB -> "a call to MongoDB";
             case REDIS -> "a Redis command";
             case BROKER -> "a send to a broker";
             case LEAF -> "a call";

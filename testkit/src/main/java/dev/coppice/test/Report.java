@@ -23,7 +23,7 @@ final class Report {
     private static final int LISTED = 15;
     private static final int SUBJECT_LENGTH = 100;
     private static final Set<CancelPoint.Kind> CALLS = EnumSet.of(CancelPoint.Kind.HTTP, CancelPoint.Kind.GRPC,
-            CancelPoint.Kind.REDIS, CancelPoint.Kind.BROKER, CancelPoint.Kind.LEAF);
+            CancelPoint.Kind.REDIS, CancelPoint.Kind.MONGODB, CancelPoint.Kind.BROKER, CancelPoint.Kind.LEAF);
 
     private final StringBuilder text = new StringBuilder();
 

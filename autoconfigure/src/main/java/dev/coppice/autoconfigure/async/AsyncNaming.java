@@ -4,7 +4,6 @@ import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
-import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Advisor;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
@@ -28,9 +27,9 @@ final class AsyncNaming implements BeanPostProcessor {
 
     private static MethodInterceptor naming() {
         Map<Method, String> names = new ConcurrentHashMap<>();
-        return call -> RuntimeTaskExecutor.<@Nullable Object, Throwable>naming(
+        return call -> RuntimeTaskExecutor.describing(
                 names.computeIfAbsent(call.getMethod(),
                         method -> method.getDeclaringClass().getSimpleName() + "." + method.getName()),
-                call::proceed);
+                call);
     }
 }

@@ -2,16 +2,17 @@ package dev.coppice.autoconfigure.async;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.coppice.Body;
 import dev.coppice.TaskRuntime;
 import dev.coppice.internal.Engine;
-import dev.coppice.internal.JobName;
 import dev.coppice.internal.pool.UncaughtFailures;
+import dev.coppice.internal.task.AsyncCall;
 import dev.coppice.internal.task.Launcher;
+import dev.coppice.internal.task.Submission;
 import dev.coppice.internal.task.TaskFactory;
 import dev.coppice.internal.task.TaskFuture;
 import dev.coppice.internal.task.TaskNode;
 import dev.coppice.internal.task.TaskSpec;
+import dev.coppice.internal.tree.Job;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.snapshot.Finding;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadFactory;
+import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
@@ -47,9 +49,11 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
                 : nested.findings(patience, bounds.threads(), "spring.task.execution.pool.core-size or max-size");
     }
 
-    /** Names what {@code submission} submits, to this executor or to one of the runtime's own. */
-    static <T extends @Nullable Object, X extends Throwable> T naming(String name, Body<T, X> submission) throws X {
-        return JobName.<T, X>with(name, submission);
+    /** Describes the call that {@code submission} submits, to this executor or to one of the runtime's own. */
+    static @Nullable Object describing(String name, MethodInvocation submission) throws Throwable {
+        boolean hasResult = Future.class.isAssignableFrom(submission.getMethod().getReturnType());
+        return new AsyncCall(name, new Submission(hasResult, submission.getArguments()))
+                .<@Nullable Object, Throwable>submit(submission::proceed);
     }
 
     @Override
@@ -60,7 +64,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
 
     @Override
     public void execute(Runnable task) {
-        NestedJobs.Submission inner = nested.noteSubmission(JobName.currentOr("async"), task);
+        NestedJobs.Submission inner = nested.noteSubmission(AsyncCall.nameOr("async"), task);
         try {
             ScopedValue.where(SUBMITTED, new Submitted(task, inner)).run(() -> super.execute(task));
         } catch (RuntimeException | Error refusal) {
@@ -71,11 +75,12 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
 
     @Override
     protected void doExecute(Runnable decorated) {
-        String name = JobName.currentOr("async");
+        String name = AsyncCall.nameOr("async");
         Submitted submitted = SUBMITTED.orElse(new Submitted(decorated, null));
         NestedJobs.Submission inner = submitted.inner;
         Runnable body = bounds != null || isThrottleActive() ? () -> nested.run(name, inner, decorated) : decorated;
-        TaskSpec spec = engine.root(name).undecorated();
+        TaskSpec spec = engine.root(name).undecorated().asJob(AsyncCall.submissionOr(
+                submitted.task instanceof JobFuture<?> job ? job.takeSubmission() : Submission.of(submitted.task)));
         if (bounds != null) {
             Runnable giveBack = bounds.accept();
             spec.leasing(null, _ -> giveBack.run());
@@ -98,7 +103,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
             inner.accepted = true;
             task.done().listen(() -> nested.forget(inner));
         }
-        if (submitted.task instanceof Job<?> job) {
+        if (submitted.task instanceof JobFuture<?> job) {
             task.done().listen(() -> {
                 if (!job.isDone()) { // Shutdown cancelled it before it began, or a decorator did not run it.
                     engine.context().background().run("A callback of " + task.path(), job::deliverCancellation);
@@ -108,6 +113,7 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
     }
 
     private static void run(Runnable job) {
+        Job.begin();
         try {
             job.run();
         } catch (RuntimeException | Error failure) {
@@ -118,26 +124,26 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
 
     @Override
     public Future<?> submit(Runnable task) {
-        return submit(Executors.callable(task));
+        return start(new JobFuture<>(Executors.callable(task), false, Submission.of(task)));
     }
 
     @Override
     public <T extends @Nullable Object> Future<T> submit(Callable<T> task) {
-        return start(new Job<>(task, false));
+        return start(new JobFuture<>(task, false, new Submission(true, task)));
     }
 
     @Override
     @SuppressWarnings("NullAway") // Spring's signature says Void where it means @Nullable Void.
     public CompletableFuture<Void> submitCompletable(Runnable task) {
-        return submitCompletable(Executors.<@Nullable Void>callable(task, null));
+        return start(new JobFuture<>(Executors.<@Nullable Void>callable(task, null), true, Submission.of(task)));
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
-        return start(new Job<>(task, true));
+        return start(new JobFuture<>(task, true, new Submission(true, task)));
     }
 
-    private <T extends @Nullable Object> Job<T> start(Job<T> job) {
+    private <T extends @Nullable Object> JobFuture<T> start(JobFuture<T> job) {
         execute(job);
         return job;
     }
@@ -145,13 +151,22 @@ final class RuntimeTaskExecutor extends SimpleAsyncTaskExecutor {
     private record Submitted(Runnable task, NestedJobs.@Nullable Submission inner) {}
 
     /** It takes hold of its task only once it runs, so that Spring's wrappers always run, and release their permit. */
-    private static final class Job<T extends @Nullable Object> extends TaskFuture<T> implements Runnable {
+    private static final class JobFuture<T extends @Nullable Object> extends TaskFuture<T> implements Runnable {
         private final boolean completable;
         private @Nullable Callable<T> body;
+        private @Nullable Submission submission;
 
-        Job(Callable<T> body, boolean completable) {
+        JobFuture(Callable<T> body, boolean completable, Submission submission) {
             this.body = body;
             this.completable = completable;
+            this.submission = submission;
+        }
+
+        /** A future that is kept for long must not hold on to its task. */
+        Submission takeSubmission() {
+            Submission taken = requireNonNull(submission);
+            submission = null;
+            return taken;
         }
 
         @Override

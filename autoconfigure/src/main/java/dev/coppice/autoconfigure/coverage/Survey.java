@@ -65,12 +65,18 @@ final class Survey {
         if (hasBean("org.springframework.web.client.RestClient$Builder")) {
             add("the HTTP clients that Boot builds", "http-client", unlessDefined("coppiceClientLimits"));
         }
+        clients("WebClient", "org.springframework.web.reactive.function.client.WebClient",
+                "org.springframework.web.reactive.function.client.WebClient$Builder");
+        clients("Feign", "org.springframework.cloud.openfeign.FeignClientFactory");
+        clients("OkHttp", "okhttp3.OkHttpClient");
+        clients("Spring AI", "org.springframework.ai.openai.OpenAiChatModel",
+                "org.springframework.ai.anthropic.AnthropicChatModel");
         if (hasBean("org.springframework.data.redis.connection.RedisConnectionFactory")
                 || hasBean("org.redisson.api.RedissonClient")) {
             add("Redis", "redis", unlessDefined("coppiceRedisReads"));
         }
-        if (hasBean("org.springframework.web.reactive.function.client.WebClient$Builder")) {
-            items.add(Coverage.Item.uncovered("WebClient", "its calls do not run on the caller's thread"));
+        if (hasBean("com.mongodb.client.MongoClient")) {
+            add("MongoDB", "mongo", unlessDefined("coppiceMongoPostProcessor"));
         }
         if (!properties.fleetPermits().isEmpty()) {
             add("limits across replicas", "fleet", unlessDefined("coppiceFleet"));
@@ -86,6 +92,12 @@ final class Survey {
 
     private @Nullable String unlessDefined(String bean) {
         return beans.containsBean(bean) ? null : "its auto-configuration is excluded, or finds no single TaskRuntime";
+    }
+
+    private void clients(String library, String... types) {
+        if (Stream.of(types).anyMatch(this::hasBean)) {
+            add(library, "http-client", unlessDefined("coppiceClientLimits"));
+        }
     }
 
     private void listeners(String broker, String registry) {

@@ -23,6 +23,10 @@ final class Aborts {
 
     /** Any thread may call it. */
     static void abort(ClientHttpRequest request, @Nullable ClientHttpResponse response) {
+        if (request instanceof AdaptedRequest adapted) {
+            adapted.abort();
+            return;
+        }
         Object own = unbuffered(request);
         switch (own.getClass().getSimpleName()) {
             case "HttpComponentsClientHttpRequest" -> Apache.abort(field(own, "httpRequest"));

@@ -8,6 +8,7 @@ import dev.coppice.spi.Cancellation;
 import java.io.IOException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.Supplier;
 import org.springframework.http.HttpRequest;
 import org.springframework.http.client.ClientHttpRequestExecution;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
@@ -22,10 +23,15 @@ final class CleanupExchange implements ClientHttpRequestInterceptor {
     @Override
     public ClientHttpResponse intercept(HttpRequest request, byte[] body, ClientHttpRequestExecution execution)
             throws IOException {
+        return run(() -> CallIdentity.of(request, body), () -> execution.execute(request, body));
+    }
+
+    static ClientHttpResponse run(Supplier<CallIdentity> identity, Body<ClientHttpResponse, IOException> exchange)
+            throws IOException {
         if (!(Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cut)) {
-            return execution.execute(request, body);
+            return exchange.call();
         }
-        CallIdentity call = CallIdentity.of(request, body);
+        CallIdentity call = identity.get();
         if (cut.hasCut(call) || (call.isSafe() && !cut.isNoticed())) {
             throw call.cutBy(cut);
         }
@@ -33,7 +39,7 @@ final class CleanupExchange implements ClientHttpRequestInterceptor {
             caller.beginEffect(call.describe());
         }
         return caller.cancellation() == null // An effect lets an all-or-nothing request run to its end.
-                ? execution.execute(request, body) : duringGrace(cut, call, () -> execution.execute(request, body));
+                ? exchange.call() : duringGrace(cut, call, exchange);
     }
 
     /** Runs a step in a shield that ends with the grace. Its failure leaves as a value, or it would outrank the cut. */

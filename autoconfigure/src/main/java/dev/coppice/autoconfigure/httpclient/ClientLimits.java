@@ -11,20 +11,23 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.util.StringUtils;
 
 /** Says which limit a group or a host has. */
-final class ClientLimits {
+final class ClientLimits implements SmartInitializingSingleton {
 
     private static final Pattern TYPED_HOST =
             Pattern.compile("(?:https?://)?((?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?)/?");
 
     private final Map<String, Limit> byHost = new HashMap<>();
     private final Map<String, Limit> byGroup = new HashMap<>();
+    private final Set<String> groups = ConcurrentHashMap.newKeySet();
 
     ClientLimits(TaskRuntime runtime, CoppiceProperties properties) {
         properties.limits().forEach((name, given) -> {
@@ -54,7 +57,20 @@ final class ClientLimits {
         }
     }
 
-    void checkGroups(Set<String> groups) {
+    /** An HTTP service group of that name exists. */
+    void noteGroup(String group) {
+        groups.add(group);
+    }
+
+    /** Groups are made together, whatever their client. Without any, they may be lazy. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        if (!groups.isEmpty()) {
+            checkGroups();
+        }
+    }
+
+    private void checkGroups() {
         byGroup.forEach((group, limit) -> {
             if (groups.stream().noneMatch(group::equalsIgnoreCase)) {
                 throw new InvalidSettingException(

@@ -4,8 +4,9 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
-import java.util.HashSet;
-import java.util.Set;
+import feign.Capability;
+import java.util.function.UnaryOperator;
+import okhttp3.OkHttpClient;
 import org.apache.hc.client5.http.classic.ExecChainHandler;
 import org.apache.hc.client5.http.impl.ChainElement;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -23,20 +24,29 @@ import org.springframework.boot.restclient.autoconfigure.RestClientBuilderConfig
 import org.springframework.boot.thread.Threading;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.http.client.ClientHttpRequestFactory;
+import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.client.support.RestClientHttpServiceGroupConfigurer;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.support.WebClientHttpServiceGroupConfigurer;
 
-/** Covers the clients that Boot builds by wrapping their request factories. An interceptor would buffer each upload. */
+/** Covers the HTTP clients that are beans, or that Boot builds. */
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
-@ConditionalOnClass(ClientHttpRequestFactoryBuilder.class)
+@ConditionalOnClass(ClientHttpRequestFactory.class)
 @ConditionalOnIntegration("http-client")
 public final class CoppiceHttpClientAutoConfiguration {
 
-    @Bean
-    @ConditionalOnThreading(Threading.VIRTUAL)
-    ClientThreads coppiceClientThreads(ObjectProvider<TaskRuntime> runtimes) {
-        return new ClientThreads(runtimes);
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ClientHttpRequestFactoryBuilder.class)
+    static class Threads {
+
+        @Bean
+        @ConditionalOnThreading(Threading.VIRTUAL)
+        ClientThreads coppiceClientThreads(ObjectProvider<TaskRuntime> runtimes) {
+            return new ClientThreads(runtimes);
+        }
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -52,7 +62,6 @@ public final class CoppiceHttpClientAutoConfiguration {
     }
 
     @Configuration(proxyBeanMethods = false)
-    @ConditionalOnClass(RestClientBuilderConfigurer.class)
     @ConditionalOnSingleCandidate(TaskRuntime.class)
     static class Clients {
 
@@ -62,37 +71,98 @@ public final class CoppiceHttpClientAutoConfiguration {
         }
 
         @Bean
+        static SpringClientBeans coppiceSpringClientBeans(ObjectProvider<ClientLimits> limits) {
+            return new SpringClientBeans(limits);
+        }
+    }
+
+    /** Their request factories are wrapped, because an interceptor would buffer each upload. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(RestClientBuilderConfigurer.class)
+    @ConditionalOnSingleCandidate(TaskRuntime.class)
+    static class RestClients {
+
+        @Bean
         static BeanPostProcessor coppiceRestClientPostProcessor(ObjectProvider<ClientLimits> limits) {
-            return new BeanPostProcessor() {
-                @Override
-                public Object postProcessAfterInitialization(Object bean, String name) {
-                    return bean.getClass() == RestClientBuilderConfigurer.class
-                            ? new CoveringConfigurer((RestClientBuilderConfigurer) bean, limits) : bean;
-                }
-            };
+            return after(bean -> bean.getClass() == RestClientBuilderConfigurer.class
+                    ? new CoveringConfigurer((RestClientBuilderConfigurer) bean, limits) : bean);
         }
 
         /** Being unordered, it comes after Boot's and the application's, which may set the factory. */
         @Bean
         RestClientHttpServiceGroupConfigurer coppiceHttpServiceGroupConfigurer(ClientLimits limits) {
-            return groups -> {
-                Set<String> names = new HashSet<>();
-                groups.forEachClient((group, given) -> {
-                    names.add(group.name());
-                    RestClient.Builder builder = // One of Boot's would cover the factory again, without the group.
-                            AopProxyUtils.getSingletonTarget(given) instanceof RestClient.Builder plain ? plain : given;
-                    if (new DirectFieldAccessor(builder).getPropertyValue("requestFactory")
-                            instanceof ClientHttpRequestFactory factory) {
-                        builder.requestFactory(CoveredRequests.of(factory, limits, group.name()));
-                    }
-                });
-                limits.checkGroups(names);
-            };
+            return groups -> groups.forEachClient((group, given) -> {
+                limits.noteGroup(group.name());
+                RestClient.Builder builder = // One of Boot's would cover the factory again, without the group.
+                        AopProxyUtils.getSingletonTarget(given) instanceof RestClient.Builder plain ? plain : given;
+                if (new DirectFieldAccessor(builder).getPropertyValue("requestFactory")
+                        instanceof ClientHttpRequestFactory factory) {
+                    builder.requestFactory(CoveredRequests.of(factory, limits, group.name()));
+                }
+            });
         }
 
         @Bean
-        RestTemplates coppiceRestTemplateCustomizer(ClientLimits limits) {
-            return new RestTemplates(limits);
+        @SuppressWarnings("removal")
+        org.springframework.boot.restclient.RestTemplateCustomizer coppiceRestTemplateCustomizer(ClientLimits limits) {
+            return template -> RestTemplates.cover(template, limits);
         }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(WebClient.class)
+    @ConditionalOnSingleCandidate(TaskRuntime.class)
+    static class WebClients {
+
+        @Bean
+        static BeanPostProcessor coppiceWebClientPostProcessor(ObjectProvider<ClientLimits> limits) {
+            WebClientCalls calls = new WebClientCalls(SingletonSupplier.of(limits::getObject), null);
+            String own = WebClient.class.getPackageName() + ".DefaultWebClient"; // A mock is left as it is.
+            return after(bean -> bean.getClass().getName().equals(own)
+                    ? calls.addTo(((WebClient) bean).mutate()).build()
+                    : bean instanceof WebClient.Builder builder && bean.getClass().getName().equals(own + "Builder")
+                            ? calls.covering(builder) : bean);
+        }
+
+        @Bean
+        WebClientHttpServiceGroupConfigurer coppiceWebClientGroupConfigurer(ClientLimits limits) {
+            return groups -> groups.forEachClient((group, builder) -> {
+                limits.noteGroup(group.name());
+                new WebClientCalls(() -> limits, group.name()).addTo(builder);
+            });
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(OkHttpClient.class)
+    @ConditionalOnSingleCandidate(TaskRuntime.class)
+    @Import(SpringAiClients.class)
+    static class OkHttp {
+
+        @Bean
+        static BeanPostProcessor coppiceOkHttpPostProcessor(ObjectProvider<ClientLimits> limits) {
+            OkHttpCalls calls = new OkHttpCalls(SingletonSupplier.of(limits::getObject));
+            return after(bean -> bean.getClass() == OkHttpClient.class ? calls.cover((OkHttpClient) bean) : bean);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(Capability.class)
+    @ConditionalOnSingleCandidate(TaskRuntime.class)
+    static class Feign {
+
+        @Bean
+        static FeignCalls coppiceFeignCalls(ObjectProvider<ClientLimits> limits) {
+            return new FeignCalls(SingletonSupplier.of(limits::getObject));
+        }
+    }
+
+    private static BeanPostProcessor after(UnaryOperator<Object> change) {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                return change.apply(bean);
+            }
+        };
     }
 }

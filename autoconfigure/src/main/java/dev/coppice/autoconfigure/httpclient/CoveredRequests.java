@@ -29,6 +29,10 @@ final class CoveredRequests extends AbstractClientHttpRequestFactoryWrapper {
         this.ofTheGroup = group == null ? null : limits.ofGroup(group);
     }
 
+    static boolean includes(ClientHttpRequestFactory factory) {
+        return factory instanceof CoveredRequests || factory instanceof Disguised;
+    }
+
     /** Covers {@code factory} once, even if it has been covered before. */
     static CoveredRequests of(ClientHttpRequestFactory factory, ClientLimits limits, @Nullable String group) {
         return new CoveredRequests(switch (factory) {

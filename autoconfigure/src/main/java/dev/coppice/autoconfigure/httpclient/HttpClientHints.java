@@ -3,14 +3,23 @@ package dev.coppice.autoconfigure.httpclient;
 import dev.coppice.autoconfigure.support.LibraryHints;
 import java.util.List;
 
-/** What a native image must know of Spring's HTTP clients. */
+/** What a native image must know of the HTTP clients. */
 final class HttpClientHints extends LibraryHints {
     HttpClientHints() {
         super(
                 List.of(
-                        "org.springframework.web.client.RestClient$Builder"),
+                        "org.springframework.web.client.RestClient$Builder",
+                    "org.springframework.web.reactive.function.client.WebClient$Builder",
+                    "org.apache.hc.client5.http.classic.HttpClient,org.apache.hc.client5.http.config.Configurable",
+                    "com.openai.client.OpenAIClientAsync"),
                 List.of(
-                        "org.springframework.web.client.DefaultRestClientBuilder",
+                        "feign.ReflectiveFeign$FeignInvocationHandler",
+                    "feign.SynchronousMethodHandler",
+                    "feign.hc5.ApacheHttp5Client",
+                    "feign.okhttp.OkHttpClient",
+                    "org.springframework.ai.openai.OpenAiChatModel",
+                    "org.springframework.web.client.DefaultRestClient",
+                    "org.springframework.web.client.DefaultRestClientBuilder",
                         "org.springframework.http.client.support.HttpAccessor",
                         "org.springframework.http.client.BufferingClientHttpRequestWrapper",
                         "org.springframework.http.client.BufferingClientHttpResponseWrapper",

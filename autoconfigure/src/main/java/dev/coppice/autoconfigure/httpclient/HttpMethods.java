@@ -1,5 +1,9 @@
 package dev.coppice.autoconfigure.httpclient;
 
+import java.util.function.Supplier;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpMethod;
+
 /** What RFC 9110 says of each method. */
 public final class HttpMethods {
 
@@ -13,7 +17,9 @@ public final class HttpMethods {
         };
     }
 
-    public static boolean isIdempotent(String method) {
-        return isSafe(method) || method.equals("PUT") || method.equals("DELETE");
+    /** Returns true for an idempotent call. */
+    static boolean mayRepeat(HttpMethod method, Supplier<HttpHeaders> headers) {
+        return isSafe(method.name()) || method.equals(HttpMethod.PUT) || method.equals(HttpMethod.DELETE)
+                || headers.get().containsHeader("Idempotency-Key");
     }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
+import java.util.function.LongSupplier;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 import java.util.zip.Checksum;
@@ -40,19 +41,22 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
 
     @Override
     public ClientHttpResponse execute() throws IOException {
+        return execute(request, () -> checksum.getValue());
+    }
+
+    static ClientHttpResponse execute(ClientHttpRequest request, LongSupplier bodyChecksum) throws IOException {
         boolean mayHaveArrived = true;
         try {
             if (!(Caller.current() instanceof Caller caller)) {
                 return request.execute();
             }
-            HttpCall call = new HttpCall(request, () -> checksum.getValue());
+            HttpCall call = new HttpCall(request, bodyChecksum);
             return new LeafResponse(call.execute(caller), call);
         } catch (ConnectException | UnknownHostException neverSent) {
             mayHaveArrived = false;
             throw neverSent;
         } finally {
-            if (mayHaveArrived && !HttpMethods.isIdempotent(getMethod().name())
-                    && !getHeaders().containsHeader("Idempotency-Key")) {
+            if (mayHaveArrived && !HttpMethods.mayRepeat(request.getMethod(), request::getHeaders)) {
                 RetryGuard.forbidRetries();
             }
         }

@@ -7,34 +7,38 @@ import dev.coppice.Limit;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpMethod;
 import org.springframework.http.HttpRequest;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpRequestExecution;
 import org.springframework.http.client.ClientHttpRequestInterceptor;
 import org.springframework.http.client.ClientHttpResponse;
-import org.springframework.web.client.HttpClientErrorException;
-import org.springframework.web.client.HttpServerErrorException;
 import org.springframework.web.client.HttpStatusCodeException;
 
 /**
- * Holds a permit until the response's headers have come, or an error's body. The limit, its breaker and its retry hear
- * of a 429 or a 5xx as they would from code that calls the client, which still gets that response for its handlers.
+ * Holds a permit until the response's body has ended. The limit, its breaker and its retry hear of a 429 or a 5xx as
+ * they would from code that calls the client, which still gets that response for its handlers.
  */
 record LimitedExchange(Limit limit) implements ClientHttpRequestInterceptor {
 
     @Override
     public ClientHttpResponse intercept(HttpRequest request, byte[] body, ClientHttpRequestExecution execution)
             throws IOException {
+        return run(request.getMethod(), () -> CallIdentity.of(request, body), () -> execution.execute(request, body));
+    }
+
+    ClientHttpResponse run(HttpMethod method, Supplier<CallIdentity> identity,
+            Body<ClientHttpResponse, IOException> exchange) throws IOException {
         Attempts attempts = new Attempts();
         try {
-            limit.<IOException>run(() -> attempts.judge(() -> execution.execute(request, body)));
+            limit.<IOException>run(() -> attempts.judge(method, exchange));
         } catch (Throwable failure) {
             if (failure != attempts.verdict) {
                 attempts.discard();
                 if (Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cut) {
-                    cut.noteCut(CallIdentity.of(request, body)); // It may have been waiting for its permit.
+                    cut.noteCut(identity.get()); // It may have been waiting for its permit.
                 }
                 throw failure;
             }
@@ -46,17 +50,18 @@ record LimitedExchange(Limit limit) implements ClientHttpRequestInterceptor {
         @Nullable ClientHttpResponse last;
         @Nullable HttpStatusCodeException verdict;
 
-        void judge(Body<ClientHttpResponse, IOException> exchange) throws IOException {
+        void judge(HttpMethod method, Body<ClientHttpResponse, IOException> exchange) throws IOException {
             discard();
             ClientHttpResponse response = exchange.call();
             last = response;
             HttpStatusCode status = response.getStatusCode();
-            if (status.is5xxServerError() || status.isSameCodeAs(HttpStatus.TOO_MANY_REQUESTS)) {
+            if (HttpOverload.failureOf(status, response.getHeaders()) instanceof HttpStatusCodeException failure) {
                 last = new ErrorResponse(response);
-                verdict = status.is5xxServerError()
-                        ? HttpServerErrorException.create(status, "", response.getHeaders(), new byte[0], null)
-                        : HttpClientErrorException.create(status, "", response.getHeaders(), new byte[0], null);
-                throw verdict;
+                verdict = failure;
+                throw failure;
+            }
+            if (BodyPermit.isNeededFor(method, status, response.getHeaders())) {
+                last = new LimitedResponse(response, BodyPermit.keep());
             }
         }
 

@@ -15,10 +15,11 @@ import org.springframework.util.ClassUtils;
 
 /** Covers a template's request factory. Where it can, that keeps its class, because applications cast it. */
 @SuppressWarnings("removal")
-record RestTemplates(ClientLimits limits) implements org.springframework.boot.restclient.RestTemplateCustomizer {
+final class RestTemplates {
 
-    @Override
-    public void customize(org.springframework.web.client.RestTemplate template) {
+    private RestTemplates() {}
+
+    static void cover(org.springframework.web.client.RestTemplate template, ClientLimits limits) {
         ClientHttpRequestFactory own = (ClientHttpRequestFactory) requireNonNull(
                 new DirectFieldAccessor(template).getPropertyValue("requestFactory")); // The getter adds interceptors.
         CoveredRequests covered = CoveredRequests.of(own, limits, null);

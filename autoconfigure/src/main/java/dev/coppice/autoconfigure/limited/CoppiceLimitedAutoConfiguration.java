@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.limited;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.coverage.UnusedLimits;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.spring.Limited;
 import org.springframework.beans.factory.ObjectProvider;
@@ -16,7 +17,8 @@ import org.springframework.context.annotation.Bean;
 public final class CoppiceLimitedAutoConfiguration {
 
     @Bean
-    static LimitedPostProcessor coppiceLimitedPostProcessor(ObjectProvider<TaskRuntime> runtime) {
-        return new LimitedPostProcessor(runtime);
+    static LimitedPostProcessor coppiceLimitedPostProcessor(
+            ObjectProvider<TaskRuntime> runtime, ObjectProvider<UnusedLimits> unused) {
+        return new LimitedPostProcessor(runtime, unused);
     }
 }

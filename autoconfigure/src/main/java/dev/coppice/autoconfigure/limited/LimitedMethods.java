@@ -11,6 +11,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -37,9 +38,10 @@ record LimitedMethods(Class<?> exposed, Class<?> target, ObjectProvider<TaskRunt
     }
 
     /** Looks up each limit, so that an unknown name stops start-up. */
-    void check() {
+    void check(Consumer<Limit> found) {
         Stream.of(target, exposed).distinct().forEach(type ->
-                ReflectionUtils.doWithMethods(type, this::limitOf, method -> annotationOf(method) != null));
+                ReflectionUtils.doWithMethods(
+                type, method -> found.accept(limitOf(method)), method -> annotationOf(method) != null));
     }
 
     /** Takes the permit for those of the methods that pass {@code filter}. */

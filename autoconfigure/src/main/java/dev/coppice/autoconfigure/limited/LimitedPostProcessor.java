@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.limited;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.coverage.UnusedLimits;
 import dev.coppice.spring.Limited;
 import java.lang.reflect.Method;
 import java.util.Collection;
@@ -41,8 +42,10 @@ final class LimitedPostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
             "io.micrometer.", "tools.jackson.", "dev.coppice.internal.");
 
     private final ObjectProvider<TaskRuntime> runtime;
+    private final ObjectProvider<UnusedLimits> unused;
 
-    LimitedPostProcessor(ObjectProvider<TaskRuntime> runtime) {
+    LimitedPostProcessor(ObjectProvider<TaskRuntime> runtime, ObjectProvider<UnusedLimits> unused) {
+        this.unused = unused;
         this.runtime = runtime;
         // This only says which classes need a proxy, ahead of time too. Each bean gets advice of its own.
         advisor = new DefaultPointcutAdvisor(
@@ -74,7 +77,7 @@ final class LimitedPostProcessor extends AbstractBeanFactoryAwareAdvisingPostPro
         if (bean instanceof AopInfrastructureBean || !(isEligible(methods.target()) || isEligible(methods.exposed()))) {
             return bean;
         }
-        methods.check();
+        methods.check(limit -> unused.ifAvailable(report -> report.noteUse(limit)));
         if (bean instanceof Advised proxy && !proxy.isFrozen()) {
             advise(proxy, methods);
             return bean;

@@ -3,7 +3,7 @@ package dev.coppice.autoconfigure.messaging;
 import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 
-/** Makes a send to a broker an effect. */
+/** Makes a send to a broker an effect. Each broker's integration names its wait. */
 public final class Sends {
 
     private Sends() {}

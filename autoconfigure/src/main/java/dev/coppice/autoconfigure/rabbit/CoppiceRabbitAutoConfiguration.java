@@ -6,6 +6,7 @@ import dev.coppice.autoconfigure.messaging.Listeners;
 import dev.coppice.autoconfigure.messaging.RegistryReplacer;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import io.micrometer.observation.ObservationRegistry;
 import org.springframework.amqp.rabbit.config.RabbitListenerConfigUtils;
 import org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer;
 import org.springframework.beans.factory.ObjectProvider;
@@ -29,8 +30,8 @@ public final class CoppiceRabbitAutoConfiguration {
     }
 
     @Bean
-    static RabbitSends coppiceRabbitSends() {
-        return new RabbitSends();
+    static RabbitSends coppiceRabbitSends(ObjectProvider<ObservationRegistry> observations) {
+        return new RabbitSends(observations);
     }
 
     @Bean

@@ -11,7 +11,9 @@ final class RabbitHints extends LibraryHints {
                         "org.springframework.amqp.rabbit.listener.RabbitListenerContainerFactory",
                         "org.springframework.amqp.rabbit.listener.api.RabbitListenerErrorHandler"),
                 List.of(
-                        "org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint",
+                        "org.springframework.amqp.rabbit.core.RabbitTemplate",
+                    "org.springframework.amqp.rabbit.connection.RabbitAccessor",
+                    "org.springframework.amqp.rabbit.listener.MethodRabbitListenerEndpoint",
                         "org.springframework.amqp.rabbit.listener.AbstractMessageListenerContainer"));
     }
 }

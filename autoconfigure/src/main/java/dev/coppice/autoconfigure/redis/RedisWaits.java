@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.redis;
 
 import dev.coppice.Body;
+import dev.coppice.autoconfigure.support.NamedWait;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import org.jspecify.annotations.Nullable;
@@ -12,15 +13,20 @@ final class RedisWaits {
 
     private RedisWaits() {}
 
+    /** Returns the wait for a server. A cluster has no one address. */
+    static NamedWait at(@Nullable String address) {
+        return new NamedWait("redis", address);
+    }
+
     /** Runs a call that waits for Redis. */
-    static <T extends @Nullable Object, X extends Throwable> T around(Body<T, X> call) throws X {
+    static <T extends @Nullable Object, X extends Throwable> T around(NamedWait wait, Body<T, X> call) throws X {
         if (!(Caller.current() instanceof Caller caller)) {
             return call.call();
         }
         boolean flaggedCleanup = Thread.currentThread().isInterrupted()
                 && caller.cancellation() instanceof Cancellation cut && cut.isNoticed() && cut.graceLeft().isPositive();
         try (Caller.Deferral _ = flaggedCleanup ? caller.deferInterrupts() : null) {
-            return call.call();
+            return wait.around(call);
         } catch (RuntimeException failure) {
             if (!flaggedCleanup && caller.cancellation() instanceof Cancellation cut) {
                 cut.noteCut(null);

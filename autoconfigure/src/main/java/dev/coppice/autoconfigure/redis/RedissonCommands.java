@@ -5,6 +5,7 @@ import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.api.BatchOptions;
 import org.redisson.api.RFuture;
@@ -89,10 +90,16 @@ final class RedissonCommands extends CommandAsyncService {
         return await(() -> super.get(reply));
     }
 
-    private static <V> V await(Body<V, RuntimeException> reply) {
+    private <V> V await(Body<V, RuntimeException> reply) {
         CancelPoint point = CancelPoint.before(CancelPoint.Kind.REDIS, null);
-        V value = RedisWaits.<V, RuntimeException>around(reply);
+        V value = RedisWaits.<V, RuntimeException>around(RedisWaits.at(address()), reply);
         point.after();
         return value;
+    }
+
+    /** Without a user or password. */
+    private @Nullable String address() {
+        return getServiceManager().getConfig().getMasterAddress() instanceof String url
+                ? url.substring(Math.max(url.lastIndexOf('@'), url.lastIndexOf('/')) + 1) : null;
     }
 }

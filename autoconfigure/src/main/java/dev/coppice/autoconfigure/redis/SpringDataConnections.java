@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
+import dev.coppice.autoconfigure.support.NamedWait;
 import dev.coppice.autoconfigure.support.Proxies;
 import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
@@ -12,8 +13,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
+import org.springframework.beans.BeanWrapper;
+import org.springframework.beans.BeanWrapperImpl;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.cglib.core.SpringNamingPolicy;
 import org.springframework.cglib.proxy.Callback;
@@ -38,17 +42,30 @@ final class SpringDataConnections implements BeanPostProcessor {
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        return !(bean instanceof RedisConnectionFactory) ? bean : Proxies.aroundFactory(bean, call -> {
+        if (!(bean instanceof RedisConnectionFactory)) {
+            return bean;
+        }
+        NamedWait wait = RedisWaits.at(addressOf(bean));
+        return Proxies.aroundFactory(bean, call -> {
             Object result = call.proceed();
-            return result instanceof RedisConnection && Caller.current() != null ? watched(result) : result;
+            return result instanceof RedisConnection && Caller.current() != null ? watched(result, wait) : result;
         });
     }
 
-    private Object watched(Object connection) {
+    /** Lettuce's and Jedis's factories have the same properties, and no common type for them. */
+    private static @Nullable String addressOf(Object factory) {
+        BeanWrapper properties = new BeanWrapperImpl(factory);
+        Function<String, @Nullable Object> read =
+                name -> properties.isReadableProperty(name) ? properties.getPropertyValue(name) : null;
+        return read.apply("hostName") instanceof String host && read.apply("clusterConfiguration") == null
+                && read.apply("sentinelConfiguration") == null ? host + ":" + read.apply("port") : null;
+    }
+
+    private Object watched(Object connection, NamedWait wait) {
         return proxyClasses.computeIfAbsent(connection.getClass(), SpringDataConnections::proxyClassOf)
                 .<Object>map(type -> {
                     Factory proxy = (Factory) OBJENESIS.newInstance(type);
-                    proxy.setCallbacks(new Callback[] {new Commands(connection)});
+                    proxy.setCallbacks(new Callback[] {new Commands(connection, wait)});
                     return proxy;
                 }).orElse(connection);
     }
@@ -65,7 +82,7 @@ final class SpringDataConnections implements BeanPostProcessor {
     }
 
     /** Stands before a connection, or one of its groups of commands. */
-    private record Commands(Object target) implements InvocationHandler {
+    private record Commands(Object target, NamedWait server) implements InvocationHandler {
 
         @Override
         public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] given)
@@ -79,7 +96,8 @@ final class SpringDataConnections implements BeanPostProcessor {
             }
             if (name.endsWith("ommands") && method.getReturnType().isInterface()) {
                 return Proxy.newProxyInstance(method.getReturnType().getClassLoader(),
-                        new Class<?>[] {method.getReturnType()}, new Commands(requireNonNull(call.call()))::invoke);
+                        new Class<?>[] {method.getReturnType()},
+                        new Commands(requireNonNull(call.call()), server)::invoke);
             }
             if (NO_COMMAND.contains(name) || ReflectionUtils.isObjectMethod(method)) {
                 return call.call();
@@ -87,7 +105,7 @@ final class SpringDataConnections implements BeanPostProcessor {
             return command(name, call);
         }
 
-        private static @Nullable Object command(String name, Body<@Nullable Object, Throwable> call) throws Throwable {
+        private @Nullable Object command(String name, Body<@Nullable Object, Throwable> call) throws Throwable {
             CancelPoint point = CancelPoint.before(CancelPoint.Kind.REDIS, name);
             if (!RedisReads.isRead(name) && Caller.current() instanceof Caller caller) {
                 caller.beginEffect(RedisWaits.EFFECT);
@@ -95,7 +113,7 @@ final class SpringDataConnections implements BeanPostProcessor {
                 throw new RedisSystemException("The command was interrupted.",
                         requireNonNull(requireNonNull(Caller.current()).cancellation()).asException());
             }
-            Object reply = RedisWaits.<@Nullable Object, Throwable>around(call);
+            Object reply = RedisWaits.<@Nullable Object, Throwable>around(server, call);
             point.after();
             return reply;
         }

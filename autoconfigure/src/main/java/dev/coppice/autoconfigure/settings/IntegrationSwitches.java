@@ -14,6 +14,7 @@ public record IntegrationSwitches(
         @DefaultValue Async async,
         @DefaultValue Grpc grpc,
         @DefaultValue Redis redis,
+        @DefaultValue Mongo mongo,
         @DefaultValue Scheduling scheduling,
         @DefaultValue Context context,
         @DefaultValue Tracing tracing,
@@ -45,6 +46,13 @@ public record IntegrationSwitches(
      *     stream's listener are root scopes.
      */
     public record Redis(@DefaultValue("true") boolean enabled) {}
+
+    /**
+     * The switch of an integration.
+     *
+     * @param enabled Whether a call to MongoDB is a named wait, a query gets the time left, and a write is an effect.
+     */
+    public record Mongo(@DefaultValue("true") boolean enabled) {}
 
     /**
      * The switch of an integration.
@@ -85,7 +93,7 @@ public record IntegrationSwitches(
     /**
      * The switch of an integration.
      *
-     * @param enabled Whether the HTTP clients that Boot builds honour cancellation and limits.
+     * @param enabled Whether the HTTP clients that are beans, or that Boot builds, honour cancellation and limits.
      */
     public record HttpClient(@DefaultValue("true") boolean enabled) {}
 

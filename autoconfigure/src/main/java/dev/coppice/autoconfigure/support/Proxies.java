@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.support;
 
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.springframework.aop.RawTargetAccess;
@@ -20,6 +21,18 @@ public final class Proxies {
         Stream.of(ifImplemented).filter(other -> other.isInstance(target)).forEach(factory::addInterface);
         factory.setTarget(target);
         return type.cast(factory.getProxy(type.getClassLoader()));
+    }
+
+    /** Returns a proxy that can be cast as {@code target} can or, where there is none, that object itself. */
+    public static Object ofItsOwnClass(Object target, MethodInterceptor advice) {
+        if (NativeDetector.inNativeImage()
+                || !(Proxy.isProxyClass(target.getClass()) || canSubclass(target.getClass()))) {
+            return target;
+        }
+        ProxyFactory factory = new ProxyFactory(target);
+        factory.setProxyTargetClass(true);
+        factory.addAdvice(advice);
+        return factory.getProxy(target.getClass().getClassLoader());
     }
 
     /** A final method would run on the proxy itself, whose fields are empty. */

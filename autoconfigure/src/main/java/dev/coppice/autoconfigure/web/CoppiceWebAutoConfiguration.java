@@ -7,7 +7,7 @@ import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.autoconfigure.settings.Switches;
 import dev.coppice.autoconfigure.web.async.AsyncRequests;
-import dev.coppice.autoconfigure.web.async.EmitterSpotter;
+import dev.coppice.autoconfigure.web.async.AsyncReturnValues;
 import dev.coppice.autoconfigure.web.async.HandlerProgress;
 import dev.coppice.autoconfigure.web.filter.RequestScopeFilter;
 import dev.coppice.autoconfigure.web.response.CancellationResolver;
@@ -23,6 +23,7 @@ import dev.coppice.spi.Extensions;
 import jakarta.servlet.DispatcherType;
 import java.util.List;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -41,6 +42,7 @@ import org.springframework.web.servlet.DispatcherServlet;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.handler.MappedInterceptor;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerAdapter;
 
 /** Makes each servlet dispatch a root scope. */
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
@@ -114,7 +116,7 @@ public final class CoppiceWebAutoConfiguration {
             }
 
             @Bean
-            WebMvcConfigurer coppiceHandlerProgress() {
+            WebMvcConfigurer coppiceHandlerProgress(ObjectProvider<RequestMappingHandlerAdapter> adapters) {
                 return new WebMvcConfigurer() {
                     @Override
                     public void addInterceptors(InterceptorRegistry registry) {
@@ -123,7 +125,7 @@ public final class CoppiceWebAutoConfiguration {
 
                     @Override
                     public void addReturnValueHandlers(List<HandlerMethodReturnValueHandler> handlers) {
-                        handlers.add(new EmitterSpotter());
+                        handlers.add(new AsyncReturnValues(adapters));
                     }
                 };
             }

@@ -26,10 +26,11 @@ public interface Capacity {
     /**
      * A permit has come back.
      *
+     * @param latency the time to the response's first byte, which for most calls is {@code held}
      * @param inUse how many were out, with this one
      * @param waiting how many callers wait for one
      */
-    default void observe(long now, long held, Permit.Outcome outcome, int inUse, int waiting) {}
+    default void observe(long now, long held, long latency, Permit.Outcome outcome, int inUse, int waiting) {}
 
     /** A caller has to wait. This is the only news while no permit comes back. */
     default void keepTime(long now) {}

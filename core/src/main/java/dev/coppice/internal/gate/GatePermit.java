@@ -11,6 +11,9 @@ public final class GatePermit extends HeldResource implements Permit {
     final @Nullable Requester holder;
     final long grantedAt;
     private @Nullable Outcome settled;
+    private boolean kept;
+    /** Zero until its response has begun. */
+    private volatile long untilFirstByte;
 
     GatePermit(PermitGate gate, PermitRequest request, long grantedAt) {
         super(gate);
@@ -24,6 +27,27 @@ public final class GatePermit extends HeldResource implements Permit {
         if (tryMarkReleased()) {
             ((PermitGate) resource).takeBack(this, settled == null ? outcome : settled);
         }
+    }
+
+    @Override
+    public void noteFirstByte() {
+        if (untilFirstByte == 0) {
+            untilFirstByte = Math.max(1, ((PermitGate) resource).clock.now() - grantedAt);
+        }
+    }
+
+    /** Returns the part of {@code held} that says how loaded the downstream is. */
+    long latency(long held) {
+        return untilFirstByte == 0 ? held : untilFirstByte;
+    }
+
+    /** See {@link Permit#keep}. Only the thread that took the permit may call this and {@link #isKept}. */
+    public void keep() {
+        kept = true;
+    }
+
+    public boolean isKept() {
+        return kept;
     }
 
     /** Fixes what its release will report, for a holder that knows better than whoever releases it. */

@@ -231,7 +231,7 @@ public final class PermitGate extends Permits implements Bound {
         policy.onReleased(permit.holder, held, outcome, now);
         if (waiting > 0 || capacity.adapts()) {
             runLocked(() -> {
-                capacity.observe(now, held, outcome, inUse, waiting);
+                capacity.observe(now, held, permit.latency(held), outcome, inUse, waiting);
                 permits = capacity.permits();
                 handOver(now);
             });

@@ -98,7 +98,7 @@ public final class AdaptiveCapacity implements Capacity {
     }
 
     @Override
-    public void observe(long now, long held, Permit.Outcome outcome, int inUse, int waiting) {
+    public void observe(long now, long held, long latency, Permit.Outcome outcome, int inUse, int waiting) {
         boolean signal = outcome == Permit.Outcome.OVERLOADED;
         boolean failed = outcome == Permit.Outcome.FAILED;
         if (outcome != Permit.Outcome.IGNORED) {
@@ -108,14 +108,15 @@ public final class AdaptiveCapacity implements Capacity {
             hitWall(inUse);
         }
         latencies.noteEnd(now, waiting > 0 && inUse <= permits ? inUse : inUse - 1);
-        if (signal || outcome == Permit.Outcome.IGNORED || (failed && held < baseline / 2)) {
+        if (signal || outcome == Permit.Outcome.IGNORED || (failed && latency < baseline / 2)) {
             return;
         }
         if (now >= nextDip) {
             dipIfUseful(now);
         }
         latencies.rough = doubling && waiting > permits;
-        if (latencies.add(now, held, failed, inUse, waiting, permits) instanceof Latencies.Measurement measured) {
+        if (latencies.add(now, held, latency, failed, inUse, waiting, permits)
+                instanceof Latencies.Measurement measured) {
             if (dip instanceof Dip under) {
                 judgeDip(under, measured, now);
             } else {

@@ -138,13 +138,18 @@ public final class FairLimit implements Limit {
 
     private <T extends @Nullable Object, X extends Throwable> T callAndRelease(GatePermit permit, Body<T, X> body)
             throws X {
+        boolean kept = false;
         try {
-            return body.call();
+            T result = body.call();
+            kept = permit.isKept();
+            return result;
         } catch (Throwable thrown) {
             permit.settle(outcomes().ofFailure(thrown));
             throw thrown;
         } finally {
-            permit.release(Permit.Outcome.SUCCEEDED);
+            if (!kept) {
+                permit.release(Permit.Outcome.SUCCEEDED);
+            }
         }
     }
 

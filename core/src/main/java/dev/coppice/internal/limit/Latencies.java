@@ -35,6 +35,9 @@ final class Latencies {
     private int withWaiters;
     private double sum;
     private double squares;
+    /** The same of whole holds, which set the pace. A stream's is longer than its latency. */
+    private double holdSum;
+    private double holdSquares;
     private double inUseSum;
     /** The time that permits have at least spent in use. */
     private double inFlight;
@@ -51,7 +54,7 @@ final class Latencies {
     }
 
     /** Takes in one call, and answers the measurement if that completes it. */
-    @Nullable Measurement add(long now, long held, boolean failed, int inUse, int waiting, int permits) {
+    @Nullable Measurement add(long now, long held, long latency, boolean failed, int inUse, int waiting, int permits) {
         if (withinLimitSince == UNSETTLED) {
             withinLimitSince = inUse <= permits ? now : UNSETTLED;
             return null;
@@ -64,20 +67,22 @@ final class Latencies {
         }
         failures += failed ? 1 : 0;
         withWaiters += waiting > 0 ? 1 : 0;
-        sum += held;
-        squares += (double) held * held;
+        sum += latency;
+        squares += (double) latency * latency;
+        holdSum += held;
+        holdSquares += (double) held * held;
         inUseSum += inUse;
         return isEnough(now - start) ? conclude() : null;
     }
 
     private boolean isEnough(long elapsed) {
-        if (calls < LEAST_CALLS || elapsed < LEAST_TIME || sum == 0 || elapsed < squares / sum / 2) {
+        if (calls < LEAST_CALLS || elapsed < LEAST_TIME || sum == 0 || elapsed < holdSquares / holdSum / 2) {
             return false;
         }
         double precision = rough ? ROUGH_PRECISION : PRECISION;
         // While the calls that have ended do not account for the time in flight, slow ones have yet to end.
-        return (Math.max(spread, ownSpread()) / Math.sqrt(calls) <= precision && sum >= ACCOUNTED * inFlight)
-                || elapsed >= Math.max((double) PATIENCE, PATIENCE_HOLDS * squares / sum);
+        return (Math.max(spread, ownSpread()) / Math.sqrt(calls) <= precision && holdSum >= ACCOUNTED * inFlight)
+                || elapsed >= Math.max((double) PATIENCE, PATIENCE_HOLDS * holdSquares / holdSum);
     }
 
     private double ownSpread() {
@@ -86,7 +91,7 @@ final class Latencies {
 
     private Measurement conclude() {
         spread = Math.max(ownSpread(), spread + SPREAD_WEIGHT * (ownSpread() - spread));
-        longHold = Math.max(squares / sum, longHold / 2);
+        longHold = Math.max(holdSquares / holdSum, longHold / 2);
         Measurement measured = new Measurement(sum / calls, spread,
                 Math.max(spread, ownSpread()) / Math.sqrt(calls), inUseSum / calls, 2 * withWaiters >= calls,
                 (double) failures / calls);
@@ -107,6 +112,8 @@ final class Latencies {
         withWaiters = 0;
         sum = 0;
         squares = 0;
+        holdSum = 0;
+        holdSquares = 0;
         inUseSum = 0;
         inFlight = 0;
     }

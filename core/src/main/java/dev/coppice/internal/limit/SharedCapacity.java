@@ -49,8 +49,8 @@ public final class SharedCapacity implements Capacity {
     }
 
     @Override
-    public void observe(long now, long held, Permit.Outcome outcome, int inUse, int waiting) {
-        own.observe(now, held, outcome, inUse, waiting);
+    public void observe(long now, long held, long latency, Permit.Outcome outcome, int inUse, int waiting) {
+        own.observe(now, held, latency, outcome, inUse, waiting);
     }
 
     @Override

@@ -88,8 +88,8 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
         }
     }
 
-    /** Gives back all that it holds. */
-    void release() {
+    @Override
+    public void release() {
         releaseCpuPermit();
         reservations.forEach(Reservation::cancel);
     }

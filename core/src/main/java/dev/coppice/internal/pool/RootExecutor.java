@@ -2,10 +2,13 @@ package dev.coppice.internal.pool;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.internal.task.AsyncCall;
 import dev.coppice.internal.task.Launcher;
+import dev.coppice.internal.task.Submission;
 import dev.coppice.internal.task.TaskFuture;
 import dev.coppice.internal.task.TaskNode;
 import dev.coppice.internal.task.TaskSpec;
+import dev.coppice.internal.tree.Job;
 import dev.coppice.internal.util.Nanos;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,7 +41,7 @@ public final class RootExecutor implements ExecutorService {
 
     private final Launcher launcher;
     private final Supplier<TaskSpec> specs;
-    private final Set<Job<?>> live = ConcurrentHashMap.newKeySet();
+    private final Set<JobFuture<?>> live = ConcurrentHashMap.newKeySet();
     private final CountDownLatch terminated = new CountDownLatch(1);
     private volatile boolean shutdown;
     private volatile boolean stopped;
@@ -51,33 +54,37 @@ public final class RootExecutor implements ExecutorService {
 
     @Override
     public void execute(Runnable command) {
-        start(new Job<>(Executors.callable(command), command), false);
+        start(new JobFuture<>(Executors.callable(command), command), false, Submission.of(command));
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task) {
-        Job<T> job = new Job<>(requireNonNull(task), null);
-        start(job, true);
+        return submit(task, new Submission(true, task));
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task, Submission submission) {
+        JobFuture<T> job = new JobFuture<>(requireNonNull(task), null);
+        start(job, true, submission);
         return job;
     }
 
     @Override
     public <T extends @Nullable Object> Future<T> submit(Runnable task, T result) {
-        return submit(Executors.callable(task, result));
+        return submit(Executors.callable(task, result), Submission.of(task));
     }
 
     @Override
     public Future<?> submit(Runnable task) {
-        return submit(Executors.callable(task));
+        return submit(Executors.callable(task), Submission.of(task));
     }
 
-    private <T extends @Nullable Object> void start(Job<T> job, boolean hasFuture) {
+    private <T extends @Nullable Object> void start(JobFuture<T> job, boolean hasFuture, Submission submission) {
         live.add(job);
         if (shutdown) {
             job.leave();
             throw new RejectedExecutionException("This executor has been shut down.");
         }
-        TaskSpec spec = specs.get();
+        TaskSpec spec = specs.get().asJob(AsyncCall.submissionOr(submission));
         TaskNode<T> task;
         try {
             task = (hasFuture ? spec.observed() : spec).spawnOn(launcher, job::perform);
@@ -173,7 +180,7 @@ public final class RootExecutor implements ExecutorService {
         stopped = true;
         shutdown();
         List<Runnable> neverStarted = new ArrayList<>();
-        for (Job<?> job : live) {
+        for (JobFuture<?> job : live) {
             TaskNode<?> task = job.node;
             if (task != null && task.cancelIfQueued()) {
                 job.deliverCancellation();
@@ -205,7 +212,7 @@ public final class RootExecutor implements ExecutorService {
         return terminated.await(timeout, unit);
     }
 
-    private final class Job<T extends @Nullable Object> extends TaskFuture<T> {
+    private final class JobFuture<T extends @Nullable Object> extends TaskFuture<T> {
         final Callable<T> body;
         final @Nullable Runnable command;
         volatile @Nullable TaskNode<T> node;
@@ -214,12 +221,13 @@ public final class RootExecutor implements ExecutorService {
         private @Nullable T value;
         private @Nullable Throwable thrown;
 
-        Job(Callable<T> body, @Nullable Runnable command) {
+        JobFuture(Callable<T> body, @Nullable Runnable command) {
             this.body = body;
             this.command = command;
         }
 
         T perform() throws Exception {
+            Job.begin();
             try {
                 T result = body.call();
                 value = result;

@@ -3,6 +3,8 @@ package dev.coppice.internal.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.internal.thread.Activity;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>{@link #earned} is what a wait would have been given had it always been open. So a wait's part is the growth
  *       of that figure, and beginning or ending one touches no other.
- *   <li>{@link #noteDeadline} takes no lock, because the timer calls it.
+ *   <li>{@link #noteDeadline} and {@link #openWaits} take no lock, because the timer calls them.
+ *   <li>A job's lock is taken before that of the tree which it also counts in, and never after.
  * </ol>
  */
 public final class TreeTime {
@@ -20,10 +23,17 @@ public final class TreeTime {
     private volatile @Nullable Part parts;
 
     // Guarded by this.
+    private @Nullable TreeTime outer;
+    private long movedAt;
     private int count;
     private int open;
     private long changedAt;
     private double earned;
+
+    /** Has its waits count in {@code other} too. Call it before the first. */
+    public synchronized void alsoCountIn(TreeTime other) {
+        outer = other;
+    }
 
     /** Begins a wait, which the caller must {@linkplain Part#end end} once. */
     public synchronized Part begin(String kind, @Nullable String subject, long now) {
@@ -32,14 +42,15 @@ public final class TreeTime {
         return part;
     }
 
-    private Part partFor(String kind, @Nullable String subject) {
+    private synchronized Part partFor(String kind, @Nullable String subject) {
         if (find(kind, subject) instanceof Part known) {
             return known;
         }
         if (count > Awaited.MAX) {
             return requireNonNull(parts);
         }
-        Part added = new Part(count == Awaited.MAX ? Awaited.OTHER : new Awaited(kind, subject), parts);
+        Part added = new Part(count == Awaited.MAX ? Awaited.OTHER : new Awaited(kind, subject), parts,
+                outer == null ? null : outer.partFor(kind, subject));
         parts = added;
         count++;
         return added;
@@ -58,6 +69,27 @@ public final class TreeTime {
         if (find(activity.kind(), activity.subject()) instanceof Part part) {
             part.metDeadline = true;
         }
+    }
+
+    /** The same for a wait of a job that does not count here. */
+    public void noteDeadlineElsewhere(Activity activity) {
+        partFor(activity.kind(), activity.subject()).metDeadline = true;
+    }
+
+    /** Returns what the tree is waiting for. */
+    public List<Awaited> openWaits() {
+        List<Awaited> waits = new ArrayList<>();
+        for (Part part = parts; part != null; part = part.next) {
+            if (part.waits > 0) {
+                waits.add(part.awaited);
+            }
+        }
+        return waits;
+    }
+
+    /** Returns for how long it has been waiting with no wait beginning or ending, or zero if it is not waiting. */
+    public synchronized long stalledFor(long now) {
+        return open == 0 ? 0 : Math.max(0, now - movedAt);
     }
 
     @Nullable Part first() {
@@ -86,33 +118,38 @@ public final class TreeTime {
         final @Nullable Part next;
         volatile boolean metDeadline;
 
-        // Guarded by the tree's time.
+        private final @Nullable Part inOuter;
+
+        // Guarded by the tree's time. A list of the open waits may be stale.
         private int waits;
         private double settled;
 
-        private Part(Awaited awaited, @Nullable Part next) {
+        private Part(Awaited awaited, @Nullable Part next, @Nullable Part inOuter) {
+            this.inOuter = inOuter;
             this.awaited = awaited;
             this.next = next;
         }
 
         public void end(long now) {
-            synchronized (TreeTime.this) {
-                change(-1, now);
-            }
+            change(-1, now);
         }
 
         /** Begins another wait for the same thing. */
         public void resume(long now) {
-            synchronized (TreeTime.this) {
-                change(1, now);
-            }
+            change(1, now);
         }
 
         private void change(int by, long now) {
-            advance(now);
-            settled -= by * earned;
-            waits += by;
-            open += by;
+            synchronized (TreeTime.this) {
+                advance(now);
+                settled -= by * earned;
+                waits += by;
+                open += by;
+                movedAt = now;
+            }
+            if (inOuter != null) {
+                inOuter.change(by, now);
+            }
         }
 
         /** With the waits that are still open, as those of an abandoned task may be. */

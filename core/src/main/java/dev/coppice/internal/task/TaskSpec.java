@@ -6,6 +6,7 @@ import dev.coppice.OverloadedException;
 import dev.coppice.TaskBuilder;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.tree.Job;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.tree.ScopeNode;
@@ -32,6 +33,7 @@ public final class TaskSpec implements TaskBuilder {
     boolean observed;
     boolean service;
     boolean decorated = true;
+    private @Nullable Submission submission;
     @Nullable HeldResource held;
     @Nullable Consumer<Permit.Outcome> lease;
 
@@ -81,7 +83,17 @@ public final class TaskSpec implements TaskBuilder {
 
     /** Returns the task's own root, or null for a child. */
     @Nullable Root newRoot(@Nullable Node spawner) {
-        return scope != null ? null : service ? Root.unprofiled(name) : Root.ofTask(name, spawner);
+        Root root = scope != null ? null : service ? Root.unprofiled(name) : Root.ofTask(name, spawner);
+        if (root != null && spawner != null && submission != null) {
+            Job.submit(root, spawner, submission.hasResult(), submission.task());
+        }
+        return root;
+    }
+
+    /** The task is an executor's {@link Job}, and its body calls {@link Job#begin}. */
+    public TaskSpec asJob(Submission submitted) {
+        submission = submitted;
+        return this;
     }
 
     /**

@@ -10,6 +10,9 @@ public interface AdmissionPolicy {
         /** Returns true if its client can safely try again, so that it may be shed midway. */
         boolean isRepeatable();
 
+        /** Gives back all that it holds. */
+        void release();
+
         /** The root has ended. */
         void close();
     }

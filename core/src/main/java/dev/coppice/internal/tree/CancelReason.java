@@ -30,6 +30,8 @@ public final class CancelReason {
     /** From when, on the runtime's clock, nothing holds it off and its interrupts go anywhere. */
     private volatile long forcedAt;
     private volatile boolean stoppedWork;
+    private volatile boolean stopsCalls;
+    private volatile boolean stopsResults;
 
     private CancelReason(
             CancelCause cause, Node origin, @Nullable Throwable failure, List<String> unfinished, boolean conditional) {
@@ -131,6 +133,19 @@ public final class CancelReason {
         if (conditional) {
             origin.effects().noteNoticed();
         }
+    }
+
+    /** A thread that has it was waiting for jobs of that kind. Those that were started beneath it are to stop too. */
+    void stopJobs(Job.Kind kind) {
+        if (kind == Job.Kind.RESULT) {
+            stopsResults = true;
+        } else {
+            stopsCalls = true;
+        }
+    }
+
+    boolean stopsJobs(Job.Kind kind) {
+        return (kind == Job.Kind.RESULT && stopsResults) || (kind == Job.Kind.CALL && stopsCalls);
     }
 
     public CancelReason force() {

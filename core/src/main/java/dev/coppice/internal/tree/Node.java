@@ -59,7 +59,7 @@ public abstract class Node extends Work {
     volatile @Nullable Hook hooks;
     @Nullable NodeCaller caller;
     /** For calls that go on while its thread does other things. Made on demand, by that thread. */
-    private volatile @Nullable Token token;
+    volatile @Nullable Token token;
     /**
      * Made on demand, for the outermost of a thread's nodes that share one reason. Guarded by that thread's interrupt
      * lock.
@@ -182,6 +182,7 @@ public abstract class Node extends Work {
     @Override
     protected final void onNoticed() {
         if (verdict instanceof CancelReason reason) {
+            Jobs.cancelAwaited(this); // An interrupt is about to end its wait.
             reason.noteNoticed();
         }
     }
@@ -204,7 +205,7 @@ public abstract class Node extends Work {
     /** What this node waits for, if Coppice knows. */
     public @Nullable Activity activity() {
         ThreadState own = thread;
-        return own == null || !isInnermost() ? null : PendingCalls.activityOf(own, caller);
+        return own == null || !isInnermost() ? null : PendingCalls.activityOf(own, this);
     }
 
     /** Cancels this node and its subtree, breadth first, unless its outcome is already fixed. */
@@ -302,6 +303,7 @@ public abstract class Node extends Work {
         for (Hook hook = hooks; hook != null; hook = hook.outer) {
             hook.fire();
         }
+        Jobs.cancelAwaited(this);
         if (token instanceof Token own && !own.isCancelled() && mustStop()) {
             own.fire();
         }

@@ -26,7 +26,7 @@ public final class NodeCaller implements Caller {
     /** Kept for the next leaf, by the node's own thread. */
     @Nullable LeafCall idleCall;
 
-    /** Made on demand, by the node's own thread. */
+    /** Made on demand, under this. */
     volatile @Nullable PendingCalls pendingCalls;
     private final Node node;
 
@@ -110,6 +110,10 @@ public final class NodeCaller implements Caller {
             return Optional.of(cut.graceLeft());
         }
         long nanos = node.deadline == null ? Nanos.FOREVER : node.deadline.remainingFor(node, effect);
+        if (node.nearestShield() == null && Job.awaiting(node) instanceof Jobs owner && owner.root.bindsItsJobs()
+                && requireNonNull(owner.root.node).deadline instanceof Deadline awaited) {
+            nanos = Math.min(nanos, SharedWork.includes(node) ? nanos : awaited.remaining());
+        }
         return nanos == Nanos.FOREVER ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));
     }
 
@@ -140,13 +144,22 @@ public final class NodeCaller implements Caller {
 
     @Override
     public CancellationToken.Registration noteOpenCall(String kind, @Nullable String subject) {
-        ownThread();
+        return pendingCalls().add(node, requireNonNull(kind, "kind"), subject);
+    }
+
+    private synchronized PendingCalls pendingCalls() {
         PendingCalls calls = pendingCalls;
         if (calls == null) {
             calls = new PendingCalls();
             pendingCalls = calls;
         }
-        return calls.add(node, requireNonNull(kind, "kind"), subject);
+        return calls;
+    }
+
+    @Override
+    public <T extends @Nullable Object, X extends Throwable> T callOnItsBehalf(boolean shared, Body<T, X> body)
+            throws X {
+        return Job.<T, X>callFor(node, shared, body);
     }
 
     @Override

@@ -11,19 +11,27 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that a node's thread has started, and may be waiting for in a library's own code. Thread-safe. */
+/** The calls that were started for a node, and that its thread may be waiting for in a library. Thread-safe. */
 final class PendingCalls {
 
     private final Set<Call> open = ConcurrentHashMap.newKeySet();
 
-    /** Returns what a node's thread is known to wait for or else, if it is parked on something, an open call. */
-    static @Nullable Activity activityOf(ThreadState thread, @Nullable NodeCaller caller) {
+    /**
+     * Returns what a node's thread is known to wait for or else, if it is parked on something, an open call or what a
+     * job of its root waits for.
+     */
+    static @Nullable Activity activityOf(ThreadState thread, Node node) {
         Activity known = thread.activity();
-        if (known == null && caller != null && caller.pendingCalls instanceof PendingCalls calls
-                && LockSupport.getBlocker(thread.javaThread()) != null) {
-            return calls.open.stream().max(Comparator.comparingLong(call -> call.since)).orElse(null);
+        if (known != null || thread.javaThread().getState() == Thread.State.RUNNABLE) {
+            return known;
         }
-        return known;
+        if (node.caller instanceof NodeCaller caller && caller.pendingCalls instanceof PendingCalls calls
+                && calls.open.stream().max(Comparator.comparingLong(call -> call.since)).orElse(null)
+                        instanceof Call latest) {
+            return latest;
+        }
+        return node.root().startedJobs() == null || LockSupport.getBlocker(thread.javaThread()) == null ? null
+                : node.root().time().openWaits().stream().findFirst().orElse(null);
     }
 
     CancellationToken.Registration add(Node node, String kind, @Nullable String subject) {

@@ -6,7 +6,6 @@ import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.PermitRequest;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Wait;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +21,9 @@ public final class PermitRequests {
         }
         PermitRequest.Terms terms =
                 node.nearestShield() == null ? PermitRequest.Terms.ORDINARY : PermitRequest.Terms.SHIELDED;
+        if (Job.awaiting(node) instanceof Jobs owner) {
+            return PermitRequest.of(owner.root, gate, terms, Job.remaining(node));
+        }
         return PermitRequest.of(onWhoseBehalf(node.root()), gate, terms, node.remaining());
     }
 
@@ -35,8 +37,7 @@ public final class PermitRequests {
             return root;
         }
         Object blocker = LockSupport.getBlocker(own.javaThread());
-        boolean awaits = blocker instanceof Future<?> || (blocker instanceof Wait wait && wait.kind().equals("child"))
-                || (blocker != null && blocker.getClass().getNestHost() == CompletableFuture.class);
+        boolean awaits = blocker instanceof Future<?> || (blocker instanceof Wait wait && wait.kind().equals("child"));
         return awaits ? request : root;
     }
 }

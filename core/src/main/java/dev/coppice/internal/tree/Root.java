@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public sealed class Root implements Requester permits ScopeRoot {
     private static final AtomicReferenceFieldUpdater<Root, @Nullable GateVisit> VISITS =
             AtomicReferenceFieldUpdater.newUpdater(Root.class, GateVisit.class, "visits");
+    private static final AtomicReferenceFieldUpdater<Root, @Nullable Jobs> JOBS =
+            AtomicReferenceFieldUpdater.newUpdater(Root.class, Jobs.class, "jobs");
 
     /** Null for work that has no profile. */
     private final @Nullable String kind;
@@ -45,6 +47,10 @@ public sealed class Root implements Requester permits ScopeRoot {
     volatile @Nullable Throwable answered;
     private volatile AdmissionPolicy.@Nullable Ticket ticket;
     private volatile @Nullable GateVisit visits;
+    /** Set while it is a job of another root. */
+    volatile @Nullable Job job;
+    private volatile @Nullable Jobs jobs;
+    private volatile boolean ended;
 
     // Written by nodes that end before the root does.
     private @Nullable List<String> unfinished;
@@ -68,12 +74,13 @@ public sealed class Root implements Requester permits ScopeRoot {
 
     /** Makes the root of a task. It shares the effects of a request that starts it, and is spared with its spawner. */
     public static Root ofTask(String name, @Nullable Node spawner) {
-        if (spawner == null) {
-            return new Root(Profiles.TASK, name, new Effects());
-        }
+        return spawner == null ? new Root(Profiles.TASK, name, new Effects()) : ofWork(Profiles.TASK, name, spawner);
+    }
+
+    static Root ofWork(@Nullable String kind, String name, Node spawner) {
         Root starter = spawner.root();
         Effects effects = starter.worksForARequest() ? starter.effects.forJob() : new Effects();
-        Root root = new Root(Profiles.TASK, name, effects);
+        Root root = new Root(kind, name, effects);
         root.startedBy = starter.effects.isAllOrNothing() ? starter : null;
         root.spared = spawner.top().root().spared;
         return root;
@@ -176,6 +183,41 @@ public sealed class Root implements Requester permits ScopeRoot {
     /** For a job that has ended or was refused, and may be kept for long. */
     public final void forgetStarter() {
         startedBy = null;
+        if (job instanceof Job own) {
+            job = null;
+            own.owner.remove(own);
+        }
+    }
+
+    final Jobs jobs() {
+        if (jobs == null) {
+            JOBS.compareAndSet(this, null, new Jobs(this));
+        }
+        return requireNonNull(jobs);
+    }
+
+    /** Returns null if it has never had a job. */
+    final @Nullable Jobs startedJobs() {
+        return jobs;
+    }
+
+    final boolean hasEnded() {
+        return ended;
+    }
+
+    /** Returns null unless it goes on without its thread. */
+    @Nullable AsyncPhase async() {
+        return null;
+    }
+
+    /** Returns true if the jobs that it waits for have to end by its deadline. */
+    final boolean bindsItsJobs() {
+        return !ended && (!(async() instanceof AsyncPhase phase) || phase.bindsItsJobs());
+    }
+
+    /** Returns false if it counts as a part of another root. */
+    boolean isCounted() {
+        return true;
     }
 
     /** See {@link RootScope#spareAtShutdown}. */
@@ -213,17 +255,34 @@ public sealed class Root implements Requester permits ScopeRoot {
      */
     public void end(@Nullable CancelReason reason, boolean threw) {
         Node top = requireNonNull(node);
+        Throwable handled = answered;
+        RootEnd.Outcome outcome = RootEnd.Outcome.FAILED;
+        Finding halfDone = null;
+        try {
+            outcome = RootOutcomes.of(top, reason, handled);
+            halfDone = reason != null && (threw || handled != null) ? RootOutcomes.halfDone(top, reason) : null;
+        } catch (Throwable failure) {
+            ErrorSurvival.report(failure); // It reads the application's exceptions, and joiners have yet to be woken.
+        }
+        report(outcome, halfDone);
+    }
+
+    final void report(RootEnd.Outcome outcome, @Nullable Finding halfDone) {
+        Node top = requireNonNull(node);
+        ended = true;
         if (ticket instanceof AdmissionPolicy.Ticket held) {
             held.close();
         }
         long now = top.context.timers().now();
-        Throwable handled = answered;
         try {
-            Finding halfDone = reason != null && (threw || handled != null) ? RootOutcomes.halfDone(top, reason) : null;
-            top.context.telemetry().record(new RootEnd(kind, name, RootOutcomes.of(top, reason, handled), ran,
-                    now - top.startedAt, now, time, unfinished, traceId, halfDone));
+            record(new RootEnd(
+                    kind, name, outcome, ran, now - top.startedAt, now, time, unfinished, traceId, halfDone));
         } catch (Throwable failure) {
-            ErrorSurvival.report(failure); // It reads the application's exceptions, and joiners have yet to be woken.
+            ErrorSurvival.report(failure);
         }
+    }
+
+    void record(RootEnd end) {
+        requireNonNull(node).context.telemetry().record(end);
     }
 }

@@ -65,8 +65,8 @@ public final class ScopeNode extends Node implements Scope {
         return new ScopeNode(context, thread, name, false, own).execute(timeout, body);
     }
 
-    /** Makes the node of a root scope, for this thread to {@link #execute}. */
-    static ScopeNode forRoot(TreeContext context, ScopeRoot root) {
+    /** Makes the top node of a root, for this thread to {@link #execute}. */
+    static ScopeNode forRoot(TreeContext context, Root root) {
         return new ScopeNode(context, ThreadState.current(), root.name(), false, root);
     }
 
@@ -113,7 +113,7 @@ public final class ScopeNode extends Node implements Scope {
             context.scheduler().heartbeat();
             context.roots().add(this, rootLink);
         }
-        if (isRoot() && root().kind() instanceof String kind) {
+        if (isRoot() && root().isCounted() && root().kind() instanceof String kind) {
             context.telemetry().profiles().countBegun(kind);
         }
         boolean interruptOwed = false;

@@ -9,10 +9,12 @@ import dev.coppice.OverloadedException;
 import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.Scope;
+import dev.coppice.internal.report.RootEnd;
 import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.AsyncRoot;
 import java.time.Duration;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ public final class ScopeRoot extends Root implements RootScope {
     // Set before it runs, and published with its node.
     private long timeout = Nanos.FOREVER;
     private long clientTimeout = Nanos.FOREVER;
+    private @Nullable AsyncPhase resumes;
 
     // Written under this.
     private volatile @Nullable ScopeNode running;
@@ -32,6 +35,7 @@ public final class ScopeRoot extends Root implements RootScope {
     private volatile @Nullable Abandonment abandonment;
 
     private volatile @Nullable Thrown lastThrown;
+    private volatile @Nullable AsyncPhase async;
     /** Kept only for an all-or-nothing root. */
     private volatile boolean ended;
 
@@ -109,6 +113,38 @@ public final class ScopeRoot extends Root implements RootScope {
         checkNotRun();
         alreadyAdmitted = true;
         return this;
+    }
+
+    @Override
+    public RootScope resuming(AsyncRoot earlier) {
+        checkNotRun();
+        AsyncPhase phase = (AsyncPhase) earlier;
+        phase.resume();
+        resumes = phase;
+        priority = phase.root.priority;
+        tenant = phase.root.tenant;
+        time().alsoCountIn(phase.root.time());
+        return this;
+    }
+
+    @Override
+    public synchronized AsyncRoot startAsync(Runnable onCut) {
+        if (!(running instanceof ScopeNode scope) || async != null || hasEnded()) {
+            throw new IllegalStateException("Call startAsync once, in the body of '" + Log.printable(name) + "'.");
+        }
+        AsyncPhase phase = new AsyncPhase(this, scope, requireNonNull(onCut, "onCut"));
+        async = phase;
+        return phase;
+    }
+
+    @Override
+    @Nullable AsyncPhase async() {
+        return async;
+    }
+
+    @Override
+    boolean isCounted() {
+        return resumes == null;
     }
 
     private void checkNotRun() {
@@ -232,7 +268,26 @@ public final class ScopeRoot extends Root implements RootScope {
                 pending.disarm();
             }
         }
-        super.end(reason, threw);
+        if (!(async instanceof AsyncPhase phase)) {
+            super.end(reason, threw);
+            return;
+        }
+        if (ticket() instanceof AdmissionPolicy.Ticket held) {
+            held.release();
+        }
+        if (threw) {
+            phase.end(RootOutcomes.of(requireNonNull(node), reason, answered));
+        }
+        phase.noteBodyEnded();
+    }
+
+    @Override
+    void record(RootEnd end) {
+        if (resumes == null) {
+            super.record(end);
+        } else {
+            resumes.end(end.outcome());
+        }
     }
 
     private record Thrown(RuntimeException exception, boolean afterEffects, long at) {}

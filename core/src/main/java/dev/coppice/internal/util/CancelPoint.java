@@ -52,7 +52,7 @@ public class CancelPoint {
     /** The sorts of wait. */
     public enum Kind {
         CHECKPOINT, IS_CANCELLED, SPAWN, JOIN, SLEEP, LIMIT, SEND, RECEIVE, SELECT, WATCH, TOKEN, CONNECTION, SQL,
-        COMMIT, HTTP, GRPC, REDIS, BROKER, LEAF
+        COMMIT, HTTP, GRPC, REDIS, MONGODB, BROKER, LEAF
     }
 
     /** What is told of each wait, on the thread that waits. */

@@ -89,7 +89,7 @@ class PermitGateTest {
             }
 
             @Override
-            public void observe(long at, long held, Permit.Outcome outcome, int inUse, int waiting) {
+            public void observe(long at, long held, long latency, Permit.Outcome outcome, int inUse, int waiting) {
                 seen.add(outcome + " at " + at + " after " + held);
             }
         }, 9, clock, (_, _) -> OverloadPolicy.NONE);

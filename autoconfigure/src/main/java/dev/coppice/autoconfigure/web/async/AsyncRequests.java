@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.web.async;
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.shutdown.ClosingStep;
+import dev.coppice.autoconfigure.web.response.Dispatches;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.ShutdownSequence;
 import jakarta.servlet.AsyncContext;
@@ -52,6 +53,7 @@ public final class AsyncRequests implements ClosingStep {
         } catch (IllegalStateException resultCameMeanwhile) {
             return;
         }
+        Dispatches.onAbort(request, added::end);
         open.add(added);
         if (added.over.isDone()) {
             open.remove(added);
@@ -142,6 +144,10 @@ public final class AsyncRequests implements ClosingStep {
 
         @Override
         public void onComplete(AsyncEvent event) {
+            end();
+        }
+
+        void end() {
             over.complete(true);
             open.remove(this);
         }

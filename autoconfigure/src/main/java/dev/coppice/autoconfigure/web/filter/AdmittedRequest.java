@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web.filter;
 
 import dev.coppice.CancellationToken;
 import dev.coppice.autoconfigure.web.async.Streams;
+import dev.coppice.autoconfigure.web.response.Dispatches;
 import dev.coppice.autoconfigure.web.response.ResponseDeadline;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spi.Permit;
@@ -55,6 +56,7 @@ final class AdmittedRequest implements AsyncListener {
         }
         try {
             request.getAsyncContext().addListener(this);
+            Dispatches.onAbort(request, () -> leave(Permit.Outcome.FAILED));
         } catch (IllegalStateException resultCameMeanwhile) {
             leave(outcome);
         }

@@ -11,6 +11,11 @@ record AsyncStep(AsyncRequests async) implements Step {
     public void run(Dispatch dispatch) throws IOException, ServletException {
         try {
             dispatch.proceed();
+        } catch (IOException | ServletException | RuntimeException failure) {
+            if (dispatch.response.isCommitted()) {
+                Dispatches.noteAborted(dispatch.request);
+            }
+            throw failure;
         } finally {
             if (dispatch.request.isAsyncStarted()) {
                 Dispatches.goOnAfter(dispatch.request, dispatch.root);

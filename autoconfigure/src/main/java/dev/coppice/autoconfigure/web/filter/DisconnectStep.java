@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.web.filter;
 
+import dev.coppice.autoconfigure.web.async.AsyncHandling;
 import dev.coppice.autoconfigure.web.server.Disconnects;
 import jakarta.servlet.ServletException;
 import java.io.IOException;
@@ -8,9 +9,20 @@ import java.io.IOException;
 record DisconnectStep(Disconnects disconnects) implements Step {
     @Override
     public void run(Dispatch dispatch) throws IOException, ServletException {
-        try (Disconnects.Watch _ = dispatch.rule.watched().includes(dispatch.request)
-                ? disconnects.watch(dispatch.request, dispatch.response, dispatch.root) : null) {
+        if (!dispatch.rule.watched().includes(dispatch.request)
+                || !(disconnects.watch(dispatch.request, dispatch.response, dispatch.root)
+                        instanceof Disconnects.Watch watch)) {
             dispatch.proceed();
+            return;
+        }
+        try {
+            dispatch.proceed();
+        } finally {
+            if (AsyncHandling.of(dispatch.request) instanceof AsyncHandling handling) {
+                handling.watch(watch);
+            } else {
+                watch.close();
+            }
         }
     }
 }

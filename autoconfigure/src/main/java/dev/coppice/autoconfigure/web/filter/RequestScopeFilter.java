@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.web.filter;
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.web.async.AsyncHandling;
 import dev.coppice.autoconfigure.web.async.AsyncRequests;
 import dev.coppice.autoconfigure.web.response.CorsHeaders;
 import dev.coppice.autoconfigure.web.response.Dispatches;
@@ -14,6 +15,7 @@ import dev.coppice.autoconfigure.web.rules.RequestRules.Rule;
 import dev.coppice.autoconfigure.web.server.Disconnects;
 import dev.coppice.spi.Extensions;
 import dev.coppice.spring.RequestClassifier;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -93,6 +95,10 @@ public final class RequestScopeFilter implements Filter {
         }
         if (rule.priority() != null) {
             root.priority(rule.priority());
+        }
+        if (request.getDispatcherType() == DispatcherType.ASYNC
+                && AsyncHandling.of(request) instanceof AsyncHandling earlier) {
+            earlier.resumeIn(root, request);
         }
         new Dispatch(request, response, path, rule, root, queuedFor, steps.get(), chain).proceed();
     }

@@ -2,11 +2,13 @@ package dev.coppice.autoconfigure.web.response;
 
 import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
+import dev.coppice.TaskAbortedException;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.web.server.Disconnects;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
@@ -52,6 +54,15 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
     @Override
     public @Nullable ModelAndView resolveException(
             HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception thrown) {
+        if (request.getDispatcherType() == DispatcherType.ASYNC) {
+            if (thrown instanceof TaskAbortedException && Disconnects.hasCancelled(request)) {
+                response.setStatus(Disconnects.STATUS);
+                return new ModelAndView();
+            }
+            if (response.isCommitted() && Problem.causeOf(thrown) != null) {
+                throw Bodies.<RuntimeException>rethrow(thrown); // As below, a broken stream must look broken.
+            }
+        }
         if (!(Caller.current() instanceof Caller caller && caller.isRoot() && caller.root(RootScope.REQUEST) != null
                 && caller.pendingCancellation() instanceof Cancellation cancellation
                 && cancellation.cause() != CancelCause.INTERRUPTED

@@ -13,6 +13,7 @@ public final class Dispatches {
 
     private static final String ROOT = Dispatches.class.getName() + ".root";
     private static final String PROBLEM = Dispatches.class.getName() + ".problem";
+    private static final String ABORT = Dispatches.class.getName() + ".abort";
 
     private Dispatches() {}
 
@@ -30,6 +31,21 @@ public final class Dispatches {
             case ERROR -> true;
             default -> false;
         };
+    }
+
+    /** Runs {@code action} if a later dispatch breaks the response off. Jetty then tells no async listener. */
+    public static void onAbort(HttpServletRequest request, Runnable action) {
+        Runnable earlier = (Runnable) request.getAttribute(ABORT);
+        request.setAttribute(ABORT, earlier == null ? action : (Runnable) () -> {
+            earlier.run();
+            action.run();
+        });
+    }
+
+    public static void noteAborted(HttpServletRequest request) {
+        if (request.getAttribute(ABORT) instanceof Runnable action) {
+            action.run();
+        }
     }
 
     static void showErrorPageFor(HttpServletRequest request, Problem problem) {

@@ -9,6 +9,7 @@ import jakarta.servlet.ServletResponse;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a request's deadline means for its response.
@@ -36,6 +37,7 @@ public final class ResponseDeadline {
     private volatile long idleUntil = NOT_STREAMING;
     private volatile boolean writing;
     private volatile boolean whole;
+    private volatile @Nullable Runnable onWrite;
 
     private ResponseDeadline(ServletResponse response, Duration timeout, Duration queuedFor) {
         this.response = response;
@@ -68,7 +70,15 @@ public final class ResponseDeadline {
         return Duration.ofNanos(writing ? Math.max(idleUntil, now() + RECHECK) : idleUntil);
     }
 
+    /** Runs {@code action} before each write from now on, on the thread that writes. */
+    public void onWrite(Runnable action) {
+        onWrite = action;
+    }
+
     void write(Action<IOException> write) throws IOException {
+        if (onWrite instanceof Runnable action) {
+            action.run();
+        }
         Caller current = Caller.current(); // An async response is written outside the tree.
         if (Thread.currentThread() == owner && current != null && current.cancellation() != null) {
             failIfCut();

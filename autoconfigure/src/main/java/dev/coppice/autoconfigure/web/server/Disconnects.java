@@ -3,8 +3,8 @@ package dev.coppice.autoconfigure.web.server;
 import dev.coppice.RootScope;
 import dev.coppice.internal.util.ThrottledLog;
 import jakarta.servlet.ServletRequest;
-import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Cancels the requests whose clients have gone. No server tells a blocking handler, so one thread asks. It stops
- * asking once the status has been sent, since a client that has its answer may leave.
+ * asking once the status has been sent, since a client that has its answer may leave. An async request is
+ * watched until it has its result.
  */
 public final class Disconnects implements AutoCloseable {
 
@@ -24,6 +25,7 @@ public final class Disconnects implements AutoCloseable {
     public static final int STATUS = 499;
 
     private static final String WATCH = Disconnects.class.getName();
+    private static final String GONE = WATCH + ".gone";
     private static final long PERIOD_MILLIS = 100;
 
     private final Set<Watch> watched = ConcurrentHashMap.newKeySet();
@@ -42,8 +44,8 @@ public final class Disconnects implements AutoCloseable {
         }
     }
 
-    /** Returns null if the request's connection cannot be watched. Close the result before the dispatch returns. */
-    public @Nullable Watch watch(HttpServletRequest request, ServletResponse response, RootScope root) {
+    /** Returns null if the request's connection cannot be watched. Close the result before the request ends. */
+    public @Nullable Watch watch(HttpServletRequest request, HttpServletResponse response, RootScope root) {
         Connections.Probe probe = connections instanceof Connections ofServer ? ofServer.probe(request) : null;
         if (probe == null) {
             return null;
@@ -55,7 +57,12 @@ public final class Disconnects implements AutoCloseable {
     }
 
     public static boolean hasCancelled(ServletRequest request) {
-        return request.getAttribute(WATCH) instanceof Watch watch && watch.gone;
+        return request.getAttribute(GONE) != null || (request.getAttribute(WATCH) instanceof Watch watch && watch.gone);
+    }
+
+    /** The request was cancelled between two dispatches. */
+    public static void noteGone(ServletRequest request) {
+        request.setAttribute(GONE, true);
     }
 
     @Override
@@ -69,13 +76,14 @@ public final class Disconnects implements AutoCloseable {
     /** Its lock keeps a probe from the connection once that is the server's again. */
     public final class Watch implements AutoCloseable {
         private final Connections.Probe probe;
-        private final ServletResponse response;
+        private final HttpServletResponse response;
         private final RootScope root;
         private volatile boolean gone;
+        private volatile @Nullable Runnable abandonAsync;
         private boolean seen;
         private boolean closed;
 
-        private Watch(Connections.Probe probe, ServletResponse response, RootScope root) {
+        private Watch(Connections.Probe probe, HttpServletResponse response, RootScope root) {
             this.probe = probe;
             this.response = response;
             this.root = root;
@@ -85,7 +93,20 @@ public final class Disconnects implements AutoCloseable {
             if (gone || findsGone()) {
                 gone = true;
                 root.abandon(); // Each time, since an all-or-nothing request can be cut only at some moments.
+                if (abandonAsync instanceof Runnable abandon) {
+                    abandon.run();
+                }
             }
+        }
+
+        /** The dispatch has returned, and {@code abandon} cuts what is left of the request. */
+        public void continueAsync(Runnable abandon) {
+            abandonAsync = abandon;
+        }
+
+        /** A response with a length may be whole while its work goes on. */
+        private boolean mayBeAnswered() {
+            return response.isCommitted() && (abandonAsync == null || response.containsHeader("Content-Length"));
         }
 
         private synchronized boolean findsGone() {
@@ -95,7 +116,7 @@ public final class Disconnects implements AutoCloseable {
             }
             try {
                 // The second look is for a client that has read all of a response, and left, since the first.
-                return !closed && !response.isCommitted() && probe.isGone() && !response.isCommitted();
+                return !closed && !mayBeAnswered() && probe.isGone() && !mayBeAnswered();
             } catch (IOException | RuntimeException failure) {
                 log.warn(() -> "Could not tell whether the client of " + root.name() + " has gone.", failure);
                 close();

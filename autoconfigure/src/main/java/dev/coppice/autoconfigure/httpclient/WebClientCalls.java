@@ -1,0 +1,95 @@
+package dev.coppice.autoconfigure.httpclient;
+
+import dev.coppice.CancellationToken;
+import dev.coppice.Limit;
+import dev.coppice.autoconfigure.support.Proxies;
+import dev.coppice.spi.Caller;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ClientResponse;
+import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
+import org.springframework.web.reactive.function.client.ExchangeFunction;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Names the calls of a {@link WebClient}, and puts them under their limit. It stops none itself, since others may share
+ * a call: a caller that is cut cancels its subscription.
+ *
+ * @param group that of an HTTP service client
+ */
+record WebClientCalls(Supplier<ClientLimits> limits, @Nullable String group) implements ExchangeFilterFunction {
+
+    /** Makes this the last filter, so that each attempt of the application's filters is one call. */
+    WebClient.Builder addTo(WebClient.Builder builder) {
+        return builder.filters(filters -> {
+            ExchangeFilterFunction own = filters.stream()
+                    .filter(filter -> filter instanceof WebClientCalls other && other.group != null).findFirst()
+                    .orElse(this);
+            filters.removeIf(WebClientCalls.class::isInstance);
+            filters.add(own);
+        });
+    }
+
+    /** Returns a builder that covers each client that it builds. */
+    WebClient.Builder covering(WebClient.Builder builder) {
+        return Proxies.around(WebClient.Builder.class, builder, call -> switch (call.getMethod().getName()) {
+            case "build" -> addTo(builder).build();
+            case "clone" -> covering(builder.clone());
+            default -> call.proceed();
+        });
+    }
+
+    @Override
+    public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
+        return Mono.deferContextual(context -> {
+            Caller caller = CarriedCaller.find() instanceof Caller found ? found
+                    : context.<Caller>getOrEmpty(Caller.class).orElse(null);
+            Mono<ClientResponse> exchange = caller == null ? Mono.defer(() -> next.exchange(request))
+                    : Mono.defer(() -> named(caller, request, next));
+            Limit limit = group != null && limits.get().ofGroup(group) instanceof Limit ofTheGroup ? ofTheGroup
+                    : limits.get().ofHost(request.url());
+            return limit == null ? exchange : LimitedSubscription.of(limit, caller, request, exchange);
+        });
+    }
+
+    private static Mono<ClientResponse> named(Caller caller, ClientRequest request, ExchangeFunction next) {
+        String host = ClientLimits.authorityOf(request.url());
+        if (!HttpMethods.isSafe(request.method().name())) {
+            caller.noteEffect(request.method() + " to " + host);
+        }
+        return Mono.using(() -> new OpenWait(caller, host), _ -> next.exchange(request), OpenWait::close)
+                .map(response -> response.mutate().body(body -> Flux.using(() -> new OpenWait(caller, host),
+                        wait -> body.doOnNext(_ -> wait.renew()), OpenWait::close)).build());
+    }
+
+    /** The wait for a response's headers, or for the next part of its body. */
+    private static final class OpenWait {
+
+        private final Caller caller;
+        private final String host;
+        private CancellationToken.@Nullable Registration open;
+
+        OpenWait(Caller caller, String host) {
+            this.caller = caller;
+            this.host = host;
+            this.open = caller.noteOpenCall("http", host);
+        }
+
+        synchronized void renew() {
+            if (open != null) {
+                open.close();
+                open = caller.noteOpenCall("http", host);
+            }
+        }
+
+        synchronized void close() {
+            if (open != null) {
+                open.close();
+                open = null;
+            }
+        }
+    }
+}
