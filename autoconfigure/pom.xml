@@ -288,7 +288,7 @@
       <groupId>org.springframework.ai</groupId>
       <artifactId>spring-ai-ollama</artifactId>
       <version>${spring-ai.version}</version>
-      <scope>test</scope>
+      <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>org.springframework.ai</groupId>

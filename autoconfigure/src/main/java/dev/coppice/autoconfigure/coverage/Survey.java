@@ -70,7 +70,7 @@ final class Survey {
         clients("Feign", "org.springframework.cloud.openfeign.FeignClientFactory");
         clients("OkHttp", "okhttp3.OkHttpClient");
         clients("Spring AI", "org.springframework.ai.openai.OpenAiChatModel",
-                "org.springframework.ai.anthropic.AnthropicChatModel");
+                "org.springframework.ai.anthropic.AnthropicChatModel", "org.springframework.ai.ollama.api.OllamaApi");
         if (hasBean("org.springframework.data.redis.connection.RedisConnectionFactory")
                 || hasBean("org.redisson.api.RedissonClient")) {
             add("Redis", "redis", unlessDefined("coppiceRedisReads"));

@@ -36,6 +36,7 @@ import org.springframework.web.reactive.function.client.support.WebClientHttpSer
 @AutoConfiguration(after = CoppiceAutoConfiguration.class)
 @ConditionalOnClass(ClientHttpRequestFactory.class)
 @ConditionalOnIntegration("http-client")
+@Import(SpringAiClients.class)
 public final class CoppiceHttpClientAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
@@ -136,7 +137,6 @@ public final class CoppiceHttpClientAutoConfiguration {
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(OkHttpClient.class)
     @ConditionalOnSingleCandidate(TaskRuntime.class)
-    @Import(SpringAiClients.class)
     static class OkHttp {
 
         @Bean

@@ -17,6 +17,7 @@ final class HttpClientHints extends LibraryHints {
                     "feign.SynchronousMethodHandler",
                     "feign.hc5.ApacheHttp5Client",
                     "feign.okhttp.OkHttpClient",
+                    "org.springframework.ai.ollama.api.OllamaApi",
                     "org.springframework.ai.openai.OpenAiChatModel",
                     "org.springframework.web.client.DefaultRestClient",
                     "org.springframework.web.client.DefaultRestClientBuilder",

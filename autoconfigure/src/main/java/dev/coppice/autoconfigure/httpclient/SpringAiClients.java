@@ -1,29 +1,34 @@
 package dev.coppice.autoconfigure.httpclient;
 
 import com.openai.client.OpenAIClientAsync;
+import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.support.Proxies;
 import dev.coppice.spi.Caller;
 import org.springframework.ai.anthropic.http.okhttp.AnthropicHttpClientBuilderCustomizer;
+import org.springframework.ai.ollama.api.OllamaApi;
 import org.springframework.ai.openai.OpenAiChatModel;
 import org.springframework.ai.openai.http.okhttp.OpenAiHttpClientBuilderCustomizer;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Covers Spring AI's models that have OkHttp clients of their own. The others use Boot's builders. A stream is opened
- * and read on threads of Reactor and of the vendor's SDK, so its caller has to be carried there.
+ * Covers Spring AI's models. A stream is opened and read on threads of Reactor and of the vendor's SDK, so its caller
+ * has to be carried there.
  */
 @Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(name = "org.springframework.ai.chat.model.ChatModel")
+@ConditionalOnSingleCandidate(TaskRuntime.class)
 class SpringAiClients {
 
-    private static OkHttpCalls interceptor(ClientLimits limits) {
+    private static void carryCallersInReactor() {
         Schedulers.onScheduleHook("coppice", CarriedCaller::carry);
-        return new OkHttpCalls(() -> limits);
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -32,7 +37,8 @@ class SpringAiClients {
 
         @Bean
         AnthropicHttpClientBuilderCustomizer coppiceAnthropicCustomizer(ClientLimits limits) {
-            return builder -> builder.interceptor(interceptor(limits));
+            carryCallersInReactor();
+            return builder -> builder.interceptor(new OkHttpCalls(() -> limits));
         }
     }
 
@@ -42,12 +48,35 @@ class SpringAiClients {
 
         @Bean
         OpenAiHttpClientBuilderCustomizer coppiceOpenAiCustomizer(ClientLimits limits) {
-            return builder -> builder.interceptor(interceptor(limits));
+            carryCallersInReactor();
+            return builder -> builder.interceptor(new OkHttpCalls(() -> limits));
         }
 
         @Bean
         static OpenAiStreams coppiceOpenAiStreams(ConfigurableListableBeanFactory beans) {
             return new OpenAiStreams(beans);
+        }
+    }
+
+    /** Its client is Boot's, but its stream does not pass a cancellation on. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(OllamaApi.class)
+    static class Ollama {
+
+        @Bean
+        static BeanPostProcessor coppiceOllamaPostProcessor() {
+            return new BeanPostProcessor() {
+                @Override
+                public Object postProcessBeforeInitialization(Object bean, String name) {
+                    DirectFieldAccessor fields = bean instanceof OllamaApi ? new DirectFieldAccessor(bean) : null;
+                    if (fields != null && fields.getPropertyValue("webClient") instanceof WebClient own) {
+                        carryCallersInReactor();
+                        fields.setPropertyValue("webClient",
+                                own.mutate().filters(filters -> filters.addFirst(new StopWithCaller())).build());
+                    }
+                    return bean;
+                }
+            };
         }
     }
 

@@ -13,6 +13,7 @@ import org.springframework.web.reactive.function.client.ExchangeFunction;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.util.context.ContextView;
 
 /**
  * Names the calls of a {@link WebClient}, and puts them under their limit. It stops none itself, since others may share
@@ -45,14 +46,19 @@ record WebClientCalls(Supplier<ClientLimits> limits, @Nullable String group) imp
     @Override
     public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
         return Mono.deferContextual(context -> {
-            Caller caller = CarriedCaller.find() instanceof Caller found ? found
-                    : context.<Caller>getOrEmpty(Caller.class).orElse(null);
+            Caller caller = callerIn(context);
             Mono<ClientResponse> exchange = caller == null ? Mono.defer(() -> next.exchange(request))
                     : Mono.defer(() -> named(caller, request, next));
             Limit limit = group != null && limits.get().ofGroup(group) instanceof Limit ofTheGroup ? ofTheGroup
                     : limits.get().ofHost(request.url());
             return limit == null ? exchange : LimitedSubscription.of(limit, caller, request, exchange);
         });
+    }
+
+    /** A handler's {@code Mono} or {@code Flux} has its caller in its context. */
+    static @Nullable Caller callerIn(ContextView context) {
+        return CarriedCaller.find() instanceof Caller found ? found
+                : context.<Caller>getOrEmpty(Caller.class).orElse(null);
     }
 
     private static Mono<ClientResponse> named(Caller caller, ClientRequest request, ExchangeFunction next) {

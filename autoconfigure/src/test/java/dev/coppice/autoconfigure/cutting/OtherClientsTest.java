@@ -149,14 +149,14 @@ class OtherClientsTest {
         start(true, true);
         CompletableFuture<String> seen = supplyAsync(() -> {
             try {
-                return "503 " + call(client);
+                return "502 " + call(client);
             } catch (IOException | RuntimeException failure) {
                 return failure.toString();
             }
         }, Thread::startVirtualThread);
-        upstream.next().begin(503, "text/plain").send("busy").end();
+        upstream.next().begin(502, "text/plain").send("busy").end();
 
-        assertThat(seen.join()).contains("503");
+        assertThat(seen.join()).contains("502");
         assertThat(limit().inUse()).isZero();
     }
 
