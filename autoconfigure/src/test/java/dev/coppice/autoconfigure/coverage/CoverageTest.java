@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.autoconfigure.App;
 import dev.coppice.autoconfigure.Support;
+import dev.coppice.spring.Limited;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -40,6 +41,21 @@ class CoverageTest {
                     "{\"subject\":\"@Async\",\"covered\":true}",
                     "{\"subject\":\"@Scheduled\",\"covered\":false,\"reason");
         }
+    }
+
+    @Test
+    void startUpNamesEachLimitThatNothingIsSeenToUse(CapturedOutput log) {
+        try (App _ = App.start(Annotated.class, "coppice.limits.inventory.adaptive=true",
+                "coppice.limits.mail-server.permits=1", "coppice.limits.maps.permits=1",
+                "coppice.limits.maps.hosts=maps.example.com")) {
+            assertThat(log.getOut().lines().filter(line -> line.contains("is used by no host"))).singleElement()
+                    .asString().contains("'inventory'", "coppice.limits.inventory.hosts");
+        }
+    }
+
+    static class Annotated {
+        @Limited("mailServer")
+        public void send() {}
     }
 
     static Stream<Arguments> executors() {

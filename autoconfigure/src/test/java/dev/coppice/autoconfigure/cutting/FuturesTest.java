@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.cutting;
 
+import static dev.coppice.autoconfigure.Support.eventually;
 import static dev.coppice.autoconfigure.cutting.Scripted.passTheDeadline;
 import static dev.coppice.autoconfigure.cutting.Scripted.passTimeUntil;
 import static dev.coppice.autoconfigure.cutting.Scripted.profile;
@@ -11,6 +12,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
 import dev.coppice.autoconfigure.Support;
+import dev.coppice.autoconfigure.jdbc.Postgres;
 import dev.coppice.snapshot.RootProfile;
 import dev.coppice.test.ManualClock;
 import java.io.IOException;
@@ -27,7 +29,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.core.task.AsyncTaskExecutor;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.web.client.RestClient;
@@ -132,8 +136,33 @@ class FuturesTest {
         assertThat(done.get(20, TimeUnit.SECONDS)).isEqualTo("whole");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void itsQueryEndsOnTheServer(boolean returned) throws Exception {
+        Postgres postgres = Postgres.start();
+        try (AutoCloseable _ = postgres.stop()) {
+            app = Scripted.start(List.of(WithDatabase.class), true, "spring.datasource.url=" + postgres.url(),
+                    "spring.datasource.username=" + Postgres.USER, "spring.datasource.password=" + Postgres.USER);
+            JdbcTemplate jdbc = app.bean(JdbcTemplate.class);
+            Callable<Boolean> sleeping =
+                    () -> !jdbc.queryForList("select 1 from pg_stat_activity where wait_event = 'PgSleep'").isEmpty();
+            CompletableFuture<HttpResponse<String>> answer = get(() -> {
+                CompletableFuture<?> job = supplyAsync(() -> jdbc.queryForList("select pg_sleep(600)"), boots());
+                return returned ? job : job.join();
+            });
+            eventually(sleeping);
+            passTheDeadline(app);
+
+            assertThat(answer.join().statusCode()).isEqualTo(504);
+            eventually(() -> !sleeping.call());
+        }
+    }
+
+    @EnableAutoConfiguration
+    static class WithDatabase {}
+
     @Test
-    void soDoesOneWithAResultWhileItsRequestWaitsElsewhere() throws Exception {
+    void aJobWithAResultOutlivesARequestThatWaitsElsewhere() throws Exception {
         start();
         CompletableFuture<CompletableFuture<String>> job = new CompletableFuture<>();
         CompletableFuture<HttpResponse<String>> answer = get(() -> {

@@ -4,6 +4,7 @@ import static dev.coppice.autoconfigure.Support.waitForever;
 import static dev.coppice.autoconfigure.cutting.Scripted.passTheDeadline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
@@ -111,6 +112,8 @@ class RedisTest {
             signal("CONT");
         }
         assertThat(flag.join()).isFalse();
+        assertThat(Scripted.profile(app, "GET /run").waits()).extracting("kind", "subject", "deadlines")
+                .containsExactly(tuple("redis", "127.0.0.1:" + redis.port(), 1L));
 
         write(client, "warm");
         CompletableFuture<HttpResponse<String>> answer = lateAtRedis(() -> {

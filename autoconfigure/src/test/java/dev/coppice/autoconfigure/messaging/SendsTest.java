@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.messaging;
 
 import static dev.coppice.autoconfigure.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.coppice.Action;
 import dev.coppice.RootScope;
@@ -10,6 +11,7 @@ import dev.coppice.autoconfigure.App;
 import dev.coppice.autoconfigure.Server;
 import dev.coppice.spi.Caller;
 import dev.coppice.test.ManualClock;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -43,11 +45,20 @@ class SendsTest {
         assertThat(root.hasEffects()).isTrue();
     }
 
+    private static void assertIsNamed(App app, String kind, String subject, Action<Exception> send) throws Exception {
+        TaskRuntime runtime = app.bean(TaskRuntime.class);
+        runtime.rootScope("named", "send").run(_ -> send.run());
+        assertThat(runtime.snapshot().profiles()).filteredOn(profile -> profile.kind().equals("named"))
+                .flatExtracting(profile -> profile.total().waits()).extracting("kind", "subject")
+                .containsExactly(tuple(kind, subject));
+    }
+
     @Test
     @SuppressWarnings("unchecked")
     void toKafka(@TempDir Path folder) throws Exception {
         try (Broker broker = Broker.kafka(folder); App app = start(broker)) {
             assertIsAnEffect(app, () -> app.bean(KafkaTemplate.class).send("orders", "placed").get());
+            assertIsNamed(app, "kafka", "orders", () -> app.bean(KafkaTemplate.class).send("orders", "paid").get());
         }
     }
 
@@ -64,6 +75,7 @@ class SendsTest {
             assertIsAnEffect(app, () -> app.bean(JmsClient.class).destination("orders").send("first"));
             assertIsAnEffect(app, () -> template.convertAndSend("orders", "second"));
             assertThat(template.receiveAndConvert("orders")).isEqualTo("first");
+            assertIsNamed(app, "jms", null, () -> template.convertAndSend("orders", "third"));
         }
     }
 
@@ -75,6 +87,15 @@ class SendsTest {
             AmqpAdmin admin = app.bean(AmqpAdmin.class);
             admin.declareQueue(new Queue("orders"));
             assertIsAnEffect(app, () -> template.convertAndSend("nowhere", "placed"));
+            assertIsNamed(app, "rabbit", "amq.topic", () -> template.convertAndSend("amq.topic", "nowhere", "paid"));
+            assertThat(app.bean(MeterRegistry.class).find("spring.rabbit.template").meters()).isEmpty();
+            try (App observed = App.start(Object.class, "test.with=amqp,rabbitmq",
+                    "spring.rabbitmq.addresses=127.0.0.1:" + server.port(),
+                    "spring.rabbitmq.template.observation-enabled=true")) {
+                assertIsNamed(observed, "rabbit", null,
+                        () -> observed.bean(RabbitTemplate.class).convertAndSend("nowhere", "paid"));
+                assertThat(observed.bean(MeterRegistry.class).get("spring.rabbit.template").timer().count()).isOne();
+            }
             AtomicInteger sent = new AtomicInteger();
             for (Thread.Builder threads : List.of(Thread.ofVirtual(), Thread.ofPlatform())) {
                 server.control("rabbitmqctl", "set_vm_memory_high_watermark", "0");

@@ -1,0 +1,100 @@
+package dev.coppice;
+
+import static dev.coppice.Support.eventually;
+import static dev.coppice.Support.eventuallyCollected;
+import static java.time.Duration.ofMillis;
+import static java.util.concurrent.CompletableFuture.supplyAsync;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.coppice.internal.EngineBuilder;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.Permit;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+
+/** Which of an executor's jobs a cancellation reaches. */
+class JobsTest extends Contract {
+
+    @Override
+    protected void configure(EngineBuilder builder) {
+        builder.computePool(1, 10, WhenFull.REFUSE).limit("stock", 1);
+    }
+
+    private static boolean sleep() {
+        Tasks.sleep(HOUR);
+        return true;
+    }
+
+    @Test
+    void aJobThatWasStillQueuedCompletesItsFuture() {
+        ExecutorService pool = runtime.newComputeExecutor();
+        pool.execute(this::startAndHold);
+        CompletableFuture<Thread> joiner = new CompletableFuture<>();
+        Task<Boolean> request = runtime.spawnRoot("request", () -> {
+            CompletableFuture<Boolean> job = supplyAsync(JobsTest::sleep, pool);
+            joiner.complete(Thread.currentThread());
+            return job.join();
+        });
+        eventually(() -> LockSupport.getBlocker(joiner.join()) instanceof Future<?>);
+        request.cancel();
+        release.complete(null);
+
+        assertThatThrownBy(request::join).isInstanceOf(TaskAbortedException.class);
+    }
+
+    @Test
+    void aScopesTimeoutLeavesAJobThatWasStartedOutsideIt() {
+        boolean result = runtime.scope("request", _ -> {
+            CompletableFuture<Boolean> job = supplyAsync(() -> release.thenApply(_ -> true).join()
+                    && !Tasks.isCancelled(), runtime.newExecutor());
+            assertThatThrownBy(() -> runtime.scope("impatient", ofMillis(20), _ -> job.get()))
+                    .isInstanceOf(DeadlineExceededException.class);
+            release.complete(null);
+            return job.join();
+        });
+        assertThat(result).isTrue();
+    }
+
+    @Test
+    void aStageThatHandlesTheCancellationIsCleanup() {
+        ExecutorService executor = runtime.newExecutor();
+        CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+        runtime.scope("request", ofMillis(20), _ -> supplyAsync(JobsTest::sleep, executor).handleAsync((_, _) -> {
+            Tasks.sleep(ofMillis(50));
+            return cancelled.complete(Tasks.isCancelled());
+        }, executor).join());
+        assertThat(cancelled.join()).isFalse();
+    }
+
+    @Test
+    void aChainOfJobsDoesNotHoldItsFirst() {
+        ExecutorService executor = runtime.newExecutor();
+        CompletableFuture<WeakReference<Object>> first = new CompletableFuture<>();
+        runtime.runScope("request", _ -> supplyAsync(() -> {
+            first.complete(new WeakReference<>(Node.current()));
+            return supplyAsync(() -> supplyAsync(this::startAndHold, executor).isDone(), executor).isDone();
+        }, executor));
+        eventuallyCollected(first.join());
+        release.complete(null);
+    }
+
+    @Test
+    void aKeptPermitOutlivesItsCallUnlessThatFails() {
+        Limit limit = runtime.limit("stock");
+        Permit kept = limit.call(Permit::keep);
+        assertThat(limit.inUse()).isOne();
+        kept.release(Permit.Outcome.SUCCEEDED);
+
+        assertThatThrownBy(() -> limit.run(() -> {
+            Permit.keep();
+            throw boom;
+        })).isSameAs(boom);
+        assertThat(limit.inUse()).isZero();
+        assertThatThrownBy(Permit::keep).hasMessageContaining("Limit.call");
+    }
+}
