@@ -9,12 +9,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.Caller;
 import dev.coppice.spi.Permit;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** Which of an executor's jobs a cancellation reaches. */
@@ -81,6 +86,45 @@ class JobsTest extends Contract {
         }, executor));
         eventuallyCollected(first.join());
         release.complete(null);
+    }
+
+    @Test
+    void aJobCanSubmitItsSuccessorWithoutEnd() {
+        CompletableFuture<Boolean> done = new CompletableFuture<>();
+        poll(runtime.newExecutor(), null, 20_000, done);
+        assertThat(done.join()).isTrue();
+    }
+
+    private static void poll(ExecutorService executor, Future<?> last, int rounds, CompletableFuture<Boolean> done) {
+        CompletableFuture<Future<?>> self = new CompletableFuture<>();
+        self.complete(executor.submit(() -> {
+            try {
+                if (last != null) {
+                    last.get();
+                }
+                Caller.current().noteOpenCall("http", "host").close();
+                if (rounds > 0) {
+                    poll(executor, self.join(), rounds - 1, done);
+                }
+                return rounds == 0 && done.complete(true);
+            } catch (StackOverflowError failure) {
+                return done.completeExceptionally(failure);
+            }
+        }));
+    }
+
+    @Test
+    void aJobsServerIsToldTheTimeLeftOnlyIfItsCallerWaitsToTheEnd() throws Exception {
+        Thread caller = Thread.currentThread();
+        Supplier<Optional<Duration>> job = () -> {
+            eventually(() -> LockSupport.getBlocker(caller) instanceof Future<?>
+                    && caller.getState() != Thread.State.RUNNABLE);
+            return Caller.current().timeForCall(false);
+        };
+        runtime.runScope("request", HOUR, _ -> {
+            assertThat(supplyAsync(job, runtime.newExecutor()).get()).isPresent();
+            assertThat(supplyAsync(job, runtime.newExecutor()).get(1, TimeUnit.MINUTES)).isEmpty();
+        });
     }
 
     @Test

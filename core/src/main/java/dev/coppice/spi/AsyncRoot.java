@@ -25,7 +25,7 @@ public interface AsyncRoot {
     /** Keeps the root's deadline, which otherwise ends with its body. */
     void keepDeadline();
 
-    /** Says that the calling thread is producing the root's output. A job that the root started then works for it. */
+    /** Says that the calling thread is producing the root's output. That shows whom a job works for. */
     void noteOutput();
 
     /** Cuts it, because its client has gone. */
@@ -37,6 +37,6 @@ public interface AsyncRoot {
     /** Cancels the jobs that work for it, if it has been cut. Its end does that too. */
     void stopWork();
 
-    /** Ends it, unless another root has {@linkplain RootScope#resuming resumed} it. */
+    /** Ends it, unless a root that {@linkplain RootScope#resuming resumed} it has. */
     void end();
 }

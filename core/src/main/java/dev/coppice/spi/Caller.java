@@ -90,7 +90,7 @@ public interface Caller {
      * started. It has the caller's priority and tenant, and its waits count in the caller's profile.
      *
      * <p><b>Cancellation.</b> It is cancelled if the caller is cancelled while it waits outside Coppice, or its
-     * {@link AsyncRoot} is cut. After that, the body of a later part does not run.
+     * {@link AsyncRoot} is cut. For 30 s after that, the body of a later part does not run.
      *
      * @param shared whether others may be waiting for the same call, which is then not cancelled with the caller
      */

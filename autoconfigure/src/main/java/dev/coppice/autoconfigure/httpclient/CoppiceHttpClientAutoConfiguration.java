@@ -141,7 +141,7 @@ public final class CoppiceHttpClientAutoConfiguration {
 
         @Bean
         static BeanPostProcessor coppiceOkHttpPostProcessor(ObjectProvider<ClientLimits> limits) {
-            OkHttpCalls calls = new OkHttpCalls(SingletonSupplier.of(limits::getObject));
+            OkHttpCalls calls = new OkHttpCalls(SingletonSupplier.of(limits::getObject), false);
             return after(bean -> bean.getClass() == OkHttpClient.class ? calls.cover((OkHttpClient) bean) : bean);
         }
     }

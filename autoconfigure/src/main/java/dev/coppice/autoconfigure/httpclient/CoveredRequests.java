@@ -30,7 +30,8 @@ final class CoveredRequests extends AbstractClientHttpRequestFactoryWrapper {
     }
 
     static boolean includes(ClientHttpRequestFactory factory) {
-        return factory instanceof CoveredRequests || factory instanceof Disguised;
+        return factory instanceof CoveredRequests || factory instanceof Disguised
+                || (factory instanceof AbstractClientHttpRequestFactoryWrapper outer && includes(outer.getDelegate()));
     }
 
     /** Covers {@code factory} once, even if it has been covered before. */

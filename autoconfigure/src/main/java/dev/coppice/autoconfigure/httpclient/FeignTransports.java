@@ -92,7 +92,7 @@ final class FeignTransports {
     private static final class OkHttp {
 
         static Client abortable(Object client, Supplier<ClientLimits> limits) {
-            return new feign.okhttp.OkHttpClient(new OkHttpCalls(limits).cover((okhttp3.OkHttpClient) client));
+            return new feign.okhttp.OkHttpClient(new OkHttpCalls(limits, false).cover((okhttp3.OkHttpClient) client));
         }
     }
 }

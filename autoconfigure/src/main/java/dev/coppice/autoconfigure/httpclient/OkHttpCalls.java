@@ -26,8 +26,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.client.ClientHttpResponse;
 
-/** Covers the calls of an OkHttp client. It is the last interceptor, so each attempt of the application's is one. */
-record OkHttpCalls(Supplier<ClientLimits> limits) implements Interceptor {
+/**
+ * Covers the calls of an OkHttp client. It is the last interceptor, so each attempt of the application's is one.
+ *
+ * @param carried whether a call on a library's thread is that of the {@link CarriedCaller}. It is only for a model's
+ *     stream, since another call there may be shared, or be meant to outlive its caller.
+ */
+record OkHttpCalls(Supplier<ClientLimits> limits, boolean carried) implements Interceptor {
 
     private static final int MAX_COMPARED_BYTES = 1 << 20;
 
@@ -42,11 +47,13 @@ record OkHttpCalls(Supplier<ClientLimits> limits) implements Interceptor {
         String tag = chain.request().header(CarriedCaller.HEADER);
         Request request =
                 tag == null ? chain.request() : chain.request().newBuilder().removeHeader(CarriedCaller.HEADER).build();
-        if (AdaptedRequest.beingSent() instanceof AdaptedRequest outer) {
-            outer.abortWith(chain.call()::cancel);
-            return chain.proceed(request);
+        if (AdaptedRequest.beingSent() instanceof AdaptedRequest feign && !(feign instanceof Exchange)) {
+            feign.abortWith(chain.call()::cancel);
+            Exchange beneath = new Exchange(chain, request); // So that an authenticator's call is one of its own.
+            ClientHttpResponse _ = beneath.execute();
+            return requireNonNull(beneath.last);
         }
-        Caller caller = tag == null ? CarriedCaller.find() : CarriedCaller.ofTag(tag);
+        Caller caller = tag != null ? CarriedCaller.ofTag(tag) : carried ? CarriedCaller.find() : Caller.current();
         Exchange exchange = new Exchange(chain, request);
         Limit limit = limits.get().ofHost(exchange.getURI());
         if ((caller == null && limit == null) || request.header(HttpHeaders.UPGRADE) != null) {

@@ -22,6 +22,9 @@ final class RestTemplates {
     static void cover(org.springframework.web.client.RestTemplate template, ClientLimits limits) {
         ClientHttpRequestFactory own = (ClientHttpRequestFactory) requireNonNull(
                 new DirectFieldAccessor(template).getPropertyValue("requestFactory")); // The getter adds interceptors.
+        if (CoveredRequests.includes(own)) {
+            return;
+        }
         CoveredRequests covered = CoveredRequests.of(own, limits, null);
         template.setRequestFactory(canBeExtended(covered.getDelegate().getClass()) ? disguised(covered) : covered);
     }

@@ -38,7 +38,7 @@ class SpringAiClients {
         @Bean
         AnthropicHttpClientBuilderCustomizer coppiceAnthropicCustomizer(ClientLimits limits) {
             carryCallersInReactor();
-            return builder -> builder.interceptor(new OkHttpCalls(() -> limits));
+            return builder -> builder.interceptor(new OkHttpCalls(() -> limits, true));
         }
     }
 
@@ -49,7 +49,7 @@ class SpringAiClients {
         @Bean
         OpenAiHttpClientBuilderCustomizer coppiceOpenAiCustomizer(ClientLimits limits) {
             carryCallersInReactor();
-            return builder -> builder.interceptor(new OkHttpCalls(() -> limits));
+            return builder -> builder.interceptor(new OkHttpCalls(() -> limits, true));
         }
 
         @Bean

@@ -37,7 +37,7 @@ record WebClientCalls(Supplier<ClientLimits> limits, @Nullable String group) imp
     /** Returns a builder that covers each client that it builds. */
     WebClient.Builder covering(WebClient.Builder builder) {
         return Proxies.around(WebClient.Builder.class, builder, call -> switch (call.getMethod().getName()) {
-            case "build" -> addTo(builder).build();
+            case "build" -> addTo(builder.clone()).build(); // Threads may share the builder.
             case "clone" -> covering(builder.clone());
             default -> call.proceed();
         });

@@ -8,6 +8,7 @@ import com.mongodb.client.internal.OperationExecutor;
 import com.mongodb.internal.TimeoutSettings;
 import com.mongodb.internal.operation.AggregateResponseBatchCursor;
 import com.mongodb.internal.operation.BatchCursor;
+import com.mongodb.internal.operation.FindOperation;
 import dev.coppice.Body;
 import dev.coppice.autoconfigure.support.NamedWait;
 import dev.coppice.internal.util.CancelPoint;
@@ -33,7 +34,7 @@ record MongoOperations(OperationExecutor executor, NamedWait server) implements 
     /** A write is not told the time left, because one that the server ends can be half done. */
     private static final Set<String> QUERIES = Set.of("FindOperation", "AggregateOperation", "DistinctOperation",
             "CountDocumentsOperation", "EstimatedDocumentCountOperation");
-    private static final Pattern NO_EFFECT = Pattern.compile("(List\\w+|ChangeStream|AbortTransaction)Operation");
+    private static final Pattern NO_EFFECT = Pattern.compile("(List\\w+|AbortTransaction)Operation");
     private static final Set<String> FETCHES = Set.of("hasNext", "next", "tryNext");
     private static final Set<String> STREAMS = Set.of("doStream", "aggregateStream");
     private static final int STREAM_DEPTH = 24;
@@ -72,8 +73,10 @@ record MongoOperations(OperationExecutor executor, NamedWait server) implements 
     private @Nullable Object execute(Caller caller, Method method, @Nullable Object[] arguments) throws Throwable {
         String operation = requireNonNull(arguments[0]).getClass().getSimpleName();
         CancelPoint point = CancelPoint.before(CancelPoint.Kind.MONGODB, operation);
-        boolean query = QUERIES.contains(operation);
-        if (!query && !NO_EFFECT.matcher(operation).matches()) {
+        boolean endless = operation.equals("ChangeStreamOperation")
+                || (arguments[0] instanceof FindOperation<?> find && find.getCursorType().isTailable());
+        boolean query = QUERIES.contains(operation) && !endless;
+        if (!query && !endless && !NO_EFFECT.matcher(operation).matches()) {
             caller.beginEffect("a write to MongoDB");
         } else if (query && (point.during() || caller.cancellation() != null)
                 && caller.cancellation() instanceof Cancellation cut
@@ -81,9 +84,9 @@ record MongoOperations(OperationExecutor executor, NamedWait server) implements 
             throw cut.asException();
         }
         OperationExecutor timed = query ? withTheTimeLeft(caller) : executor;
-        Object result = await(() -> AopUtils.invokeJoinpointUsingReflection(timed, method, arguments));
+        Object result = await(server, () -> AopUtils.invokeJoinpointUsingReflection(timed, method, arguments));
         point.after();
-        return result instanceof BatchCursor<?> cursor ? watched(cursor) : result;
+        return result instanceof BatchCursor<?> cursor ? watched(cursor, endless ? server.forNews() : server) : result;
     }
 
     private OperationExecutor withTheTimeLeft(Caller caller) {
@@ -104,20 +107,20 @@ record MongoOperations(OperationExecutor executor, NamedWait server) implements 
                         && STREAMS.contains(frame.getMethodName())));
     }
 
-    private Object watched(BatchCursor<?> cursor) {
+    private static Object watched(BatchCursor<?> cursor, NamedWait wait) {
         Class<?> type = cursor instanceof AggregateResponseBatchCursor<?> ? AggregateResponseBatchCursor.class
                 : BatchCursor.class;
         return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (_, method, arguments) -> {
             Body<@Nullable Object, Throwable> call = () -> AopUtils.invokeJoinpointUsingReflection(
                     cursor, method, arguments == null ? new Object[0] : arguments);
-            return FETCHES.contains(method.getName()) ? await(call) : call.call();
+            return FETCHES.contains(method.getName()) ? await(wait, call) : call.call();
         });
     }
 
     /** The driver puts an interrupt's flag back, which would break the cleanup that follows. */
-    private @Nullable Object await(Body<@Nullable Object, Throwable> call) throws Throwable {
+    private static @Nullable Object await(NamedWait wait, Body<@Nullable Object, Throwable> call) throws Throwable {
         try {
-            return server.<@Nullable Object, Throwable>around(call);
+            return wait.<@Nullable Object, Throwable>around(call);
         } catch (RuntimeException failure) {
             if (Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cut) {
                 cut.noteCut(null);

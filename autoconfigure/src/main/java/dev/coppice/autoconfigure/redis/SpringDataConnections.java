@@ -35,6 +35,8 @@ final class SpringDataConnections implements BeanPostProcessor {
 
     private static final Set<String> NO_COMMAND = Set.of("close", "isClosed", "isQueueing", "isPipelined",
             "isSubscribed", "getSubscription", "getNativeConnection", "openPipeline", "closePipeline");
+    private static final Set<String> BLOCKING = Set.of("bLPop", "bRPop", "bRPopLPush", "bLMove", "bZPopMin", "bZPopMax",
+            "xRead", "xReadGroup", "subscribe", "pSubscribe");
     private static final SpringObjenesis OBJENESIS = new SpringObjenesis();
 
     /** A template takes a connection for each command, and a {@code ProxyFactory} would look its class up anew. */
@@ -113,7 +115,8 @@ final class SpringDataConnections implements BeanPostProcessor {
                 throw new RedisSystemException("The command was interrupted.",
                         requireNonNull(requireNonNull(Caller.current()).cancellation()).asException());
             }
-            Object reply = RedisWaits.<@Nullable Object, Throwable>around(server, call);
+            Object reply = RedisWaits.<@Nullable Object, Throwable>around(
+                    BLOCKING.contains(name) ? server.forNews() : server, call);
             point.after();
             return reply;
         }

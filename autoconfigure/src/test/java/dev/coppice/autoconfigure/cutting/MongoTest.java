@@ -6,20 +6,26 @@ import static dev.coppice.autoconfigure.cutting.Scripted.profile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.mongodb.CursorType;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoCursor;
+import com.mongodb.client.MongoDatabase;
+import com.mongodb.client.model.CreateCollectionOptions;
 import com.mongodb.event.CommandListener;
 import com.mongodb.event.CommandStartedEvent;
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
 import dev.coppice.autoconfigure.Server;
+import dev.coppice.test.ManualClock;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.bson.BsonDocument;
 import org.bson.Document;
@@ -34,6 +40,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.data.mongodb.core.MongoTemplate;
 import org.springframework.data.mongodb.core.aggregation.Aggregation;
 import org.springframework.data.mongodb.core.query.Query;
+import org.springframework.web.context.request.async.DeferredResult;
 
 /** MongoDB's synchronous driver, against the server. */
 class MongoTest {
@@ -120,6 +127,30 @@ class MongoTest {
             orders().insertOne(new Document());
             assertThat(root.hasEffects()).isTrue();
         });
+    }
+
+    @Test
+    void aTailableCursorIsNoStall() {
+        start(true);
+        MongoDatabase database = app.bean(MongoClient.class).getDatabase("test");
+        database.createCollection("news", new CreateCollectionOptions().capped(true).sizeInBytes(4096));
+        MongoCollection<Document> news = database.getCollection("news");
+        news.insertOne(new Document("text", "old"));
+        CompletableFuture<HttpResponse<String>> answer = Scripted.send(app, "GET", () -> {
+            DeferredResult<String> result = new DeferredResult<>();
+            app.context().getBean("applicationTaskExecutor", Executor.class).execute(() -> {
+                try (MongoCursor<Document> cursor = news.find().cursorType(CursorType.TailableAwait).cursor()) {
+                    cursor.next();
+                    result.setResult(cursor.next().getString("text"));
+                }
+            });
+            return result;
+        });
+        eventually(() -> app.bean(Commands.class).sent.stream().anyMatch(command -> command.containsKey("getMore")));
+        app.bean(ManualClock.class).advance(Duration.ofMinutes(1));
+        news.insertOne(new Document("text", "new"));
+
+        assertThat(answer.join().body()).isEqualTo("new");
     }
 
     static class Commands {

@@ -38,8 +38,10 @@ import org.springframework.boot.webclient.WebClientCustomizer;
 import org.springframework.cloud.openfeign.EnableFeignClients;
 import org.springframework.cloud.openfeign.FeignClient;
 import org.springframework.context.annotation.Bean;
+import org.springframework.http.client.BufferingClientHttpRequestFactory;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.WebClient;
 import reactor.core.Disposable;
@@ -205,6 +207,42 @@ class OtherClientsTest {
         });
     }
 
+    @Test
+    void aSharedBuilderIsNotChangedByBuilding() {
+        start(true, true);
+        WebClient.Builder builder = app.bean(WebClient.Builder.class);
+        builder.build();
+        builder.filters(filters -> assertThat(filters).hasSize(1));
+    }
+
+    @Test
+    @SuppressWarnings("removal")
+    void aTemplateWhoseFactoryTheApplicationHasWrappedTakesOnePermit() throws Exception {
+        start(true, true);
+        CompletableFuture<HttpResponse<String>> answer = Scripted.send(app, "GET", () -> app
+                .bean(org.springframework.web.client.RestTemplate.class).getForObject(upstream.url(), String.class));
+        upstream.next().begin().send("whole").end();
+        assertThat(answer.join().body()).isEqualTo("whole");
+    }
+
+    @Test
+    void aResponseThatAnAsyncRequestHasLeftOpenGivesItsPermitBack() throws Exception {
+        start(true, true);
+        CompletableFuture<HttpResponse<String>> answer = Scripted.send(app, "GET", () -> {
+            Object open = app.bean(RestClient.class).get().uri(upstream.url()).exchange((_, it) -> it, false);
+            DeferredResult<String> result = new DeferredResult<>(null, () -> open);
+            result.setResult("done");
+            return result;
+        });
+        upstream.next().begin();
+        assertThat(answer.join().body()).isEqualTo("done");
+
+        eventually(() -> {
+            System.gc();
+            return limit().inUse() == 0;
+        });
+    }
+
     @FeignClient(name = "declared", url = "${upstream}")
     interface Declared {
         @GetMapping("/")
@@ -237,6 +275,15 @@ class OtherClientsTest {
         @Bean
         RestClient plainRestClient() {
             return RestClient.builder().defaultHeader("Shop", "acme").build();
+        }
+
+        @Bean
+        @SuppressWarnings("removal")
+        org.springframework.web.client.RestTemplate buffering(
+                org.springframework.boot.restclient.RestTemplateBuilder builder) {
+            org.springframework.web.client.RestTemplate template = builder.build();
+            template.setRequestFactory(new BufferingClientHttpRequestFactory(template.getRequestFactory()));
+            return template;
         }
 
         @Bean

@@ -18,9 +18,11 @@ import java.io.InputStreamReader;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -143,10 +145,27 @@ class StreamsTest {
         }
     }
 
+    @Test
+    void aBroadcasterOutlivesTheSubscriberWhoStartedIt() throws Exception {
+        start("tomcat");
+        try (StreamReader first = new StreamReader(app, "/broadcast")) {
+            Upstream.Call call = open(first, true);
+            first.leave();
+            assertThat(profile(app, "GET /broadcast").cancelled()).isOne();
+
+            try (StreamReader second = new StreamReader(app, "/broadcast")) {
+                eventually(() -> app.bean(Streams.class).subscribers.size() == 2);
+                call.send("later\n");
+                second.await("later");
+            }
+        }
+    }
+
     @RestController
     static class Streams {
 
         final CompletableFuture<String> news = new CompletableFuture<>();
+        final List<SseEmitter> subscribers = new CopyOnWriteArrayList<>();
         private final RestClient rest;
         private final WebClient web;
         private final Executor executor;
@@ -192,6 +211,16 @@ class StreamsTest {
         @GetMapping(path = "/flux", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
         Flux<String> flux() {
             return Mono.delay(Duration.ZERO).flatMapMany(_ -> web.get().retrieve().bodyToFlux(String.class));
+        }
+
+        @GetMapping("/broadcast")
+        SseEmitter broadcast() {
+            SseEmitter emitter = new SseEmitter();
+            subscribers.add(emitter);
+            if (subscribers.size() == 1) {
+                executor.execute(() -> relay(line -> subscribers.getLast().send(line)));
+            }
+            return emitter;
         }
 
         private void audit() {

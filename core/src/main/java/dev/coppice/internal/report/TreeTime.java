@@ -20,7 +20,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TreeTime {
 
+    /** Jobs that each submit the next would otherwise make a chain without end. */
+    private static final int MAX_DEPTH = 3;
+
     private volatile @Nullable Part parts;
+    /** Set before it is shared. */
+    private int depth;
 
     // Guarded by this.
     private @Nullable TreeTime outer;
@@ -32,7 +37,10 @@ public final class TreeTime {
 
     /** Has its waits count in {@code other} too. Call it before the first. */
     public synchronized void alsoCountIn(TreeTime other) {
-        outer = other;
+        if (other.depth < MAX_DEPTH) {
+            outer = other;
+            depth = other.depth + 1;
+        }
     }
 
     /** Begins a wait, which the caller must {@linkplain Part#end end} once. */

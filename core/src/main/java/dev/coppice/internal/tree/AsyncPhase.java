@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>It is cut at most once, and not after it has been resumed or has ended.
  *   <li>Its root is reported once, by the later of the end of its body and its own end.
+ *   <li>After its end it holds nothing of the application's. A kept permit refers to its root, and comes back only
+ *       when an unclosed response is garbage.
  *   <li>Its lock guards only its fields, so the timer can take it.
  * </ol>
  */
@@ -34,7 +36,6 @@ final class AsyncPhase implements AsyncRoot {
     final ScopeRoot root;
     private final Node node;
     private final Timers clock;
-    private final Runnable onCut;
 
     /** Null unless it may be idle. */
     private volatile @Nullable Predicate<Object> feeds;
@@ -45,6 +46,7 @@ final class AsyncPhase implements AsyncRoot {
     private volatile @Nullable CancelReason reason;
     private Timers.@Nullable Timer deadlineTimer;
     private Timers.@Nullable Timer overrunTimer;
+    private @Nullable Runnable onCut;
     private boolean resumed;
     private boolean bodyEnded;
     private RootEnd.@Nullable Outcome outcome;
@@ -105,7 +107,8 @@ final class AsyncPhase implements AsyncRoot {
     /** Returns where the waits of its work are timed. Those of a job with a result are in the root's. */
     private Stream<TreeTime> times() {
         return Stream.concat(Stream.of(root.time()), root.jobs().stream()
-                .filter(job -> job.kind == Job.Kind.NO_RESULT && worksForIt(job)).map(job -> job.root.time()));
+                .filter(job -> job.kind == Job.Kind.NO_RESULT && !job.root.time().openWaits().isEmpty())
+                .filter(this::worksForIt).map(job -> job.root.time()));
     }
 
     private boolean worksForIt(Job job) {
@@ -137,13 +140,15 @@ final class AsyncPhase implements AsyncRoot {
     }
 
     private boolean cutFor(CancelReason why) {
+        Runnable ending;
         synchronized (this) {
             if (!isOpen()) {
                 return false;
             }
+            ending = requireNonNull(onCut);
             reason = root.effects.isAllOrNothing() ? why.force() : why;
         }
-        node.context.background().run("Ending " + node.path(), onCut::run);
+        node.context.background().run("Ending " + node.path(), ending::run);
         return true;
     }
 
@@ -186,12 +191,11 @@ final class AsyncPhase implements AsyncRoot {
 
     @Override
     public void end() {
+        boolean neverRan;
         synchronized (this) {
-            if (resumed) {
-                return;
-            }
+            neverRan = resumed; // Or the root that resumed it would have ended it.
         }
-        end(RootEnd.Outcome.SUCCEEDED);
+        end(neverRan ? RootEnd.Outcome.FAILED : RootEnd.Outcome.SUCCEEDED);
     }
 
     void end(RootEnd.Outcome how) {
@@ -201,10 +205,14 @@ final class AsyncPhase implements AsyncRoot {
                 return;
             }
             outcome = how;
+            onCut = null;
             last = bodyEnded;
             Stream.of(deadlineTimer, overrunTimer).filter(Objects::nonNull).forEach(Timers.Timer::cancel);
         }
         stopWork();
+        if (feeds != null) {
+            feeds = _ -> false;
+        }
         if (last) {
             report(how);
         }

@@ -6,6 +6,8 @@ import dev.coppice.Body;
 import dev.coppice.Tasks;
 import dev.coppice.internal.util.Nanos;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * tree waits for it, it has the tree's deadline, its waits count as the tree's, and it is cancelled with the tree.
  */
 public final class Job {
+
+    private static final long RETRIES_END = TimeUnit.SECONDS.toNanos(30);
 
     final Jobs owner;
     final Kind kind;
@@ -115,9 +119,13 @@ public final class Job {
         }
     }
 
-    /** Returns true if it works for its owner's output alone. {@code feeds} judges one that has produced none yet. */
+    /**
+     * Returns true if it works for its owner's output alone. To have produced some proves little, since a broadcaster
+     * does too. But nothing else shows what a stage of a future was given.
+     */
     boolean feedsOnlyItsOwner(Predicate<Object> feeds) {
-        return !feedsOthers && (feedsItsOwner || task == null || feeds.test(task));
+        return !feedsOthers && (task == null
+                || (task instanceof CompletableFuture.AsynchronousCompletionTask ? feedsItsOwner : feeds.test(task)));
     }
 
     /** Cancels it, if a node that it descends from was cancelled while it waited, or its async owner was cut. */
@@ -126,8 +134,13 @@ public final class Job {
         Stream<CancelReason> fromAbove = Stream.of(startedIn, anchor)
                 .flatMap(from -> Stream.iterate(from, Objects::nonNull, Node::parent))
                 .flatMap(node -> Stream.ofNullable(node.cancelReason())).filter(reason -> reason.stopsJobs(kind));
-        Stream.concat(Stream.ofNullable(ofItsOwner), fromAbove).findFirst()
+        Stream.concat(Stream.ofNullable(ofItsOwner), fromAbove).filter(this::isRecent).findFirst()
                 .ifPresent(requireNonNull(root.node)::cancel);
+    }
+
+    /** A client's retry must not start. A poller that a request once started must not be refused for ever. */
+    private boolean isRecent(CancelReason reason) {
+        return kind != Kind.CALL || System.nanoTime() - reason.at() < RETRIES_END;
     }
 
     enum Kind {

@@ -75,6 +75,12 @@ final class Jobs {
         return root.bindsItsJobs() ? requireNonNull(root.node).remaining() : Nanos.FOREVER;
     }
 
+    /** Returns true if the root waits with a timeout, after which it may answer and leave its job running. */
+    boolean mayStopWaiting() {
+        return root.async() == null && requireNonNull(root.node).thread instanceof ThreadState thread
+                && thread.javaThread().getState() == Thread.State.TIMED_WAITING;
+    }
+
     /** Returns true if the thread of {@code node}, or that of the root, waits in a future of the JDK's. */
     boolean hasThreadInAFuture(Node node) {
         return waitsInAFuture(node) || waitsInAFuture(requireNonNull(root.node));

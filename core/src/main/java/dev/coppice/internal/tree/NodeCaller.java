@@ -110,9 +110,9 @@ public final class NodeCaller implements Caller {
             return Optional.of(cut.graceLeft());
         }
         long nanos = node.deadline == null ? Nanos.FOREVER : node.deadline.remainingFor(node, effect);
-        if (node.nearestShield() == null && Job.awaiting(node) instanceof Jobs owner && owner.root.bindsItsJobs()
-                && requireNonNull(owner.root.node).deadline instanceof Deadline awaited) {
-            nanos = Math.min(nanos, SharedWork.includes(node) ? nanos : awaited.remaining());
+        if (node.nearestShield() == null && Job.awaiting(node) instanceof Jobs owner && !owner.mayStopWaiting()
+                && !SharedWork.includes(node)) {
+            nanos = Math.min(nanos, owner.remaining());
         }
         return nanos == Nanos.FOREVER ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));
     }

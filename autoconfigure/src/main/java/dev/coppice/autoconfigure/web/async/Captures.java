@@ -5,22 +5,20 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.springframework.util.ReflectionUtils;
 
-/** Looks for an object among those that a task was given. That shows which job feeds a stream that is still empty. */
+/** Looks for an object among those that a task was given. That shows which job feeds a stream. */
 final class Captures {
 
     private static final int DEPTH = 3;
 
     private Captures() {}
 
-    /** Returns true if {@code wanted} is an argument or a field of {@code task}, or of a lambda that it holds. */
+    /** Returns true if {@code wanted} is a few fields away from {@code task}. The JDK's collections are closed. */
     static boolean include(Object task, Object wanted) {
         return include(task, wanted, DEPTH);
     }
 
     private static boolean include(Object task, Object wanted, int depth) {
-        return depth > 0 && contentsOf(task).anyMatch(held -> held == wanted
-                || ((held.getClass().isSynthetic() || held.getClass().isAnonymousClass())
-                        && include(held, wanted, depth - 1)));
+        return depth > 0 && contentsOf(task).anyMatch(held -> held == wanted || include(held, wanted, depth - 1));
     }
 
     private static Stream<Object> contentsOf(Object task) {
