@@ -14,9 +14,11 @@ import dev.coppice.spi.Permit;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -80,10 +82,14 @@ class JobsTest extends Contract {
     void aChainOfJobsDoesNotHoldItsFirst() {
         ExecutorService executor = runtime.newExecutor();
         CompletableFuture<WeakReference<Object>> first = new CompletableFuture<>();
-        runtime.runScope("request", _ -> supplyAsync(() -> {
+        BlockingQueue<Future<?>> submitted = new LinkedBlockingQueue<>();
+        runtime.runScope("request", _ -> submitted.add(executor.submit(() -> {
             first.complete(new WeakReference<>(Node.current()));
-            return supplyAsync(() -> supplyAsync(this::startAndHold, executor).isDone(), executor).isDone();
-        }, executor));
+            executor.submit(() -> {
+                submitted.take().get(); // Until it has ended, the first may yet wait for the third.
+                return supplyAsync(this::startAndHold, executor).isDone();
+            });
+        })));
         eventuallyCollected(first.join());
         release.complete(null);
     }

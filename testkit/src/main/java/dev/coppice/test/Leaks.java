@@ -1,8 +1,6 @@
 package dev.coppice.test;
 
 import dev.coppice.internal.Engine;
-import dev.coppice.internal.task.TaskNode;
-import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.TreeContext;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,9 +16,9 @@ final class Leaks {
 
     static List<String> of(Engine engine) {
         TreeContext context = engine.context();
-        // What has been cancelled, or is just ending, gets time to unwind. Anything else is a leak at once.
-        Quiescence.awaitUntil(
-                () -> context.roots().list().stream().noneMatch(root -> root.isCancelled() || isDone(root)), UNWINDING);
+        // What is cancelled or running gets time to end, as a job does after its future. What waits is a leak.
+        Quiescence.awaitUntil(() -> context.roots().list().stream()
+                .allMatch(root -> !root.isCancelled() && Quiescence.isAtRest(root)), UNWINDING);
         List<String> leaks = new ArrayList<>();
         context.roots().walk(node -> leaks.add("leaked task " + node.path()) && leaks.size() < LISTED);
         engine.snapshot().limits().forEach((name, limit) -> {
@@ -32,9 +30,5 @@ final class Leaks {
             leaks.add("leaked " + context.timers().pending() + " timer(s)");
         }
         return leaks;
-    }
-
-    private static boolean isDone(Node root) {
-        return root instanceof TaskNode<?> task && task.thread() == null && task.hasStarted();
     }
 }

@@ -7,6 +7,7 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMetho
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.awaitility.Awaitility;
@@ -19,6 +20,11 @@ class CoppiceExtensionTest {
     @Test
     void tidyTestPasses() {
         assertThat(failureOf("tidy")).isEmpty();
+    }
+
+    @Test
+    void jobThatHasCompletedItsFutureIsNoLeak() {
+        assertThat(failureOf("joining")).isEmpty();
     }
 
     @Test
@@ -49,6 +55,20 @@ class CoppiceExtensionTest {
         void tidy(TaskRuntime runtime) {
             assertThat(runtime.root("cancelled").timeout(ofHours(1)).spawn(() -> Tasks.sleep(ofHours(1))).cancel())
                     .isTrue();
+        }
+
+        /** The job's thread stays busy until the check for leaks has had to pause. */
+        @Test
+        void joining(TaskRuntime runtime) {
+            Thread test = Thread.currentThread();
+            CompletableFuture<Void> result = new CompletableFuture<>();
+            runtime.newExecutor().execute(() -> {
+                result.complete(null);
+                while (test.getState() != Thread.State.TIMED_WAITING) {
+                    Thread.onSpinWait();
+                }
+            });
+            result.join();
         }
 
         @Test
