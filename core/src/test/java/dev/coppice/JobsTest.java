@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.coppice.internal.EngineBuilder;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.spi.AsyncRoot;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Permit;
 import java.lang.ref.WeakReference;
@@ -52,6 +53,26 @@ class JobsTest extends Contract {
         release.complete(null);
 
         assertThatThrownBy(request::join).isInstanceOf(TaskAbortedException.class);
+    }
+
+    @Test
+    void aFeederThatWasStillQueuedWhenItsReaderLeftIsCancelled() {
+        ExecutorService pool = runtime.newComputeExecutor();
+        pool.execute(this::startAndHold);
+        CompletableFuture<Boolean> cancelled = new CompletableFuture<>();
+        Runnable feeder = () -> cancelled.complete(Tasks.isCancelled());
+        RootScope request = runtime.rootScope(RootScope.REQUEST, "GET /");
+        AsyncRoot stream = request.call(_ -> {
+            pool.execute(feeder);
+            AsyncRoot async = request.startAsync(() -> {});
+            async.expectIdleTimes(feeder::equals);
+            return async;
+        });
+        stream.abandon();
+        stream.end();
+        release.complete(null);
+
+        assertThat(cancelled.join()).isTrue();
     }
 
     @Test

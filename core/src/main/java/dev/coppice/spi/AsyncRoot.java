@@ -18,7 +18,7 @@ public interface AsyncRoot {
      * one wait at a gate or in a covered call. Call it before the root's body returns.
      *
      * @param feeds asked about the task of a job that has no result, to learn whether that works for this root. It
-     *     must not block.
+     *     must not block, and is kept after the end, for jobs that were still queued.
      */
     void expectIdleTimes(Predicate<Object> feeds);
 

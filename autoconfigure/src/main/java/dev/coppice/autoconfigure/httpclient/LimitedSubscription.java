@@ -142,7 +142,7 @@ final class LimitedSubscription {
     }
 
     /** It does not read the rest, which may never end. */
-    private static void discard(@Nullable ClientResponse response) {
+    static void discard(@Nullable ClientResponse response) {
         if (response != null) {
             response.bodyToFlux(DataBuffer.class).subscribe(DataBufferUtils::release, _ -> {}).dispose();
         }

@@ -55,7 +55,7 @@ record OkHttpCalls(Supplier<ClientLimits> limits, boolean carried) implements In
         }
         Caller caller = tag != null ? CarriedCaller.ofTag(tag) : carried ? CarriedCaller.find() : Caller.current();
         Exchange exchange = new Exchange(chain, request);
-        Limit limit = limits.get().ofHost(exchange.getURI());
+        Limit limit = limitOf(exchange);
         if ((caller == null && limit == null) || request.header(HttpHeaders.UPGRADE) != null) {
             return chain.proceed(request);
         }
@@ -66,6 +66,13 @@ record OkHttpCalls(Supplier<ClientLimits> limits, boolean carried) implements In
         ResponseBody own = requireNonNull(response.body());
         return response.newBuilder().body(ResponseBody.create(
                 Okio.buffer(new BodySource(body, own, steps)), own.contentType(), own.contentLength())).build();
+    }
+
+    /** An authenticator's call to the same host goes on the permit of the call that it is for. */
+    private @Nullable Limit limitOf(Exchange exchange) {
+        Limit limit = limits.get().ofHost(exchange.getURI());
+        return AdaptedRequest.beingSent() instanceof AdaptedRequest outer
+                && limits.get().ofHost(outer.getURI()) == limit ? null : limit;
     }
 
     /**

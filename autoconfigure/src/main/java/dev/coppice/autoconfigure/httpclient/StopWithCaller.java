@@ -4,6 +4,8 @@ import dev.coppice.CancellationToken;
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.spi.Caller;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -23,7 +25,11 @@ final class StopWithCaller implements ExchangeFilterFunction {
             }
             AtomicReference<@Nullable Throwable> why = new AtomicReference<>();
             Mono<TaskCancelledException> cut = cancellationOf(caller).doOnNext(why::set);
-            return next.exchange(request).takeUntilOther(cut).switchIfEmpty(errorIf(why))
+            CompletableFuture<ClientResponse> arrived = new CompletableFuture<>(); // It may lose to the cut by a hair.
+            return next.exchange(request).doOnNext(arrived::complete).takeUntilOther(cut)
+                    .switchIfEmpty(Mono.fromRunnable(() -> {
+                        Future<?> _ = arrived.thenAccept(LimitedSubscription::discard);
+                    }).then(errorIf(why)))
                     .map(response -> response.mutate().body(body -> body.takeUntilOther(cut).concatWith(errorIf(why)))
                             .build());
         });

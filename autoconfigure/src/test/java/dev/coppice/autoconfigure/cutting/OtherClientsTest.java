@@ -243,6 +243,30 @@ class OtherClientsTest {
         });
     }
 
+    @Test
+    void anAuthenticatorsCallToTheSameHostNeedsNoSecondPermit() throws Exception {
+        start(true, true);
+        OkHttpClient client = app.bean(OkHttpClient.class);
+        Request request = new Request.Builder().url(upstream.url()).build();
+        CompletableFuture<HttpResponse<String>> answer = Scripted.send(app, "GET", () -> {
+            SHOP.set("acme");
+            try (Response response = client.newBuilder().authenticator((_, _) -> {
+                try (Response token = client.newCall(request).execute()) {
+                    return request.newBuilder().header("Token", token.body().string()).build();
+                }
+            }).build().newCall(request).execute()) {
+                return response.body().string();
+            }
+        });
+        upstream.next().begin(401, "text/plain").end();
+        upstream.next().begin().send("fresh").end();
+        Upstream.Call again = upstream.next();
+        again.begin().send("whole").end();
+
+        assertThat(answer.join().body()).isEqualTo("whole");
+        assertThat(again.head()).contains("Token: fresh");
+    }
+
     @FeignClient(name = "declared", url = "${upstream}")
     interface Declared {
         @GetMapping("/")

@@ -166,6 +166,7 @@ class StreamsTest {
 
         final CompletableFuture<String> news = new CompletableFuture<>();
         final List<SseEmitter> subscribers = new CopyOnWriteArrayList<>();
+        volatile DeferredResult<String> latest;
         private final RestClient rest;
         private final WebClient web;
         private final Executor executor;
@@ -258,6 +259,7 @@ class StreamsTest {
         DeferredResult<String> poll() {
             audit();
             DeferredResult<String> result = new DeferredResult<>();
+            latest = result; // The audit can reach this.
             news.thenAccept(result::setResult);
             return result;
         }

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>It is cut at most once, and not after it has been resumed or has ended.
  *   <li>Its root is reported once, by the later of the end of its body and its own end.
- *   <li>After its end it holds nothing of the application's. A kept permit refers to its root, and comes back only
- *       when an unclosed response is garbage.
+ *   <li>After its end it holds no callback of the response's. A kept permit refers to its root, and comes back
+ *       only when an unclosed response is garbage.
  *   <li>Its lock guards only its fields, so the timer can take it.
  * </ol>
  */
@@ -172,6 +172,7 @@ final class AsyncPhase implements AsyncRoot {
     }
 
     private void stopWork(CancelReason why) {
+        why.stopJobs(Job.Kind.CALL);
         stoppedBy = why;
         root.jobs().cancelThoseDue();
         if (node.token instanceof Token calls) {
@@ -180,8 +181,8 @@ final class AsyncPhase implements AsyncRoot {
     }
 
     @Nullable CancelReason reasonToStop(Job job) {
-        return stoppedBy instanceof CancelReason why && job.kind != Job.Kind.SHARED_CALL && worksForIt(job)
-                ? why : null;
+        return stoppedBy instanceof CancelReason why && job.kind != Job.Kind.SHARED_CALL
+                && (job.kind != Job.Kind.CALL || why.stopsJobs(Job.Kind.CALL)) && worksForIt(job) ? why : null;
     }
 
     /** Another root goes on with it, and will {@link #end(RootEnd.Outcome) end} it. */
@@ -210,9 +211,6 @@ final class AsyncPhase implements AsyncRoot {
             Stream.of(deadlineTimer, overrunTimer).filter(Objects::nonNull).forEach(Timers.Timer::cancel);
         }
         stopWork();
-        if (feeds != null) {
-            feeds = _ -> false;
-        }
         if (last) {
             report(how);
         }

@@ -11,10 +11,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Why a node failed or was cancelled. The whole subtree that it reached shares one. */
 public final class CancelReason {
+
+    private static final long RETRIES_END = TimeUnit.SECONDS.toNanos(30);
 
     private static final int MAX_REPORTS = 100;
 
@@ -30,7 +33,7 @@ public final class CancelReason {
     /** From when, on the runtime's clock, nothing holds it off and its interrupts go anywhere. */
     private volatile long forcedAt;
     private volatile boolean stoppedWork;
-    private volatile boolean stopsCalls;
+    private volatile @Nullable Long callsStoppedAt;
     private volatile boolean stopsResults;
 
     private CancelReason(
@@ -140,12 +143,14 @@ public final class CancelReason {
         if (kind == Job.Kind.RESULT) {
             stopsResults = true;
         } else {
-            stopsCalls = true;
+            callsStoppedAt = System.nanoTime();
         }
     }
 
+    /** A client's retry must not start. A poller that a request once started must not be refused for ever. */
     boolean stopsJobs(Job.Kind kind) {
-        return (kind == Job.Kind.RESULT && stopsResults) || (kind == Job.Kind.CALL && stopsCalls);
+        return kind == Job.Kind.RESULT ? stopsResults
+                : kind == Job.Kind.CALL && callsStoppedAt instanceof Long at && System.nanoTime() - at < RETRIES_END;
     }
 
     public CancelReason force() {

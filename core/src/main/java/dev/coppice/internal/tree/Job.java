@@ -7,7 +7,6 @@ import dev.coppice.Tasks;
 import dev.coppice.internal.util.Nanos;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +16,6 @@ import org.jspecify.annotations.Nullable;
  * tree waits for it, it has the tree's deadline, its waits count as the tree's, and it is cancelled with the tree.
  */
 public final class Job {
-
-    private static final long RETRIES_END = TimeUnit.SECONDS.toNanos(30);
 
     final Jobs owner;
     final Kind kind;
@@ -134,13 +131,8 @@ public final class Job {
         Stream<CancelReason> fromAbove = Stream.of(startedIn, anchor)
                 .flatMap(from -> Stream.iterate(from, Objects::nonNull, Node::parent))
                 .flatMap(node -> Stream.ofNullable(node.cancelReason())).filter(reason -> reason.stopsJobs(kind));
-        Stream.concat(Stream.ofNullable(ofItsOwner), fromAbove).filter(this::isRecent).findFirst()
+        Stream.concat(Stream.ofNullable(ofItsOwner), fromAbove).findFirst()
                 .ifPresent(requireNonNull(root.node)::cancel);
-    }
-
-    /** A client's retry must not start. A poller that a request once started must not be refused for ever. */
-    private boolean isRecent(CancelReason reason) {
-        return kind != Kind.CALL || System.nanoTime() - reason.at() < RETRIES_END;
     }
 
     enum Kind {

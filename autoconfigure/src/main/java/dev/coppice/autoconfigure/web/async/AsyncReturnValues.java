@@ -96,7 +96,7 @@ public final class AsyncReturnValues implements AsyncHandlerMethodReturnValueHan
 
     private static Object tie(Object value, AsyncHandling handling, NativeWebRequest request) {
         if (value instanceof DeferredResult<?> || mayStream(value.getClass())) {
-            handling.root.expectIdleTimes(task -> Captures.include(task, value));
+            handling.root.expectIdleTimes(Captures.of(value));
         }
         switch (value) {
             case Callable<?> callable -> {
