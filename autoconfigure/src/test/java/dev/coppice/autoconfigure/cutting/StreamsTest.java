@@ -97,6 +97,7 @@ class StreamsTest {
             }
             assertThat(profile(app, "GET " + path).waits()).extracting("subject", "deadlines")
                     .containsExactly(tuple(upstream.host(), 1L));
+            assertThat(profile(app, "GET " + path).waits().getFirst().time()).isGreaterThan(Duration.ofSeconds(1));
         }
     }
 

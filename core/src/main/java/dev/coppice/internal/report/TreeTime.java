@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li>{@link #earned} is what a wait would have been given had it always been open. So a wait's part is the growth
  *       of that figure, and beginning or ending one touches no other.
- *   <li>{@link #noteDeadline} and {@link #openWaits} take no lock, because the timer calls them.
+ *   <li>{@link #noteDeadline(Activity)} and {@link #openWaits} take no lock, because the timer calls them.
  *   <li>A job's lock is taken before that of the tree which it also counts in, and never after.
  * </ol>
  */
@@ -79,9 +79,13 @@ public final class TreeTime {
         }
     }
 
-    /** The same for a wait of a job that does not count here. */
-    public void noteDeadlineElsewhere(Activity activity) {
-        partFor(activity.kind(), activity.subject()).metDeadline = true;
+    /** The same for the open waits of the tree's work, of which {@code uncounted} nanoseconds are not in here. */
+    public synchronized void noteDeadline(List<Awaited> waits, long uncounted) {
+        for (Awaited wait : waits) {
+            Part part = partFor(wait.kind(), wait.subject());
+            part.metDeadline = true;
+            part.settled += (double) uncounted / waits.size();
+        }
     }
 
     /** Returns what the tree is waiting for. */

@@ -89,9 +89,9 @@ final class AsyncPhase implements AsyncRoot {
             allowed = Nanos.plus(allowed, node.context.cancellations().times().overrun());
         }
         long left = deadline.remaining();
+        long now = clock.now();
+        long stalled = times().mapToLong(time -> time.stalledFor(now)).max().orElse(0);
         if (feeds != null) {
-            long now = clock.now();
-            long stalled = times().mapToLong(time -> time.stalledFor(now)).max().orElse(0);
             left = Math.max(left, stalled == 0 ? Math.max(allowed, SHORTEST_PAUSE) : allowed - stalled);
         }
         if (left > 0) {
@@ -99,7 +99,7 @@ final class AsyncPhase implements AsyncRoot {
             return;
         }
         List<Awaited> waits = times().flatMap(time -> time.openWaits().stream()).distinct().toList();
-        waits.forEach(root.time()::noteDeadlineElsewhere);
+        root.time().noteDeadline(waits, Math.max(0, stalled - root.time().stalledFor(now)));
         cutFor(CancelReason.deadline(node, waits.isEmpty() ? List.of(node.path())
                 : waits.stream().map(wait -> node.path() + ", waiting for " + wait.describe()).toList(), false));
     }
