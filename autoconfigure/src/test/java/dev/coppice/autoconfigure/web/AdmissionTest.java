@@ -4,10 +4,9 @@ import static dev.coppice.autoconfigure.Support.eventually;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.coppice.RootScope;
-import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
+import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -30,6 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
 import org.springframework.http.ResponseEntity;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configuration.EnableWebSecurity;
@@ -90,8 +91,7 @@ class AdmissionTest {
         int before = pages.waiting.size();
         List<CompletableFuture<HttpResponse<String>>> sent =
                 Stream.generate(() -> app.send(path)).limit(count).toList();
-        eventually(() -> pages.waiting.size() == before + count
-                && app.bean(TaskRuntime.class).snapshot().roots().get(RootScope.REQUEST).live() == 0);
+        eventually(() -> pages.waiting.size() == before + count && pages.onAThread.get() == 0);
         return sent;
     }
 
@@ -209,6 +209,21 @@ class AdmissionTest {
     @RestController
     static class Pages {
         final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
+        final AtomicInteger onAThread = new AtomicInteger();
+
+        @Bean
+        FilterRegistrationBean<Filter> counting() {
+            FilterRegistrationBean<Filter> outermost = new FilterRegistrationBean<>((request, response, chain) -> {
+                onAThread.incrementAndGet();
+                try {
+                    chain.doFilter(request, response);
+                } finally {
+                    onAThread.decrementAndGet();
+                }
+            });
+            outermost.setOrder(Ordered.HIGHEST_PRECEDENCE);
+            return outermost;
+        }
 
         @GetMapping({"/deferred", "/polls/deferred"})
         DeferredResult<String> deferred() {
