@@ -130,14 +130,15 @@ class CoppiceAutoConfigurationTest {
     @Test
     void withEveryIntegrationOffOnlyTheRuntimeRemains() {
         String[] off = Stream.of("web", "shutdown", "jdbc", "async", "metrics", "scheduling", "context", "limited",
-                "resilience4j", "http-client", "actuator", "grpc", "kafka", "rabbit", "jms", "redis", "tracing")
+                "resilience4j", "http-client", "actuator", "grpc", "kafka", "rabbit", "jms", "redis", "tracing",
+                "mongo")
                 .map(name -> "coppice." + name + ".enabled=off").toArray(String[]::new);
         runner().withPropertyValues(off).run(context -> {
             assertThat(context).hasSingleBean(TaskRuntime.class);
             assertThat(context.getBeanDefinitionNames()).filteredOn(name -> name.startsWith("coppice")).containsOnly(
                     "coppice-" + CoppiceProperties.class.getName(), "coppice-" + IntegrationSwitches.class.getName(),
                     "coppiceBindHandlerAdvisor", "coppiceSheddingSwitch", "coppiceExecutor", "coppiceBlockingExecutor",
-                    "coppiceComputeExecutor", "coppiceCoverage");
+                    "coppiceComputeExecutor", "coppiceCoverage", "coppiceUnusedLimits");
         });
     }
 

@@ -19,7 +19,7 @@ class LibraryHintsTest {
         RuntimeHints hints = new RuntimeHints();
         List<RuntimeHintsRegistrar> libraries = AotServices.factories().load(RuntimeHintsRegistrar.class).stream()
                 .filter(LibraryHints.class::isInstance).toList();
-        assertThat(libraries).hasSize(7);
+        assertThat(libraries).hasSize(9);
         for (RuntimeHintsRegistrar library : libraries) {
             library.registerHints(hints, getClass().getClassLoader());
             for (String list : List.of("proxied", "lookedInto")) {
