@@ -24,8 +24,8 @@ final class Captures {
     }
 
     private static boolean include(Object task, Object wanted, int depth) {
-        return depth > 0
-                && contentsOf(task, depth == DEPTH).anyMatch(held -> held == wanted || include(held, wanted, depth - 1));
+        return depth > 0 && contentsOf(task, depth == DEPTH)
+                .anyMatch(held -> held == wanted || include(held, wanted, depth - 1));
     }
 
     /** A mutable field of what a task holds may be a controller's, which all of its tasks can reach. */
