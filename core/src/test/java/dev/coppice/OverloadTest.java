@@ -244,7 +244,7 @@ class OverloadTest extends Contract {
             request("batch", true, () -> runtime.batch(runtime.limit("one")).maxConcurrency(2)
                     .map(List.of(1), _ -> true).getFirst()).join();
         }
-        assertThat(runtime).extracting("admission.routes.routes", InstanceOfAssertFactories.MAP)
+        assertThat(runtime).extracting("admission.running.routes.routes.values", InstanceOfAssertFactories.MAP)
                 .extractingByKey("batch").extracting("uses", InstanceOfAssertFactories.LIST).hasSize(1);
     }
 

@@ -41,6 +41,9 @@ record EngineExtensions(Engine engine) implements Extensions {
                 "the size of the pool");
         PermitGate gate =
                 SheddingPolicy.newGate(label, new Capacity.Fixed(1), Integer.MAX_VALUE, engine.context().timers());
+        if (ordered) {
+            SheddingPolicy.of(gate).preferRequests();
+        }
         return new BorrowingGate(engine.bounds.add(gate), ordered);
     }
 

@@ -54,7 +54,13 @@ public record GateSnapshot(
         /** The connections of a pool. */
         CONNECTIONS,
         /** The processors. Only work that keeps them busy passes it, and only while they are short. */
-        CPU
+        CPU,
+        /** The automatic limit of a host that no named limit covers. It is listed once it has been needed. */
+        HOST,
+        /** The automatic limit of a route, for a queue that no other gate explains. The same goes for it. */
+        ROUTE,
+        /** The heap. Only routes whose requests pile up pass it, and only while those fill it. */
+        HEAP
     }
 
     /** Why a gate turns a caller away. Later releases may add more. */

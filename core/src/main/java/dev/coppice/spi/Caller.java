@@ -3,6 +3,7 @@ package dev.coppice.spi;
 import dev.coppice.Action;
 import dev.coppice.Body;
 import dev.coppice.CancellationToken;
+import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.Tasks;
@@ -84,6 +85,17 @@ public interface Caller {
      * @param subject as {@link Leaf#subject}
      */
     CancellationToken.Registration noteOpenCall(String kind, @Nullable String subject);
+
+    /**
+     * Waits for the caller's turn at the automatic limit of {@code host}, which bounds nothing unless the host is
+     * overloaded. Call it on the caller's thread before a call, and release the permit when the response has begun.
+     *
+     * <p><b>Cancellation.</b> A wait ends with {@link TaskCancelledException}.
+     *
+     * @return null if the caller works for no {@linkplain RootScope#admit admitted} root, or is under a named limit
+     * @throws OverloadedException if it is shed
+     */
+    @Nullable Permit enterHost(String host);
 
     /**
      * Runs {@code body} on the calling thread, which is not the caller's, as a part of a call that the caller has

@@ -2,10 +2,12 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.Action;
 import dev.coppice.Body;
+import dev.coppice.TaskCancelledException;
 import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Leaf;
+import dev.coppice.spi.Permit;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.LongSupplier;
@@ -33,6 +35,18 @@ final class HttpCall implements Leaf {
 
     private CallIdentity identity() {
         return new CallIdentity(request.getMethod(), request.getURI(), bodyChecksum.getAsLong());
+    }
+
+    /** Waits at the automatic limit of its host, if that applies. */
+    @Nullable Permit awaitTurn(Caller caller) throws IOException {
+        try {
+            return caller.enterHost(subject);
+        } catch (TaskCancelledException cancelled) {
+            if (caller.cancellation() instanceof Cancellation cut) {
+                throw identity().cutBy(cut);
+            }
+            throw cancelled;
+        }
     }
 
     ClientHttpResponse execute(Caller caller) throws IOException {

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.autoconfigure.resilience4j.RetryGuard;
 import dev.coppice.spi.Caller;
+import dev.coppice.spi.Permit;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.ConnectException;
@@ -45,17 +46,22 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
     }
 
     static ClientHttpResponse execute(ClientHttpRequest request, LongSupplier bodyChecksum) throws IOException {
+        Caller caller = Caller.current();
+        HttpCall call = caller == null ? null : new HttpCall(request, bodyChecksum);
+        Permit turn = caller == null || call == null ? null : call.awaitTurn(caller);
         boolean mayHaveArrived = true;
         try {
-            if (!(Caller.current() instanceof Caller caller)) {
+            if (caller == null || call == null) {
                 return request.execute();
             }
-            HttpCall call = new HttpCall(request, bodyChecksum);
             return new LeafResponse(call.execute(caller), call);
         } catch (ConnectException | UnknownHostException neverSent) {
             mayHaveArrived = false;
             throw neverSent;
         } finally {
+            if (turn != null) {
+                turn.release(Permit.Outcome.SUCCEEDED);
+            }
             if (mayHaveArrived && !HttpMethods.mayRepeat(request.getMethod(), request::getHeaders)) {
                 RetryGuard.forbidRetries();
             }

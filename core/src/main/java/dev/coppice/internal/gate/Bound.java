@@ -1,6 +1,7 @@
 package dev.coppice.internal.gate;
 
 import dev.coppice.internal.report.Refusals;
+import dev.coppice.internal.util.Log;
 import java.util.Locale;
 
 /** Anything with a capacity that can turn work away. No method takes a lock, so the watchdog may call them. */
@@ -43,6 +44,9 @@ public interface Bound {
             case ADMISSION -> "The admission limit '" + name() + "'";
             case CONNECTION -> "The connection pool '" + name() + "'";
             case CPU -> "The CPU";
+            case HOST -> "The host '" + Log.printable(name()) + "'";
+            case ROUTE -> "The route '" + Log.printable(name()) + "'";
+            case HEAP -> "The heap";
         };
     }
 
@@ -58,7 +62,7 @@ public interface Bound {
 
     /** The sorts of bound. */
     enum Kind {
-        LIMIT, POOL, CHANNEL, ADMISSION, CONNECTION, CPU;
+        LIMIT, POOL, CHANNEL, ADMISSION, CONNECTION, CPU, HOST, ROUTE, HEAP;
 
         /** What a wait for it is called. */
         public final String word = name().toLowerCase(Locale.ROOT);

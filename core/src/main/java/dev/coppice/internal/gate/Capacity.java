@@ -45,6 +45,16 @@ public interface Capacity {
         return false;
     }
 
+    /** Whether it has yet to see that having fewer permits helps, so that nobody is shed. */
+    default boolean isOnTrial() {
+        return false;
+    }
+
+    /** For how long it expects a permit to be held, before any has been, or else zero. */
+    default long expectedHold() {
+        return 0;
+    }
+
     /** A number that somebody has chosen. */
     record Fixed(int permits) implements Capacity {
 

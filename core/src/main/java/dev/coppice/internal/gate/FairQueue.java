@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>A {@linkplain Requester#isBuffered buffered} waiter goes no later than it would in a FIFO queue.
  *   <li>Otherwise a higher priority goes first.
  *   <li>Within it, roots that have had a permit go first, so that what was started is finished.
- *   <li>Then the tenants take turns.
- *   <li>Each tenant's roots go as they came.
+ *   <li>Then the tenant that holds the fewest permits, and of its routes the one that does. So they share the permits'
+ *       time, however long each one's holds are. Background work is a tenant whose permits count for more.
+ *   <li>The roots of each such {@link Flow} go as they came.
  * </ol>
  */
 public final class FairQueue {
@@ -29,6 +30,8 @@ public final class FairQueue {
 
     private final List<PriorityLevel> levels = Stream.of(Priority.values()).map(_ -> new PriorityLevel()).toList();
     private final WaitQueue<Waiter> buffered = new WaitQueue<>();
+    /** Set once admitted requests use the gate. Until then, background work is served like any other. */
+    private volatile boolean backgroundYields;
     private long served;
     private int interactive;
     private int interactiveGroups;
@@ -53,6 +56,18 @@ public final class FairQueue {
         return interactiveGroups;
     }
 
+    /** Any thread may call this. */
+    public void preferRequests() {
+        if (!backgroundYields) {
+            backgroundYields = true;
+        }
+    }
+
+    /** Returns the weight of the interactive waiters. */
+    public long work() {
+        return levels.stream().mapToLong(PriorityLevel::work).sum();
+    }
+
     void add(Waiter waiter, long now) {
         WaiterGroup group = groupFor(waiter.request, now);
         waiter.place = group.waiters.add(waiter);
@@ -65,14 +80,16 @@ public final class FairQueue {
     }
 
     private WaiterGroup groupFor(PermitRequest request, long now) {
-        GateVisit skipping = request.ordering() instanceof GateVisit visit && visit.trySkipAhead(now) ? visit : null;
+        boolean background = backgroundYields && request.isBackground();
+        GateVisit skipping = !background && request.ordering() instanceof GateVisit visit && visit.trySkipAhead(now)
+                ? visit : null;
         if (skipping != null && skipping.group != null) {
             return skipping.group;
         }
-        TenantQueue tenant = level(request.priority()).tenant(request.tenant());
-        WaiterGroup group = new WaiterGroup(tenant, skipping != null && skipping.hadPermit);
-        if (!group.started && tenant.groups.size() == 1) {
-            tenant.turn.moveTo(tenant.level.turns);
+        Flow flow = level(request.priority()).flow(background ? Tenant.BACKGROUND : request.tenant(), request.route());
+        WaiterGroup group = new WaiterGroup(flow, skipping != null && skipping.hadPermit);
+        if (!group.started && flow.groups.size() == 1) {
+            flow.turn.moveTo(flow.level.turns);
         }
         if (skipping != null) {
             skipping.group = group;
@@ -98,21 +115,25 @@ public final class FairQueue {
                 visit.group = null;
             }
         }
-        group.tenant.level.dropIfUnused(group.tenant);
+        group.flow.level.dropIfUnused(group.flow);
         return true;
     }
 
     private void count(Waiter waiter, WaiterGroup group, int change) {
-        TenantQueue tenant = group.tenant;
-        tenant.waiting += change;
-        tenant.level.waiting += change;
+        Flow flow = group.flow;
+        flow.waiting += change;
+        flow.tenant.waiting += change;
+        flow.level.waiting += change;
         if (waiter.interactive) {
             interactiveGroups -= Integer.signum(group.interactive);
             group.interactive += change;
             interactiveGroups += Integer.signum(group.interactive);
-            tenant.interactive += change;
-            tenant.level.interactive += change;
             interactive += change;
+            long work = (long) change * waiter.weight;
+            group.work += work;
+            flow.work += work;
+            flow.tenant.demand += work;
+            flow.level.work += work;
         }
     }
 
@@ -122,7 +143,7 @@ public final class FairQueue {
         Consumer<WaiterGroup> add = group -> group.waiters.forEach(all::add);
         for (PriorityLevel level : levels) {
             level.started.forEach(add);
-            level.turns.forEach(tenant -> tenant.groups.forEach(add));
+            level.turns.forEach(flow -> flow.groups.forEach(add));
         }
         return all;
     }
@@ -141,13 +162,13 @@ public final class FairQueue {
             index++;
         }
         PriorityLevel level = levels.get(index);
-        return (level.started.size() > 0 ? level.started.first() : inTime(level.turns.first(), now, pace))
+        return (level.started.size() > 0 ? level.started.first() : inTime(level.nextInTurn(), now, pace))
                 .waiters.first();
     }
 
     /** Passes over roots that would give up before they had all their permits, and so waste the first few. */
-    private static WaiterGroup inTime(TenantQueue tenant, long now, long pace) {
-        WaitQueue.Place<WaiterGroup> place = requireNonNull(tenant.groups.firstPlace());
+    private static WaiterGroup inTime(Flow flow, long now, long pace) {
+        WaitQueue.Place<WaiterGroup> place = requireNonNull(flow.groups.firstPlace());
         for (int seen = 1; seen < SEARCH && place.next() instanceof WaitQueue.Place<WaiterGroup> behind; seen++) {
             WaiterGroup group = place.value();
             if (group.size() == 1 || group.waiters.first().givesUpAt - now > 1.5 * pace * group.size()) {
@@ -158,32 +179,35 @@ public final class FairQueue {
         return place.value();
     }
 
-    /** A waiter is about to get a permit. The rest of its group moves to the front, and its tenant to the back. */
-    void serve(Waiter waiter) {
+    /** A waiter is about to get a permit. The rest of its group moves to the front, and its flow to the back. */
+    Flow serve(Waiter waiter) {
         WaiterGroup group = requireNonNull(waiter.group);
         served++;
         if (!group.started) {
             group.started = true;
-            group.place.moveTo(group.tenant.level.started);
-            group.tenant.turn.moveTo(group.tenant.level.turns);
+            group.place.moveTo(group.flow.level.started);
+            group.flow.turn.moveTo(group.flow.level.turns);
         }
+        group.flow.noteGranted();
+        return group.flow;
     }
 
     /** Returns who is rejected, now that {@code newcomer} has overfilled the queue: the last of those behind it. */
     Waiter surplus(Waiter newcomer) {
-        WaiterGroup own = requireNonNull(newcomer.group);
-        for (int index = levels.size() - 1; levels.get(index) != own.tenant.level; index--) {
+        WaiterGroup group = requireNonNull(newcomer.group);
+        for (int index = levels.size() - 1; levels.get(index) != group.flow.level; index--) {
             PriorityLevel lower = levels.get(index);
             if (lower.waiting > 0) {
-                Waiter last = lastIn(lower.longest(tenant -> tenant.waiting).groups, own);
-                if ((last == null ? lastIn(lower.started, own) : last) instanceof Waiter displaced) {
+                Waiter last = lastIn(lower.longest(tenant -> tenant.waiting).longestGroups(), group);
+                if ((last == null ? lastIn(lower.started, group) : last) instanceof Waiter displaced) {
                     return displaced;
                 }
             }
         }
-        TenantQueue longest = own.tenant.level.longest(tenant -> tenant.waiting);
-        boolean fromOthers = longest.waiting > own.tenant.waiting || own.tenant.groups.size() == 0;
-        return Objects.requireNonNullElse(lastIn((fromOthers ? longest : own.tenant).groups, own), newcomer);
+        Tenant own = group.flow.tenant;
+        Tenant longest = group.flow.level.longest(tenant -> tenant.waiting);
+        boolean fromOthers = longest.waiting > own.waiting || own.longestGroups().size() == 0;
+        return Objects.requireNonNullElse(lastIn((fromOthers ? longest : own).longestGroups(), group), newcomer);
     }
 
     private static @Nullable Waiter lastIn(WaitQueue<WaiterGroup> groups, WaiterGroup newcomers) {

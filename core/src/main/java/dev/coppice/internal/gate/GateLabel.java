@@ -17,6 +17,9 @@ public record GateLabel(GateSnapshot.Kind kind, String name, String remedy, @Nul
             case ADMISSION -> Bound.Kind.ADMISSION;
             case CONNECTIONS -> Bound.Kind.CONNECTION;
             case CPU -> Bound.Kind.CPU;
+            case HOST -> Bound.Kind.HOST;
+            case ROUTE -> Bound.Kind.ROUTE;
+            case HEAP -> Bound.Kind.HEAP;
         };
     }
 }

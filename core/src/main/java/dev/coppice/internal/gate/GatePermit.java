@@ -10,15 +10,18 @@ import org.jspecify.annotations.Nullable;
 public final class GatePermit extends HeldResource implements Permit {
     final @Nullable Requester holder;
     final long grantedAt;
+    /** The flow that it counts for, if it was waited for. */
+    final @Nullable Flow flow;
     private @Nullable Outcome settled;
     private boolean kept;
     /** Zero until its response has begun. */
     private volatile long untilFirstByte;
 
-    GatePermit(PermitGate gate, PermitRequest request, long grantedAt) {
+    GatePermit(PermitGate gate, PermitRequest request, long grantedAt, @Nullable Flow flow) {
         super(gate);
         this.holder = request.requester();
         this.grantedAt = grantedAt;
+        this.flow = flow;
     }
 
     @Override

@@ -12,16 +12,21 @@ public interface OverloadPolicy {
     /** A root has taken a permit, joined the queue or been rejected. The gate's lock is not held. */
     default void onArrived(Requester requester) {}
 
-    /** Returns how long a root with {@code remaining} until its deadline can wait and still finish. Under the lock. */
-    default long slack(Requester requester, long remaining) {
+    /** Returns how long a newcomer can wait and still finish, or zero if its turn would come later. Under the lock. */
+    default long slack(PermitRequest request, long now) {
         return Nanos.FOREVER;
     }
 
-    /** A root has been rejected because its slack ran out. Under the lock. */
-    default void onTooLate(Requester requester) {}
+    /** Returns how much of the queue a waiter takes up, by how long it will hold its permit. Under the lock. */
+    default int weight(@Nullable Requester requester) {
+        return Flow.WHOLE;
+    }
+
+    /** A waiter has been rejected because its slack ran out. Under the lock. */
+    default void onTooLate(PermitRequest request, long now) {}
 
     /** An interactive waiter has joined the queue. Under the lock, so this may call {@link PermitGate#shed}. */
-    default void onQueued(@Nullable Requester requester, long now) {}
+    default void onQueued(Waiter waiter, long now) {}
 
     /** A waiter has left the queue. Under the lock. */
     default void onDequeued() {}

@@ -7,6 +7,7 @@ import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,7 @@ public final class PermitGate extends Permits implements Bound {
     private volatile int maxWaiting;
     private volatile Capacity capacity;
     private volatile int waiting;
+    private int adopted;
 
     /** Makes a gate with fixed permits that is never overloaded. */
     public PermitGate(GateLabel label, int permits, int maxWaiting, Timers clock) {
@@ -74,7 +76,7 @@ public final class PermitGate extends Permits implements Bound {
 
     private @Nullable GatePermit take(PermitRequest request, boolean locked) {
         for (long seen = look(); waiting == 0 && hasFree(seen); seen = look()) {
-            GatePermit permit = new GatePermit(this, request, clock.now());
+            GatePermit permit = new GatePermit(this, request, clock.now(), null);
             if (takeIfStill(seen)) {
                 if (locked || hasFree(seen)) {
                     request.noteGranted();
@@ -131,7 +133,7 @@ public final class PermitGate extends Permits implements Bound {
             return;
         }
         if (waiter.interactive) {
-            policy.onQueued(waiter.request.requester(), now);
+            policy.onQueued(waiter, now);
         }
         if (mode == Waiter.Mode.WAIT_IF_ROOM && waiting > maxWaiting && waiter.state() == Waiter.State.WAITING) {
             Waiter surplus = queue.surplus(waiter);
@@ -158,7 +160,7 @@ public final class PermitGate extends Permits implements Bound {
                     waiter.prepare(this, Waiter.Mode.WAIT_REGARDLESS, now);
                 }
                 takeRegardless();
-                grant(waiter, now);
+                grant(waiter, null, now);
             }
         });
     }
@@ -206,12 +208,12 @@ public final class PermitGate extends Permits implements Bound {
         if (dequeue(waiter)) {
             stats.recordEvicted(Math.max(0, now - waiter.since));
         }
-        if (why == Waiter.Refusal.TOO_LATE && waiter.request.requester() instanceof Requester root) {
-            policy.onTooLate(root);
-        }
         waiter.refuse(why, now);
         lock.wakeLater(waiter);
         stats.recordRefusal(waiter.request.priority(), why.countedAs, now);
+        if (why == Waiter.Refusal.TOO_LATE) {
+            policy.onTooLate(waiter.request, now);
+        }
     }
 
     private boolean dequeue(Waiter waiter) {
@@ -229,8 +231,11 @@ public final class PermitGate extends Permits implements Bound {
         long now = clock.now();
         long held = now - permit.grantedAt;
         policy.onReleased(permit.holder, held, outcome, now);
-        if (waiting > 0 || capacity.adapts()) {
+        if (waiting > 0 || capacity.adapts() || permit.flow != null) {
             runLocked(() -> {
+                if (permit.flow != null) {
+                    permit.flow.noteReleased(held, now);
+                }
                 capacity.observe(now, held, permit.latency(held), outcome, inUse, waiting);
                 permits = capacity.permits();
                 handOver(now);
@@ -242,6 +247,20 @@ public final class PermitGate extends Permits implements Bound {
     /** A lower capacity takes effect as permits come back. */
     public void resize(int to) {
         runLocked(() -> setCapacity(capacity.resized(to)));
+    }
+
+    /**
+     * Counts calls that began without a permit as holding one, in place of those that it has counted so far.
+     *
+     * @param running how many they are. It is asked under the lock, and may change the {@link #source}.
+     */
+    public void adopt(IntSupplier running) {
+        runLocked(() -> {
+            int count = running.getAsInt();
+            addInUse(count - adopted);
+            adopted = count;
+            setCapacity(capacity);
+        });
     }
 
     /** Changes its settings. Whoever is in its queue stays there, even if that is now too long. */
@@ -265,18 +284,17 @@ public final class PermitGate extends Permits implements Bound {
             if (next.isTooLate(now)) {
                 refuse(next, Waiter.Refusal.TOO_LATE, now);
             } else if (takeIfStill(seen)) {
-                queue.serve(next);
-                grant(next, now);
+                grant(next, queue.serve(next), now);
             }
         }
     }
 
-    private void grant(Waiter waiter, long now) {
+    private void grant(Waiter waiter, @Nullable Flow flow, long now) {
         long at = Math.max(now, waiter.since); // The clock may have been read before the lock was had.
         dequeue(waiter);
         stats.recordGranted(at - waiter.since, at);
         waiter.request.noteGranted();
-        waiter.grant(new GatePermit(this, waiter.request, at));
+        waiter.grant(new GatePermit(this, waiter.request, at, flow));
         lock.wakeLater(waiter);
     }
 
@@ -313,9 +331,9 @@ public final class PermitGate extends Permits implements Bound {
         return clock;
     }
 
-    /** Returns true if it may be about to get more permits. Call it under the lock. */
-    public boolean isSeekingCapacity() {
-        return capacity.isSeeking();
+    /** Returns what sets its permits. Use that only under the lock. */
+    public Capacity source() {
+        return capacity;
     }
 
     @Override

@@ -13,7 +13,7 @@ public final class PermitRequest {
 
     final @Nullable GateVisit visit;
     /** The time until the caller's deadline. */
-    final long remaining;
+    public final long remaining;
     private final Terms terms;
 
     private PermitRequest(@Nullable GateVisit visit, Terms terms, long remaining) {
@@ -32,7 +32,7 @@ public final class PermitRequest {
         return new PermitRequest(visit, Terms.FIFO, remaining);
     }
 
-    @Nullable Requester requester() {
+    public @Nullable Requester requester() {
         return visit == null ? null : visit.requester;
     }
 
@@ -49,6 +49,19 @@ public final class PermitRequest {
         return ordering() instanceof GateVisit own ? own.requester.tenant() : null;
     }
 
+    @Nullable Object route() {
+        return ordering() instanceof GateVisit own ? own.requester.route() : null;
+    }
+
+    /** Returns true if its root has had a permit of this gate, and so goes ahead. */
+    public boolean hasHadPermit() {
+        return visit != null && visit.hadPermit;
+    }
+
+    boolean isBackground() {
+        return terms != Terms.FIFO && !isInteractive();
+    }
+
     boolean isInteractive() {
         return visit != null && visit.requester.isInteractive();
     }
@@ -63,6 +76,11 @@ public final class PermitRequest {
             return false;
         }
         return terms == Terms.AT_ADMISSION || (visit == null ? byDefault : visit.requester.mayBeShed(byDefault));
+    }
+
+    /** Returns true if its deadline would cut it in the queue, so that it loses nothing by being refused earlier. */
+    boolean mayBeCut() {
+        return terms != Terms.SHIELDED && visit != null && visit.requester.mayBeCut();
     }
 
     void noteGranted() {

@@ -47,6 +47,11 @@ abstract class Permits {
         STATE.decrementAndGet(this);
     }
 
+    /** Counts work as holding permits although it has none, or no longer does. */
+    final void addInUse(int change) {
+        STATE.addAndGet(this, change);
+    }
+
     /** How many permits have been handed out. */
     public final long granted() {
         return state >>> USE_BITS;

@@ -10,6 +10,9 @@ public interface Requester {
 
     @Nullable String tenant();
 
+    /** Returns what stands for its route, if it has been admitted. */
+    @Nullable Object route();
+
     /** Returns how long it had waited for a thread when it began. */
     long queuedFor();
 
@@ -21,6 +24,9 @@ public interface Requester {
 
     /** Returns true if it may be rejected midway. {@code byDefault} applies if it has not asked to be admitted. */
     boolean mayBeShed(boolean byDefault);
+
+    /** Returns true if it has been admitted, is all or nothing, and has had no effect yet. */
+    boolean mayBeCut();
 
     /** Returns where its waits are timed. */
     TreeTime time();

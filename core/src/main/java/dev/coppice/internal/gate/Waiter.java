@@ -14,7 +14,7 @@ public abstract class Waiter {
 
     private static final long LONG_WAIT = TimeUnit.MILLISECONDS.toNanos(10);
 
-    final PermitRequest request;
+    public final PermitRequest request;
     private final long maxWait;
 
     // Guarded by the gate's lock.
@@ -26,6 +26,8 @@ public abstract class Waiter {
     long fifoTurn;
     /** Whether its wait is a sign of overload. That of background work is not. */
     boolean interactive;
+    /** How much of the queue it takes up, where {@link Flow#WHOLE} is usual. */
+    int weight;
     long since;
     long givesUpAt;
     private long startBy;
@@ -75,8 +77,8 @@ public abstract class Waiter {
         shedByDefault = gate.adapts();
         interactive = request.isInteractive() || (shedByDefault && !patient && !request.isBuffered());
         givesUpAt = Nanos.plus(now, maxWait);
-        startBy = request.requester() instanceof Requester root
-                ? Nanos.plus(now, gate.policy().slack(root, request.remaining)) : Nanos.FOREVER;
+        startBy = Nanos.plus(now, gate.policy().slack(request, now));
+        weight = gate.policy().weight(request.requester());
     }
 
     /** Where its wait is timed, if it is a tree's. */
@@ -102,10 +104,10 @@ public abstract class Waiter {
 
     /** Whether its deadline would cut its work short, so that it had better not start. */
     final boolean isTooLate(long now) {
-        return now >= startBy && mayBeShed();
+        return now >= startBy && (mayBeShed() || (!patient && request.mayBeCut()));
     }
 
-    final boolean mayBeShed() {
+    public final boolean mayBeShed() {
         return !patient && request.mayBeDropped(shedByDefault);
     }
 

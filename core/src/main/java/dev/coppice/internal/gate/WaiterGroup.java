@@ -6,25 +6,26 @@ import org.jspecify.annotations.Nullable;
 /** The waiters of one root that share one place in a {@link FairQueue}. Guarded by the gate's lock. */
 public final class WaiterGroup {
     final WaitQueue<Waiter> waiters = new WaitQueue<>();
-    final TenantQueue tenant;
+    final Flow flow;
     final WaitQueue.Place<WaiterGroup> place;
-    /** Whether its root has had a permit, so that it is queued ahead of the tenants' queues. */
+    /** Whether its root has had a permit, so that it is queued ahead of the flows. */
     boolean started;
     int interactive;
+    long work;
 
-    WaiterGroup(TenantQueue tenant, boolean started) {
-        this.tenant = tenant;
+    WaiterGroup(Flow flow, boolean started) {
+        this.flow = flow;
         this.started = started;
-        this.place = (started ? tenant.level.started : tenant.groups).add(this);
+        this.place = (started ? flow.level.started : flow.groups).add(this);
     }
 
     int size() {
         return waiters.size();
     }
 
-    /** Returns how many of its waiters are {@linkplain Waiter#interactive interactive}. */
-    public int interactive() {
-        return interactive;
+    /** Returns the weight of its interactive waiters. */
+    public long work() {
+        return work;
     }
 
     /** Returns the oldest of {@code groups} whose waiters may all be shed, if there is one. */

@@ -1,8 +1,8 @@
 package dev.coppice.internal.limit;
 
+import dev.coppice.internal.adaptive.AdaptiveCapacity;
 import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.timer.Timers;
-import java.util.concurrent.TimeUnit;
 
 /**
  * What can be chosen for a limit.
@@ -21,7 +21,7 @@ public record LimitSettings(
 
     Capacity newCapacity(Timers clock) {
         return adaptive
-                ? new AdaptiveCapacity(permits, TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - clock.now())
+                ? new AdaptiveCapacity(permits, AdaptiveCapacity.wallClockOffset(clock))
                 : new Capacity.Fixed(permits);
     }
 }

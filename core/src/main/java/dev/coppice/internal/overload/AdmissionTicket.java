@@ -1,33 +1,51 @@
 package dev.coppice.internal.overload;
 
+import dev.coppice.internal.adaptive.QueueDetector;
+import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.Requester;
-import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.report.Awaited;
 import dev.coppice.internal.tree.AdmissionPolicy;
+import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.Root;
 import dev.coppice.spi.Permit;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One root's admission on one route: the places that are held for it, and the gates that it has used since. */
 final class AdmissionTicket implements AdmissionPolicy.Ticket {
+    private static final AtomicReferenceFieldUpdater<AdmissionTicket, AutomaticLimit.@Nullable Call> CALL =
+            AtomicReferenceFieldUpdater.newUpdater(AdmissionTicket.class, AutomaticLimit.Call.class, "call");
+    private static final Set<String> GATES = Stream.of(Bound.Kind.LIMIT, Bound.Kind.POOL, Bound.Kind.CONNECTION,
+            Bound.Kind.HOST).map(kind -> kind.word).collect(Collectors.toUnmodifiableSet());
+
     final Route route;
+    final Root root;
+    private final Routes routes;
+    private final boolean sheddable;
+    private final long admittedAt;
     /** Its permit of the {@link CpuGate}. Only the root's own thread writes it. */
     private volatile @Nullable GatePermit cpuPermit;
-    private final boolean repeatable;
-    private final Timers clock;
-    private final long admittedAt;
+    /** Its stay under its route's limit. */
+    @SuppressWarnings("UnusedVariable") // Read through CALL.
+    private volatile AutomaticLimit.@Nullable Call call;
     /** Complete before the root's other threads can see this ticket. */
     private List<Reservation> reservations = List.of();
-    /** Written under this, once other threads can see this ticket. */
+    // Written under this, once other threads can see this ticket.
     private volatile List<Route.Use> used = List.of();
+    private volatile List<Route.Use> exempt = List.of();
+    private volatile long inLimitedCalls;
 
-    AdmissionTicket(Route route, boolean repeatable, Timers clock) {
+    AdmissionTicket(Routes routes, Root root, Route route, boolean sheddable) {
+        this.routes = routes;
+        this.root = root;
         this.route = route;
-        this.repeatable = repeatable;
-        this.clock = clock;
-        this.admittedAt = clock.now();
+        this.sheddable = sheddable;
+        this.admittedAt = routes.clock.now();
     }
 
     /** Returns the ticket of a root that has been admitted, and otherwise null. */
@@ -36,12 +54,31 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     }
 
     @Override
-    public boolean isRepeatable() {
-        return repeatable;
+    public Object route() {
+        return route;
+    }
+
+    @Override
+    public boolean mayBeShed() {
+        return sheddable;
+    }
+
+    @Override
+    public @Nullable Permit enterHost(Node node, String host) {
+        return routes.hosts.enter(node, this, host);
     }
 
     void add(Reservation reservation) {
-        reservations = Stream.concat(reservations.stream(), Stream.of(reservation)).toList();
+        reservations = with(reservations, reservation);
+    }
+
+    private static <T> List<T> with(List<T> list, T another) {
+        return list.isEmpty() ? List.of(another) : Stream.concat(list.stream(), Stream.of(another)).toList();
+    }
+
+    /** The root goes on, with a permit of its route's limit or without, and may take {@code allowed}. */
+    void begin(@Nullable GatePermit permit, long allowed) {
+        call = route.limit.begin(permit, allowed, permit == null && used.isEmpty() ? admittedAt : routes.clock.now());
     }
 
     /** The root has come to a gate. Its place there is freed and, the first time, its route learns of that. */
@@ -52,15 +89,31 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
             }
         }
         if (Route.Use.find(used, policy) == null) {
-            noteFirstUse(policy);
+            use(policy);
         }
     }
 
-    private synchronized void noteFirstUse(SheddingPolicy policy) {
-        if (Route.Use.find(used, policy) == null) {
-            Route.Use use = route.arriveAt(policy, clock.now() - admittedAt);
-            used = used.isEmpty() ? List.of(use) : Stream.concat(used.stream(), Stream.of(use)).toList();
+    private synchronized Route.Use use(SheddingPolicy policy) {
+        if (Route.Use.find(used, policy) instanceof Route.Use known) {
+            return known;
         }
+        long now = routes.clock.now();
+        Route.Use use = route.arriveAt(policy, now - admittedAt, now);
+        used = with(used, use);
+        return use;
+    }
+
+    /** It waits at a gate that cannot shed it. */
+    synchronized void noteExempt(SheddingPolicy policy) {
+        if (Route.Use.find(exempt, policy) == null) {
+            exempt = with(exempt, use(policy));
+        }
+    }
+
+    /** It has spent that long in a call whose own limit adapts to the queue behind it. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // It is written under this.
+    synchronized void noteLimitedCall(long nanos) {
+        inLimitedCalls += nanos;
     }
 
     boolean hasCpuPermit() {
@@ -78,7 +131,7 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
         if (earlier.route == route) {
             used = earlier.used;
         }
-        earlier.close();
+        earlier.close(AdmissionPolicy.Ending.IGNORED);
     }
 
     void releaseCpuPermit() {
@@ -89,16 +142,38 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     }
 
     @Override
-    public void release() {
+    public void release(boolean goesOn) {
+        if (!goesOn) {
+            endCall(AdmissionPolicy.Ending.COMPLETED, routes.clock.now());
+        }
         releaseCpuPermit();
         reservations.forEach(Reservation::cancel);
     }
 
     @Override
-    public void close() {
-        release();
-        if (!route.uses().isEmpty()) {
-            route.learn(used, clock.now() - admittedAt);
+    public void close(AdmissionPolicy.Ending ending) {
+        long now = routes.clock.now();
+        endCall(ending, now);
+        release(true);
+        if (!used.isEmpty() || ending == AdmissionPolicy.Ending.COMPLETED) {
+            route.learn(used, exempt, admittedAt, now);
         }
+    }
+
+    private void endCall(AdmissionPolicy.Ending ending, long now) {
+        if (CALL.getAndSet(this, null) instanceof AutomaticLimit.Call own) {
+            long took = now - own.startedAt;
+            boolean explained = hasCpuPermit() || (took >= QueueDetector.QUICK
+                    && 2 * (inLimitedCalls + root.time().spentIn(AdmissionTicket::isGate, now)) >= took);
+            own.end(ending, explained, now);
+            if (explained && (inLimitedCalls > 0 || hasCpuPermit())) {
+                route.limit.giveWay(now);
+            }
+        }
+    }
+
+    /** A connection pool without a gate has no name. */
+    private static boolean isGate(Awaited wait) {
+        return wait.subject() != null && GATES.contains(wait.kind());
     }
 }

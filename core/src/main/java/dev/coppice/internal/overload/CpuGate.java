@@ -6,10 +6,7 @@ import dev.coppice.OverloadedException;
 import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.gate.PermitRequest;
 import dev.coppice.internal.gate.Requester;
-import dev.coppice.internal.gate.ThreadWaiter;
-import dev.coppice.internal.gate.Waiter;
 import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
@@ -51,8 +48,8 @@ final class CpuGate {
                 new GateLabel(GateSnapshot.Kind.CPU, "cpu", "Add processors or instances, or profile the "
                         + "routes that are shed. If the processors are idle, the server's threads are all blocked."),
                 new Capacity.Fixed(RUNNABLE_PER_PROCESSOR * processors), Integer.MAX_VALUE, clock);
-        this.policy = (SheddingPolicy) gate.policy();
-        policy.detector.noteUse(clock);
+        this.policy = SheddingPolicy.of(gate);
+        policy.detector.noteUse(clock.now());
     }
 
     PermitGate gate() {
@@ -70,18 +67,9 @@ final class CpuGate {
             return;
         }
         ThreadState thread = ThreadState.current();
-        PermitRequest request = PermitRequest.of(root, gate, PermitRequest.Terms.AT_ADMISSION, thread.remaining());
-        ThreadWaiter waiter = new ThreadWaiter(gate, thread, request, Nanos.FOREVER);
-        waiter.await(Waiter.Mode.WAIT_IF_ROOM);
-        if (waiter.permit() != null && thread.javaThread().isVirtual()) {
+        ticket.setCpuPermit(GateWaits.atAdmission(gate, root, thread, Nanos.FOREVER));
+        if (thread.javaThread().isVirtual()) {
             Carriers.letOthersGoFirst(); // Or the holders would hand the carriers on among themselves for good.
-        }
-        ticket.setCpuPermit(waiter.permit());
-        if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
-            throw thread.cancellation();
-        }
-        if (waiter.refusal() instanceof Waiter.Refusal why) {
-            throw OverloadErrors.refusal(gate, why, thread.path());
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.coppice.internal.overload;
 
-import dev.coppice.internal.gate.FairQueue;
-import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.util.Nanos;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -12,6 +12,9 @@ import java.util.concurrent.TimeUnit;
  * is overloaded if its queue is long for a whole interval without draining, or sooner if that already holds more than
  * a burst's worth of work. It recovers once permits come back unwanted more often than work is shed, or nothing is
  * shed for an interval.
+ *
+ * <p>Where deadlines bound the queue, a burst may be as long as they allow. The gate is then overloaded only if demand
+ * is still above its capacity after the interval, counting those who were refused as too late, or the queue stands.
  */
 final class OverloadDetector {
 
@@ -28,6 +31,8 @@ final class OverloadDetector {
     private static final long COLD_INTERVAL = TimeUnit.SECONDS.toNanos(3);
     /** Without a permit coming back there is no pace to go by. It may be a pause, or the first of some long holds. */
     private static final long STUCK = TimeUnit.SECONDS.toNanos(5);
+    /** For how long arrivals may exceed the capacity, if the deadline is far enough for their backlog. */
+    private static final long LONGEST_SURGE = TimeUnit.SECONDS.toNanos(2);
     private static final double SHRUNK = 0.85;
     private static final double COLD_SHRUNK = 0.95;
     private static final int LEAST_CREDIT = 16;
@@ -46,7 +51,10 @@ final class OverloadDetector {
 
     private long longSince = NEVER;
     private long grantedThen;
-    private int peak;
+    private int tooLate;
+    /** A trial takes long enough to show that the demand stays. */
+    private long tooLateInATrial = -INTERVAL;
+    private long peak;
     private long peakAt;
     private long grantedAtPeak;
 
@@ -60,10 +68,20 @@ final class OverloadDetector {
         }
     }
 
-    void noteUse(Timers clock) {
-        if (firstUse == NEVER) {
-            firstUse = clock.now();
-        }
+    double typicalHold() {
+        return typicalHold;
+    }
+
+    boolean isUnused() {
+        return firstUse == NEVER;
+    }
+
+    void noteUse(long now) {
+        firstUse = now;
+    }
+
+    boolean isCold(long now) {
+        return firstUse != NEVER && now - firstUse < COLD_FOR;
     }
 
     /** Whether it is worth reading the clock, to ask {@link #isOverloaded}. */
@@ -80,37 +98,51 @@ final class OverloadDetector {
     }
 
     /** Somebody has left the queue. */
-    void noteLength(FairQueue queue, int permits) {
-        if (!isLong(queue, permits)) {
+    void noteLength(Length length) {
+        if (!isLong(length)) {
             longSince = NEVER;
+        }
+        if (length.waiters <= length.target) {
+            tooLate = 0;
         }
     }
 
-    private static boolean isLong(FairQueue queue, int permits) {
-        return queue.interactiveGroups() >= LEAST_ROOTS && queue.interactive() > SheddingPolicy.targetLength(permits);
+    /** Somebody has been refused, who would otherwise have made the queue longer. */
+    void noteTooLate(Length length, boolean inATrial, long now) {
+        tooLateInATrial = inATrial ? now : tooLateInATrial;
+        tooLate += length.waiters > length.target ? 1 : 0;
+    }
+
+    private boolean isLong(Length length) {
+        return length.roots + tooLate >= LEAST_ROOTS && length.waiters > length.target;
     }
 
     /**
-     * Looks at the queue, which somebody has just joined, and says whether the gate has become overloaded.
+     * Looks at the queue, which somebody has just tried to join, and says whether the gate has become overloaded.
      *
      * @param queuedFor how long the newcomer has already waited elsewhere
-     * @param seeking whether the gate may be about to get more permits
+     * @param remaining the time until its deadline, if it would be refused for lack of that
      */
-    boolean judge(long now, FairQueue queue, int permits, long granted, long queuedFor, boolean seeking) {
-        if (!isLong(queue, permits) || !(wasOverloadedWithin(INTERVAL, now)
-                || hasStayedLong(now, queue.interactive(), permits, granted, queuedFor, seeking))) {
+    boolean judge(long now, PermitGate gate, Length length, long queuedFor, long remaining) {
+        if (!isLong(length) || !(wasOverloadedWithin(INTERVAL, now) || now - tooLateInATrial < INTERVAL
+                || hasStayedLong(now, gate, length.waiters + tooLate, queuedFor, remaining))
+                || gate.source().isOnTrial()) {
             return false;
         }
         longSince = NEVER;
         lastShed = now;
-        credit = mostCredit(permits);
+        credit = mostCredit(gate.capacity());
         return true;
     }
 
-    private boolean hasStayedLong(long now, int length, int permits, long granted, long queuedFor, boolean seeking) {
+    private boolean hasStayedLong(long now, PermitGate gate, int waiting, long queuedFor, long remaining) {
+        long granted = gate.granted();
         if (longSince == NEVER) {
             watchFrom(now, granted);
         }
+        boolean bounded = remaining != Nanos.FOREVER;
+        // A server that has run out of threads keeps the rest of the queue.
+        long length = waiting + (bounded && gate.pace() > 0 ? queuedFor / gate.pace() : 0);
         if (length >= peak) {
             peak = length;
             peakAt = now;
@@ -119,19 +151,26 @@ final class OverloadDetector {
         long elapsed = now - longSince;
         long served = granted - grantedThen;
         double stretch = Math.clamp(typicalHold / BRIEF_HOLD, 1, 4);
-        boolean cold = firstUse != NEVER && longSince - firstUse < COLD_FOR;
+        boolean cold = isCold(longSince);
+        boolean seeking = gate.source().isSeeking();
         // Long holds that happen to take every permit stop the queue, until the first of them end.
         double glance = Math.clamp(3 * typicalHold, (double) GLANCE, stretch * INTERVAL);
         double patience = Math.max(glance, seeking ? stretch * COLD_INTERVAL : cold ? (double) COLD_INTERVAL : 0);
+        if (bounded) {
+            patience = Math.max(patience, (double) Math.clamp(remaining / 2, INTERVAL, LONGEST_SURGE));
+        }
         if (served == 0 || elapsed < patience) {
             return served == 0 && elapsed > STUCK;
         }
         boolean shrinking = length < (cold ? COLD_SHRUNK : SHRUNK) * peak;
+        if (bounded && now - peakAt > Math.max((double) GLANCE, typicalHold) && elapsed < 2.0 * remaining) {
+            return false;
+        }
         double drain = shrinking
                 ? (double) length * (now - peakAt) / Math.max(1, granted - grantedAtPeak)
                 : (double) length * elapsed / served;
         if (elapsed < INTERVAL * stretch) {
-            return !shrinking && drain > BURST * stretch && served > 1.5 * permits;
+            return !shrinking && drain > BURST * stretch && served > 1.5 * gate.capacity();
         }
         double target = Math.max((double) HARMLESS, typicalHold);
         if (shrinking ? drain > LONGEST_BURST * stretch : drain + queuedFor > target) {
@@ -164,4 +203,7 @@ final class OverloadDetector {
     private static int mostCredit(int permits) {
         return Math.max(LEAST_CREDIT, 4 * permits);
     }
+
+    /** A queue's interactive waiters, the roots that those belong to, and how many it should have at most. */
+    record Length(int waiters, int roots, int target) {}
 }

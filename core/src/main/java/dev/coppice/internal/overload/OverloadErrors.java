@@ -1,6 +1,7 @@
 package dev.coppice.internal.overload;
 
 import dev.coppice.OverloadedException;
+import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.Waiter;
 import dev.coppice.internal.report.Refusals;
@@ -14,7 +15,7 @@ public final class OverloadErrors {
     private OverloadErrors() {}
 
     static OverloadedException atAdmission(PermitGate gate, String whom) {
-        return explain(gate, "is overloaded", whom);
+        return refusal(gate, gate.policy().isOverloaded() ? Waiter.Refusal.SHED : Waiter.Refusal.TOO_LATE, whom);
     }
 
     static OverloadedException unstarted(PermitGate cpu, long queuedFor, String whom) {
@@ -25,11 +26,12 @@ public final class OverloadErrors {
     /** Returns the exception for a waiter that was shed, or was too late. */
     public static OverloadedException refusal(PermitGate gate, Waiter.Refusal why, String whom) {
         return explain(gate, why == Waiter.Refusal.TOO_LATE
-                ? "is full, and the caller's deadline is nearer than its work usually takes" : "is overloaded", whom);
+                ? "is full, and the caller could not both wait and finish by its deadline" : "is overloaded", whom);
     }
 
     private static OverloadedException explain(PermitGate gate, String situation, String whom) {
-        String property = gate.adapts() ? "coppice.limits." + gate.name() + ".adaptive" : PROPERTY;
+        String property = gate.adapts() && gate.kind() == Bound.Kind.LIMIT
+                ? "coppice.limits." + gate.name() + ".adaptive" : PROPERTY;
         return Refusals.explain(
                 OverloadedException.Reason.SHED, gate.name(), gate.describe(situation), whom, property, gate.remedy());
     }

@@ -1,28 +1,28 @@
 package dev.coppice.internal.overload;
 
+import dev.coppice.internal.gate.Flow;
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.gate.TenantQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A place in an overloaded gate's queue, held for a root from its admission until it arrives or ends. */
 final class Reservation {
     final PermitGate gate;
-    private final TenantQueue tenant;
+    private final Flow flow;
     private final int weight;
     private final AtomicBoolean held = new AtomicBoolean(true);
 
     /** Takes the place. The caller holds the gate's lock. */
-    Reservation(PermitGate gate, TenantQueue tenant, int weight) {
+    Reservation(PermitGate gate, Flow flow, int weight) {
         this.gate = gate;
-        this.tenant = tenant;
+        this.flow = flow;
         this.weight = weight;
-        tenant.reserve(weight);
+        flow.reserve(weight);
     }
 
     /** Gives the place up. Only the first call counts. */
     void cancel() {
         if (held.getAndSet(false)) {
-            gate.runLocked(() -> tenant.reserve(-weight));
+            gate.runLocked(() -> flow.reserve(-weight));
         }
     }
 }

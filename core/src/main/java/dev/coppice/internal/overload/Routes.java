@@ -3,52 +3,50 @@ package dev.coppice.internal.overload;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.Root;
+import dev.coppice.snapshot.GateSnapshot;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Admits roots by route, and rejects those whose route has recently used a gate that is now overloaded. */
+/** Admits roots by route, and rejects those that would be rejected later at a gate, or would be past rejecting then. */
 final class Routes {
-    /** Further routes are taken for one. */
     private static final int MAX_ROUTES = 4096;
-    /** A route that seldom uses a gate is shed from its queue instead, unless its work cannot be shed there. */
-    private static final double USUALLY = 0.5;
-    private static final double AT_TIMES = 0.05;
 
-    private final Map<String, Route> routes = new ConcurrentHashMap<>();
-    private final Timers clock;
+    final Timers clock;
+    final Hosts hosts;
+    private final LruMap<String, Route> routes;
 
-    Routes(Timers clock) {
-        this.clock = clock;
+    Routes(AutomaticGates gates) {
+        this.clock = gates.clock;
+        this.hosts = new Hosts(gates);
+        this.routes = new LruMap<>(MAX_ROUTES,
+                name -> new Route(new AutomaticLimit(GateSnapshot.Kind.ROUTE, name, gates)),
+                route -> route.limit.lastUse());
     }
 
-    private Route route(String name) {
-        Route known = routes.get(name);
-        return known != null ? known : routes.computeIfAbsent(routes.size() < MAX_ROUTES ? name : "", _ -> new Route());
+    Route get(String name) {
+        return routes.get(name);
+    }
+
+    Collection<Route> all() {
+        return routes.values();
     }
 
     /** Gives {@code root} a ticket in place of its earlier one, or returns the gate that has no place for it. */
-    @Nullable PermitGate admit(Root root, String name, boolean repeatable, boolean sheddable) {
-        AdmissionTicket ticket = new AdmissionTicket(route(name), repeatable, clock);
+    @Nullable PermitGate admit(Root root, Route route, boolean repeatable, boolean sheddable, long remaining) {
+        boolean midway = repeatable || (root.effects().isAllOrNothing() && route.oftenSkipsAGate());
+        AdmissionTicket ticket = new AdmissionTicket(this, root, route, midway);
         if (AdmissionTicket.of(root) instanceof AdmissionTicket earlier) {
             ticket.replace(earlier);
         }
-        for (Route.Use use : sheddable ? ticket.route.uses() : List.<Route.Use>of()) {
-            if (use.share < (repeatable ? USUALLY : AT_TIMES) || !use.policy.isOverloaded()) {
-                continue;
-            }
-            if (use.policy.tryReserve(root, use) instanceof Reservation reservation) {
-                ticket.add(reservation);
-            } else {
-                PermitGate gate = use.policy.gate;
-                use.policy.countShedAtAdmission(root.priority(), gate.inUse() >= gate.capacity());
+        for (Route.Use use : sheddable ? route.uses() : List.<Route.Use>of()) {
+            if (use.isShedAtAdmission(midway) && !use.policy.admits(root, ticket, use, remaining)) {
                 root.setTicket(null);
-                ticket.release();
-                return gate;
+                ticket.release(false);
+                return use.policy.gate;
             }
         }
-        ticket.route.countAdmitted();
+        route.countAdmitted();
         root.setTicket(ticket);
         return null;
     }

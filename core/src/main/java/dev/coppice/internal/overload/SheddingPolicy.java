@@ -1,33 +1,43 @@
 package dev.coppice.internal.overload;
 
 import dev.coppice.Priority;
+import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.FairQueue;
+import dev.coppice.internal.gate.Flow;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.OverloadPolicy;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.gate.PermitRequest;
 import dev.coppice.internal.gate.PriorityLevel;
 import dev.coppice.internal.gate.Requester;
-import dev.coppice.internal.gate.TenantQueue;
+import dev.coppice.internal.gate.Waiter;
 import dev.coppice.internal.gate.WaiterGroup;
 import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.util.Nanos;
-import dev.coppice.internal.util.RecentMean;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link OverloadPolicy} of limits, pools and the CPU. While its gate is overloaded, it keeps the queue just long
- * enough for every permit to stay in use: first by rejecting requests at admission, and else from the queue.
+ * The {@link OverloadPolicy} of every gate that can shed. While its gate is overloaded, it keeps the queue just long
+ * enough for every permit to stay in use: first by rejecting requests at admission, and else from the queue. At any
+ * time, it rejects a request that could not both wait and finish by its deadline.
  */
 public final class SheddingPolicy implements OverloadPolicy {
     private static final int LEAST_TARGET = 4;
-    /** The weight of a reservation for a root that is sure to come. Whole numbers add up to zero again. */
-    private static final int CERTAIN = 1024;
+    private static final int MAX_TENANTS_HOLDS = 512;
+    /** A route whose holds are under this part of the gate's typical one takes up less of the queue. */
+    private static final double BRIEF = 0.25;
+    /** A wait of one hold is kept down to this time, but not to under a quarter of the hold. */
+    private static final double TARGET_WAIT = TimeUnit.MILLISECONDS.toNanos(110);
 
     final PermitGate gate;
     final OverloadDetector detector = new OverloadDetector();
+    /** Learnt only while callers wait. */
+    private final LruMap<TenantsUse, UsualHold> tenantsHolds =
+            new LruMap<>(MAX_TENANTS_HOLDS, _ -> new UsualHold(), UsualHold::lastAt);
     private final FairQueue queue;
     private final Timers clock;
 
@@ -42,84 +52,162 @@ public final class SheddingPolicy implements OverloadPolicy {
         return new PermitGate(label, capacity, maxWaiting, clock, SheddingPolicy::new);
     }
 
-    /** Returns the length at which admission keeps the queue: a wait of one hold. */
-    static int targetLength(int permits) {
-        return Math.max(LEAST_TARGET, permits);
+    /** Returns that of a gate from {@link #newGate}. */
+    public static SheddingPolicy of(PermitGate gate) {
+        return (SheddingPolicy) gate.policy();
     }
 
-    /** Returns the length that a queue at its target may reach by chance. */
-    private int toleratedLength() {
-        return targetLength(gate.capacity()) * 4 / 3;
+    /** Has background work give way to requests from now on. */
+    public void preferRequests() {
+        queue.preferRequests();
+    }
+
+    /** Returns the length at which admission keeps the queue. */
+    private int targetLength() {
+        double holds = Math.clamp(TARGET_WAIT / Math.max(1, detector.typicalHold()), 0.25, 1);
+        return Math.max(LEAST_TARGET, (int) Math.round(holds * gate.capacity()));
+    }
+
+    /** The same, as a weight. */
+    private long target() {
+        return (long) targetLength() * Flow.WHOLE;
+    }
+
+    /** Returns the weight that a queue at its target may reach by chance. */
+    private long tolerated() {
+        return (long) (targetLength() * 4 / 3) * Flow.WHOLE;
     }
 
     @Override
     public void onArrived(Requester requester) {
         if (AdmissionTicket.of(requester) instanceof AdmissionTicket ticket) {
             ticket.arriveAt(this);
+            queue.preferRequests();
         }
-        if (requester.isInteractive()) {
-            detector.noteUse(clock);
+        if (requester.isInteractive() && detector.isUnused()) {
+            detector.noteUse(clock.now());
         }
     }
 
     @Override
-    public long slack(Requester requester, long remaining) {
-        return remaining != Nanos.FOREVER && usualHold(requester) instanceof RecentMean hold && hold.isKnown()
-                ? Math.max(0, remaining - hold.nanos()) : Nanos.FOREVER;
-    }
-
-    /** Only a permit corrects a route's usual hold, so a route that is always too late would otherwise stay so. */
-    @Override
-    public void onTooLate(Requester requester) {
-        if (usualHold(requester) instanceof RecentMean hold) {
-            hold.add(hold.nanos() / 4 * 3);
+    public long slack(PermitRequest request, long now) {
+        Requester root = request.requester();
+        long hold = root != null && useOf(root) instanceof Route.Use use ? expectedHold(root, use)
+                : gate.source().expectedHold();
+        if (root == null || request.remaining == Nanos.FOREVER || hold == 0) {
+            return Nanos.FOREVER;
         }
+        if (!request.hasHadPermit() && wouldBeLate(root, root.route(), hold, request.remaining, now)) {
+            return 0;
+        }
+        long spare = Math.max(0, request.remaining - hold);
+        return Math.max(spare - hold / 4, spare / 2); // Or half of those with the least time would waste their permit.
     }
 
-    private @Nullable RecentMean usualHold(@Nullable Requester requester) {
-        return AdmissionTicket.of(requester) instanceof AdmissionTicket ticket
-                && Route.Use.find(ticket.route.uses(), this) instanceof Route.Use use ? use.hold : null;
-    }
-
-    @Override
-    public void onQueued(@Nullable Requester requester, long now) {
+    /** The wait is the least that there can be: as if the root's own flow got every permit. */
+    private boolean wouldBeLate(Requester root, @Nullable Object route, long hold, long remaining, long now) {
+        if (detector.isCold(now) || gate.source().isSeeking()) {
+            return false;
+        }
         int permits = gate.capacity();
-        boolean overloaded = detector.isOverloaded(now) || detector.judge(now, queue, permits, gate.granted(),
-                requester == null ? 0 : requester.queuedFor(), gate.isSeekingCapacity());
-        if (!overloaded || queue.interactive() <= toleratedLength()) {
+        int ahead = queue.level(root.priority()).find(root.tenant(), route) instanceof Flow own ? own.waiting() : 0;
+        ahead += Math.max(0, gate.inUse() - permits);
+        return ahead > 0 && (double) ahead * hold / Math.max(1, permits) > remaining - hold;
+    }
+
+    /** Returns zero if it is not known. */
+    private long expectedHold(Requester root, Route.Use use) {
+        long ofTheGate = gate.source().expectedHold();
+        return ofTheGate > 0 ? ofTheGate : usualHold(root, use).nanos();
+    }
+
+    /** Goes by the root's tenant and route, or else by its route. */
+    private UsualHold usualHold(Requester root, Route.Use use) {
+        return tenantsHolds.find(new TenantsUse(root.tenant(), use)) instanceof UsualHold own && own.nanos() > 0
+                ? own : use.hold;
+    }
+
+    @Override
+    public int weight(@Nullable Requester root) {
+        return root != null && useOf(root) instanceof Route.Use use
+                ? weightOf(expectedHold(root, use)) : Flow.WHOLE;
+    }
+
+    private int weightOf(long hold) {
+        double part = hold / Math.max(1, detector.typicalHold());
+        return part > 0 && part < BRIEF ? (int) Math.ceil(part * Flow.WHOLE) : Flow.WHOLE;
+    }
+
+    @Override
+    public void onTooLate(PermitRequest request, long now) {
+        if (request.requester() instanceof Requester root) {
+            noteTooLate(root, useOf(root), now);
+            shedIfOverloaded(root, root.route() != null, request.remaining, now);
+        }
+    }
+
+    private void noteTooLate(Requester root, Route.@Nullable Use use, long now) {
+        detector.noteTooLate(length(), gate.source().isOnTrial(), now);
+        if (use != null) {
+            usualHold(root, use).noteTooLate(now);
+        }
+    }
+
+    private OverloadDetector.Length length() {
+        return new OverloadDetector.Length(queue.interactive(), queue.interactiveGroups(), targetLength());
+    }
+
+    private Route.@Nullable Use useOf(@Nullable Requester requester) {
+        return AdmissionTicket.of(requester) instanceof AdmissionTicket ticket
+                ? Route.Use.find(ticket.route.uses(), this) : null;
+    }
+
+    @Override
+    public void onQueued(Waiter waiter, long now) {
+        Requester root = waiter.request.requester();
+        if (AdmissionTicket.of(root) instanceof AdmissionTicket ticket && !waiter.mayBeShed()) {
+            ticket.noteExempt(this);
+        }
+        shedIfOverloaded(root, AdmissionTicket.of(root) != null, waiter.request.remaining, now);
+    }
+
+    private void shedIfOverloaded(@Nullable Requester root, boolean admitted, long remaining, long now) {
+        boolean overloaded = detector.isOverloaded(now) || detector.judge(now, gate, length(),
+                root == null ? 0 : root.queuedFor(), admitted ? remaining : Nanos.FOREVER);
+        if (!overloaded || queue.work() <= tolerated()) {
             return;
         }
-        detector.noteShed(now, permits);
-        while ((gate.adapts() || AdmissionTicket.of(requester) != null) && victim() instanceof WaiterGroup victim) {
+        detector.noteShed(now, gate.capacity());
+        while ((gate.adapts() || admitted) && victim() instanceof WaiterGroup victim) {
             gate.shed(victim, now);
         }
     }
 
     /**
-     * Returns the next root to shed, if the queue can spare one: of the lowest priority, the tenant with most waiters
-     * loses its oldest root, whose client is the likeliest to have gone.
+     * Returns the next root to shed, if the queue can spare one: of the lowest priority, the flow with most work
+     * waiting loses its oldest root, whose client is the likeliest to have gone.
      */
     private @Nullable WaiterGroup victim() {
-        int fromHereUp = queue.interactive();
-        for (int index = queue.levels().size() - 1; index >= 0 && fromHereUp > toleratedLength(); index--) {
+        long fromHereUp = queue.work();
+        for (int index = queue.levels().size() - 1; index >= 0 && fromHereUp > tolerated(); index--) {
             PriorityLevel level = queue.levels().get(index);
-            int higher = fromHereUp - level.interactive();
-            if (level.interactive() > 0 && level.oldestSheddable(starves(higher)) instanceof WaiterGroup victim) {
-                return fromHereUp - victim.interactive() >= targetLength(gate.capacity()) ? victim : null;
+            long higher = fromHereUp - level.work();
+            if (level.work() > 0 && level.oldestSheddable(target(), starves(higher)) instanceof WaiterGroup victim) {
+                return fromHereUp - victim.work() >= target() ? victim : null;
             }
             fromHereUp = higher;
         }
         return null;
     }
 
-    /** Returns true if so many wait with a higher priority that a lower one would get no turn. */
-    private boolean starves(int higher) {
-        return 2 * higher >= targetLength(gate.capacity());
+    /** Returns true if so much waits with a higher priority that a lower one would get no turn. */
+    private boolean starves(long higher) {
+        return 2 * higher >= target();
     }
 
     @Override
     public void onDequeued() {
-        detector.noteLength(queue, gate.capacity());
+        detector.noteLength(length());
     }
 
     @Override
@@ -133,8 +221,20 @@ public final class SheddingPolicy implements OverloadPolicy {
         }
         if (outcome != Permit.Outcome.IGNORED) {
             detector.noteHold(held, gate.capacity());
-            if (usualHold(holder) instanceof RecentMean hold) {
-                hold.add(held);
+            if (AdmissionTicket.of(holder) instanceof AdmissionTicket ticket) {
+                noteHold(ticket, held, now);
+            }
+        }
+    }
+
+    private void noteHold(AdmissionTicket ticket, long held, long now) {
+        if (gate.adapts() && gate.kind() == Bound.Kind.LIMIT) {
+            ticket.noteLimitedCall(held);
+        }
+        if (Route.Use.find(ticket.route.uses(), this) instanceof Route.Use use) {
+            use.hold.add(held, now);
+            if (gate.waiting() > 0) {
+                tenantsHolds.get(new TenantsUse(ticket.root.tenant(), use)).add(held, now);
             }
         }
     }
@@ -149,33 +249,61 @@ public final class SheddingPolicy implements OverloadPolicy {
         return detector.wasOverloadedWithin(span, clock.now());
     }
 
-    /** Holds a place in the queue for a root that is being admitted, or returns null if there is none. */
-    @Nullable Reservation tryReserve(Requester root, Route.Use use) {
-        return gate.<@Nullable Reservation>callLocked(() -> reserve(root, use));
+    /** Returns false, and counts it, if a root that is being admitted would find no place, or would be too late. */
+    boolean admits(Requester root, AdmissionTicket ticket, Route.Use use, long remaining) {
+        if (isOverloaded()) {
+            if (gate.callLocked(() -> reserve(root, ticket, use))) {
+                return true;
+            }
+            countShedAtAdmission(root.priority(), gate.inUse() >= gate.capacity());
+            return false;
+        }
+        if (remaining == Nanos.FOREVER || gate.waiting() == 0
+                || gate.callLocked(() -> isInTime(root, ticket.route, use, remaining))) {
+            return true;
+        }
+        gate.countRefused(root.priority(), GateSnapshot.Reason.DEADLINE);
+        return false;
     }
 
-    private @Nullable Reservation reserve(Requester root, Route.Use use) {
+    private boolean isInTime(Requester root, Route route, Route.Use use, long remaining) {
+        long now = clock.now();
+        long hold = expectedHold(root, use);
+        if (hold == 0 || !wouldBeLate(root, route, hold, remaining, now)) {
+            return true;
+        }
+        noteTooLate(root, use, now);
+        shedIfOverloaded(root, true, remaining, now);
+        return false;
+    }
+
+    private boolean reserve(Requester root, AdmissionTicket ticket, Route.Use use) {
         double servedMeanwhile = (double) use.lead.nanos() / Math.max(1, gate.pace());
-        double places = targetLength(gate.capacity()) + Math.rint(servedMeanwhile);
+        double places = targetLength() + Math.rint(servedMeanwhile);
         PriorityLevel own = queue.level(root.priority());
-        int higher = 0;
+        long higher = 0;
         for (PriorityLevel level : queue.levels().subList(0, queue.levels().indexOf(own))) {
-            higher += level.interactive();
-            places -= demand(level.interactive(), level.reserved());
+            higher += level.work();
+            places -= places(level.demand());
         }
-        TenantQueue tenant = own.tenant(root.tenant());
-        double taken = demand(own.interactive(), own.reserved());
-        boolean underItsShare =
-                demand(tenant.interactive(), tenant.reserved()) < places / own.tenantCount() && taken < 2 * places;
+        Flow flow = own.flow(root.tenant(), ticket.route);
+        int weight = weightOf(expectedHold(root, use));
+        double taken = places(own.demand());
+        double ofTheTenant = places / (own.busyTenants() + (flow.tenant.demand() > 0 ? 0 : 1));
+        double ofTheFlow = ofTheTenant / (flow.tenant.busyFlows() + (flow.demand() > 0 ? 0 : 1));
+        boolean underItsShare = taken < 2 * places
+                && places(flow.demand()) < (weight < Flow.WHOLE ? ofTheTenant : ofTheFlow)
+                && places(flow.tenant.demand()) < 2 * ofTheTenant;
         if (starves(higher) || (taken >= places && !underItsShare)) {
-            own.dropIfUnused(tenant);
-            return null;
+            own.dropIfUnused(flow);
+            return false;
         }
-        return new Reservation(gate, tenant, Math.max(1, (int) (use.chanceOfComing() * CERTAIN)));
+        ticket.add(new Reservation(gate, flow, Math.max(1, (int) (use.chanceOfComing() * weight))));
+        return true;
     }
 
-    private static double demand(int waiters, long reserved) {
-        return waiters + Math.rint((double) reserved / CERTAIN);
+    private static double places(long weight) {
+        return Math.rint((double) weight / Flow.WHOLE);
     }
 
     /** Only a rejection that was {@code needed} keeps the gate overloaded, or an idle one could go on rejecting. */
@@ -186,4 +314,6 @@ public final class SheddingPolicy implements OverloadPolicy {
         }
         gate.countRefused(priority, GateSnapshot.Reason.DOOR);
     }
+
+    private record TenantsUse(@Nullable String tenant, Route.Use use) {}
 }

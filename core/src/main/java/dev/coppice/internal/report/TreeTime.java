@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.internal.thread.Activity;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +103,15 @@ public final class TreeTime {
     /** Returns for how long it has been waiting with no wait beginning or ending, or zero if it is not waiting. */
     public synchronized long stalledFor(long now) {
         return open == 0 ? 0 : Math.max(0, now - movedAt);
+    }
+
+    /** Returns the time that it has spent in some of its waits. */
+    public long spentIn(Predicate<Awaited> wanted, long now) {
+        long nanos = 0;
+        for (Part part = parts; part != null; part = part.next) {
+            nanos += wanted.test(part.awaited) ? part.nanosAt(now) : 0;
+        }
+        return nanos;
     }
 
     @Nullable Part first() {

@@ -2,6 +2,7 @@ package dev.coppice.internal.thread;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +56,15 @@ public class HeldResource {
     /** Says whether this call was the first, of any thread's. */
     protected final boolean tryMarkReleased() {
         return RELEASED.compareAndSet(this, false, true);
+    }
+
+    public static boolean anyMatch(@Nullable HeldResource chain, Predicate<Object> wanted) {
+        for (HeldResource held = chain; held != null; held = held.outer) {
+            if (!held.released && wanted.test(held.resource)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public static boolean includes(@Nullable HeldResource chain, Object resource) {

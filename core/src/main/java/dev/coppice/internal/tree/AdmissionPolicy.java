@@ -1,19 +1,48 @@
 package dev.coppice.internal.tree;
 
+import dev.coppice.CancelCause;
+import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
+import dev.coppice.spi.Permit;
+import org.jspecify.annotations.Nullable;
+
 /** Decides whether a root may start under overload. */
 public interface AdmissionPolicy {
     /** Gives the root of {@code node}, which the calling thread runs, a ticket, or throws. */
     void admit(Node node, String route, boolean repeatable);
 
+    /** What the time that some work took says of the load. */
+    enum Ending {
+        COMPLETED,
+        /** The service's own deadline has cut it. */
+        TIMED_OUT,
+        /** It was refused, or its caller gave it up. */
+        IGNORED;
+
+        /** Returns that of a call which the thread of {@code node} has just made. */
+        public static Ending of(Node node) {
+            if (!(NodeCaller.forNode(node).pendingCancellation() instanceof Cancellation cut)) {
+                return COMPLETED;
+            }
+            return cut.cause() == CancelCause.DEADLINE && !cut.isClientTimeout() ? TIMED_OUT : IGNORED;
+        }
+    }
+
     /** What an admitted root holds. */
     interface Ticket {
-        /** Returns true if its client can safely try again, so that it may be shed midway. */
-        boolean isRepeatable();
+        /** Returns what stands for its route. */
+        Object route();
 
-        /** Gives back all that it holds. */
-        void release();
+        /** Returns true if it may be shed midway, as long as it has had no effect. */
+        boolean mayBeShed();
+
+        /** See {@link Caller#enterHost}. The calling thread runs {@code node}, which works for this root. */
+        @Nullable Permit enterHost(Node node, String host);
+
+        /** Its thread has left. If it {@code goesOn} until a result or its deadline, it still counts as in flight. */
+        void release(boolean goesOn);
 
         /** The root has ended. */
-        void close();
+        void close(Ending ending);
     }
 }

@@ -12,6 +12,7 @@ import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Leaf;
+import dev.coppice.spi.Permit;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -160,6 +161,13 @@ public final class NodeCaller implements Caller {
     public <T extends @Nullable Object, X extends Throwable> T callOnItsBehalf(boolean shared, Body<T, X> body)
             throws X {
         return Job.<T, X>callFor(node, shared, body);
+    }
+
+    @Override
+    public @Nullable Permit enterHost(String host) {
+        ownThread();
+        return PermitRequests.requester(node).ticket() instanceof AdmissionPolicy.Ticket ticket
+                ? ticket.enterHost(node, requireNonNull(host, "host")) : null;
     }
 
     @Override

@@ -21,10 +21,13 @@ public final class PermitRequests {
         }
         PermitRequest.Terms terms =
                 node.nearestShield() == null ? PermitRequest.Terms.ORDINARY : PermitRequest.Terms.SHIELDED;
-        if (Job.awaiting(node) instanceof Jobs owner) {
-            return PermitRequest.of(owner.root, gate, terms, Job.remaining(node));
-        }
-        return PermitRequest.of(onWhoseBehalf(node.root()), gate, terms, node.remaining());
+        return PermitRequest.of(requester(node), gate, terms,
+                Job.awaiting(node) == null ? node.remaining() : Job.remaining(node));
+    }
+
+    /** Returns the root that {@code node} works for at the moment. */
+    static Root requester(Node node) {
+        return Job.awaiting(node) instanceof Jobs owner ? owner.root : onWhoseBehalf(node.root());
     }
 
     /**

@@ -159,7 +159,17 @@ public sealed class Root implements Requester permits ScopeRoot {
     @Override
     public final boolean mayBeShed(boolean byDefault) {
         return !alreadyAdmitted && !effects.any()
-                && (ticket instanceof AdmissionPolicy.Ticket held ? held.isRepeatable() : byDefault);
+                && (ticket instanceof AdmissionPolicy.Ticket held ? held.mayBeShed() : byDefault);
+    }
+
+    @Override
+    public final boolean mayBeCut() {
+        return ticket != null && !alreadyAdmitted && effects.isAllOrNothing() && !effects.any();
+    }
+
+    @Override
+    public final @Nullable Object route() {
+        return ticket instanceof AdmissionPolicy.Ticket held ? held.route() : null;
     }
 
     @Override
@@ -271,7 +281,7 @@ public sealed class Root implements Requester permits ScopeRoot {
         Node top = requireNonNull(node);
         ended = true;
         if (ticket instanceof AdmissionPolicy.Ticket held) {
-            held.close();
+            held.close(RootOutcomes.ending(this, outcome));
         }
         long now = top.context.timers().now();
         try {

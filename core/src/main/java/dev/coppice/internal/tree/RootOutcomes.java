@@ -34,6 +34,15 @@ final class RootOutcomes {
         return RootEnd.Outcome.FAILED;
     }
 
+    static AdmissionPolicy.Ending ending(Root root, RootEnd.Outcome outcome) {
+        return switch (outcome) {
+            case SUCCEEDED, FAILED -> AdmissionPolicy.Ending.COMPLETED;
+            case TIMED_OUT -> root instanceof ScopeRoot scope && scope.hasClientsDeadline()
+                    ? AdmissionPolicy.Ending.IGNORED : AdmissionPolicy.Ending.TIMED_OUT;
+            case REFUSED, CANCELLED -> AdmissionPolicy.Ending.IGNORED;
+        };
+    }
+
     /** Returns the finding about an all-or-nothing root that {@code reason} has cut after an effect, or else null. */
     static @Nullable Finding halfDone(Node top, CancelReason reason) {
         Effects effects = top.effects();

@@ -273,7 +273,7 @@ public final class ScopeRoot extends Root implements RootScope {
             return;
         }
         if (ticket() instanceof AdmissionPolicy.Ticket held) {
-            held.release();
+            held.release(phase.bindsItsJobs());
         }
         if (threw) {
             phase.end(RootOutcomes.of(requireNonNull(node), reason, answered));

@@ -108,7 +108,7 @@ final class BoundFindings {
             case POOL -> Finding.Type.SATURATED_POOL;
             case CHANNEL -> Finding.Type.FULL_CHANNEL;
             case ADMISSION -> Finding.Type.SATURATED_ADMISSION;
-            case CONNECTION, CPU -> null;
+            case CONNECTION, CPU, HOST, ROUTE, HEAP -> null;
         };
         if (type != null) {
             findings.add(new Finding(type, bound.name(), figures(bound),

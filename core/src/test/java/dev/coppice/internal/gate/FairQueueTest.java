@@ -108,7 +108,7 @@ class FairQueueTest extends QueueFixture {
     @Test
     void tenantsBeyondTheFirstFewHundredShareAQueue() {
         PriorityLevel level = new PriorityLevel();
-        IntStream.range(0, 10_000).forEach(tenant -> level.tenant("tenant " + tenant));
-        assertThat(level.tenantCount()).isEqualTo(257);
+        IntStream.range(0, 10_000).forEach(tenant -> level.flow("tenant " + tenant, null).reserve(1));
+        assertThat(level.busyTenants()).isEqualTo(257);
     }
 }

@@ -97,6 +97,12 @@ public final class Simulation {
             return served.stream().filter(call -> within(call[1], from, until)).count() / (until - from);
         }
 
+        /** The same, of those that took at most that long. */
+        public double goodput(double from, double until, double millis) {
+            return served.stream().filter(call -> within(call[1], from, until) && call[1] - call[0] <= millis * MS)
+                    .count() / (until - from);
+        }
+
         public double p99Millis(double from, double until) {
             long[] times = served.stream().filter(call -> within(call[0], from, until))
                     .mapToLong(call -> call[1] - call[0]).sorted().toArray();

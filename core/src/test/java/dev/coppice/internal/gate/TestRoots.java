@@ -2,8 +2,12 @@ package dev.coppice.internal.gate;
 
 import dev.coppice.Priority;
 import dev.coppice.RootScope;
+import dev.coppice.internal.thread.Effects;
+import dev.coppice.internal.timer.Timers;
+import dev.coppice.internal.tree.AdmissionPolicy;
 import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.tree.ScopeRoot;
+import java.lang.reflect.Field;
 import java.time.Duration;
 
 /** Roots that gates can serve, and that no runtime runs. */
@@ -23,13 +27,27 @@ public final class TestRoots {
         return root(RootScope.REQUEST, priority, tenant, 0);
     }
 
+    public static Root request(Timers clock, String tenant, boolean allOrNothing) {
+        Root root = request(Priority.NORMAL, tenant);
+        if (allOrNothing) {
+            try {
+                Field effects = Root.class.getDeclaredField("effects");
+                effects.setAccessible(true);
+                effects.set(root, Effects.allOrNothing(clock, Simulation.SECOND));
+            } catch (ReflectiveOperationException impossible) {
+                throw new AssertionError(impossible);
+            }
+        }
+        return root;
+    }
+
     public static PermitRequest ask(Root root, PermitGate gate, long remaining) {
         return PermitRequest.of(root, gate, PermitRequest.Terms.ORDINARY, remaining);
     }
 
     public static void end(Root root) {
         if (root.ticket() != null) {
-            root.ticket().close();
+            root.ticket().close(AdmissionPolicy.Ending.COMPLETED);
         }
     }
 }

@@ -4,6 +4,7 @@ import static dev.coppice.internal.gate.Simulation.MS;
 import static dev.coppice.internal.gate.Simulation.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.coppice.internal.adaptive.AdaptiveCapacity;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.PermitRequest;

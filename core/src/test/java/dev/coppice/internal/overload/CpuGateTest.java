@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 class CpuGateTest {
     private final CpuGate cpu = new CpuGate(2, new SetClock(new AtomicLong()));
-    private final Route heavy = new Route();
+    private final Route heavy = new Route(null);
     private long now;
 
     private void look(int times, int running, int wanting, int blockedHolders) {
@@ -29,7 +29,8 @@ class CpuGateTest {
 
     private boolean gates(Route route) {
         Root tree = TestRoots.request(Priority.NORMAL, null);
-        AdmissionTicket ticket = new AdmissionTicket(route, true, cpu.gate().clock());
+        AdmissionTicket ticket = new AdmissionTicket(
+                new Routes(new AutomaticGates(cpu.gate().clock(), 0, _ -> {})), tree, route, true);
         tree.setTicket(ticket);
         cpu.pass(tree, true);
         boolean gated = ticket.hasCpuPermit();
@@ -43,7 +44,7 @@ class CpuGateTest {
         look(10, 0, 100, 0);
         assertThat(gates(heavy)).as("a crowd of somebody else's").isFalse();
         look(10, 2, 100, 0);
-        assertThat(List.of(gates(heavy), gates(new Route()))).containsExactly(true, false);
+        assertThat(List.of(gates(heavy), gates(new Route(null)))).containsExactly(true, false);
         look(41, 1, 1, 0);
         assertThat(gates(heavy)).isFalse();
         assertThat(cpu.gate().inUse()).isZero();
@@ -57,8 +58,8 @@ class CpuGateTest {
 
     @Test
     void aRouteIsHeavyByItsCostAndItsPartOfTheProcessors() {
-        Route frequent = new Route();
-        Route rare = new Route();
+        Route frequent = new Route(null);
+        Route rare = new Route(null);
         RouteCosts costs = new RouteCosts();
         for (int look = 0; look < 80; look++) {
             heavy.countAdmitted();

@@ -6,19 +6,20 @@ import dev.coppice.internal.gate.QueueFixture;
 import dev.coppice.internal.gate.TestRoots;
 import dev.coppice.internal.gate.Waiter;
 import dev.coppice.internal.tree.Root;
+import dev.coppice.internal.util.Nanos;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class LateWaitersTest extends QueueFixture {
-    private final Routes routes = new Routes(gate.clock());
+    private final Routes routes = new Routes(new AutomaticGates(gate.clock(), 0, _ -> {}));
 
     @Test
     void anAdmittedWaiterDoesNotStartWhatItsDeadlineWouldCut() {
         Supplier<Root> admitted = () -> {
             Root tree = tree();
-            routes.admit(tree, "report", true, true);
+            routes.admit(tree, routes.get("report"), true, true, Nanos.FOREVER);
             return tree;
         };
         for (int lesson = 0; lesson < 32; lesson++) {
@@ -41,7 +42,7 @@ class LateWaitersTest extends QueueFixture {
     void aRouteWhoseUsualHoldIsStaleGetsAnotherChance() {
         IntConsumer request = deadline -> {
             Root tree = tree();
-            routes.admit(tree, "report", true, true);
+            routes.admit(tree, routes.get("report"), true, true, Nanos.FOREVER);
             join("report", TestRoots.ask(tree, gate, deadline), Waiter.Mode.WAIT_IF_ROOM);
         };
         for (int lesson = 0; lesson < 32; lesson++) {

@@ -42,7 +42,7 @@ class SheddingSimulationTest {
 
     SheddingSimulationTest(int seed) {
         world = new Simulation(seed);
-        routes = new Routes(world.clock);
+        routes = new Routes(new AutomaticGates(world.clock, 0, _ -> {}));
         gate = SheddingPolicy.newGate(LABEL, new Capacity.Fixed(10), Integer.MAX_VALUE, world.clock);
         new Requests("first", 1).offer(10, 0, 1);
     }
@@ -217,7 +217,7 @@ class SheddingSimulationTest {
             private boolean failed;
 
             void begin() {
-                if (admitted && routes.admit(root, route, repeatable, true) != null) {
+                if (admitted && routes.admit(root, routes.get(route), repeatable, true, Nanos.FOREVER) != null) {
                     fail();
                 } else if (calls == 0) {
                     world.after(lead, this::succeed);

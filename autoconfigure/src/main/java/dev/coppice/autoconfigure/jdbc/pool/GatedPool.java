@@ -152,7 +152,7 @@ final class GatedPool extends Pool {
             searchedAt = began;
             loans.endClosed();
         }
-        if (!shedding && (borrow != PLAIN_BORROW || mustQueueInHikari())) {
+        if (shedding ? caller == null && isHealthCheck() : borrow != PLAIN_BORROW || mustQueueInHikari()) {
             return ask(open.waitInThePool(), caller, wait, borrow);
         }
         boolean cleanup = JdbcTimeouts.cancellationOf(caller) != null;
@@ -165,6 +165,12 @@ final class GatedPool extends Pool {
         return ask(turn, caller, wait, _ -> ScopedValue.where(HikariMeters.WAITED, waited)
                 .<@Nullable Connection, SQLException>call(
                         () -> waited < NEGLIGIBLE ? borrow.apply(source) : askLate(borrow, waited)));
+    }
+
+    /** A health check goes past the gate. Only its stack tells it on a management port, or over JMX. */
+    private static boolean isHealthCheck() {
+        return StackWalker.getInstance().walk(frames ->
+                frames.anyMatch(frame -> frame.getClassName().startsWith("org.springframework.boot.health.")));
     }
 
     /** Returns true if a queue at the gate would falsify what the application reads of the pool, or its timeout. */

@@ -20,7 +20,7 @@ final class KnownRoutes {
     private volatile List<Route> templates = List.of();
 
     void learn(String name, String pattern) {
-        if (byPattern.size() < RouteNames.MAX && !byPattern.containsKey(pattern)) {
+        if (!byPattern.containsKey(pattern)) {
             add(name, pattern);
         }
     }
@@ -31,6 +31,10 @@ final class KnownRoutes {
             route = new Route(name, PathPatternParser.defaultInstance.parse(pattern));
         } catch (PatternParseException ofTheAntMatcher) {
             return;
+        }
+        if (byPattern.size() >= RouteNames.MAX) { // Those that are still in use are soon learnt again.
+            byPattern.clear();
+            templates = List.of();
         }
         if (byPattern.putIfAbsent(pattern, route) == null && route.pattern.hasPatternSyntax()) {
             templates = Stream.concat(templates.stream(), Stream.of(route))

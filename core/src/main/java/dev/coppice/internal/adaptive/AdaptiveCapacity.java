@@ -1,6 +1,7 @@
-package dev.coppice.internal.limit;
+package dev.coppice.internal.adaptive;
 
 import dev.coppice.internal.gate.Capacity;
+import dev.coppice.internal.timer.Timers;
 import dev.coppice.spi.Permit;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,8 @@ public final class AdaptiveCapacity implements Capacity {
     private boolean doubling = true;
     /** Whether the baseline may include a queue that other replicas keep up. */
     private boolean inDoubt = true;
+    /** The latency of the last few calls. */
+    private double recent;
     private boolean full;
     private boolean justDipped;
     private int measurementsAtBaseline;
@@ -62,11 +65,31 @@ public final class AdaptiveCapacity implements Capacity {
     private double signals;
     private int calm;
 
-    /** Makes the policy. The offset is what has to be added to the gate's clock to get the time since the epoch. */
+    /** Makes the policy, with the gate's {@link #wallClockOffset}. */
     public AdaptiveCapacity(int ceiling, long wallClockOffset) {
         this.ceiling = ceiling;
         this.wallClockOffset = wallClockOffset;
         this.permits = Math.min(FIRST, ceiling);
+    }
+
+    /** Makes one that goes on from permits which are known to be about right. */
+    static AdaptiveCapacity resuming(int permits, long baseline, int ceiling, long wallClockOffset, long now) {
+        AdaptiveCapacity resumed = new AdaptiveCapacity(ceiling, wallClockOffset);
+        resumed.setPermits(permits);
+        resumed.baseline = baseline;
+        resumed.doubling = false;
+        resumed.inDoubt = false;
+        resumed.planDip(now);
+        return resumed;
+    }
+
+    static double withMargin(double needed) {
+        return needed * (1 + LEAST_MARGIN) + EXTRA;
+    }
+
+    /** Returns what has to be added to {@code clock} to get the time since the epoch. */
+    public static long wallClockOffset(Timers clock) {
+        return TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - clock.now();
     }
 
     @Override
@@ -94,6 +117,9 @@ public final class AdaptiveCapacity implements Capacity {
     @Override
     public boolean isSeeking() {
         boolean mayGrow = permits < ceiling && (permits < wall || calm >= CALM_BEFORE_WALL_GIVES);
+        if (!inDoubt && recent > 2.0 * baseline) {
+            return false;
+        }
         return dip != null || (mayGrow && (doubling || !full || justDipped || measurementsAtBaseline > 0));
     }
 
@@ -111,6 +137,7 @@ public final class AdaptiveCapacity implements Capacity {
         if (signal || outcome == Permit.Outcome.IGNORED || (failed && latency < baseline / 2)) {
             return;
         }
+        recent += SIGNAL_WEIGHT * (latency - recent);
         if (now >= nextDip) {
             dipIfUseful(now);
         }
@@ -187,8 +214,8 @@ public final class AdaptiveCapacity implements Capacity {
     }
 
     /** Where latencies vary, the baseline is rougher, and a downstream needs a longer queue to stay busy. */
-    private static double margin(Latencies.Measurement measured) {
-        return Math.clamp(measured.spread() / 2, LEAST_MARGIN, 1);
+    private double margin(Latencies.Measurement measured) {
+        return Math.clamp(measured.spread() / 2, baseline > BRIEF_CALL ? LEAST_MARGIN / 2 : LEAST_MARGIN, 1);
     }
 
     private double target(Latencies.Measurement measured) {

@@ -1,4 +1,4 @@
-package dev.coppice.internal.limit;
+package dev.coppice.internal.adaptive;
 
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;

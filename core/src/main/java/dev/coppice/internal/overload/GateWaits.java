@@ -1,0 +1,81 @@
+package dev.coppice.internal.overload;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.OverloadedException;
+import dev.coppice.internal.gate.GatePermit;
+import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.gate.PermitRequest;
+import dev.coppice.internal.gate.ThreadWaiter;
+import dev.coppice.internal.gate.Waiter;
+import dev.coppice.internal.thread.ThreadState;
+import dev.coppice.internal.tree.AllOrNothing;
+import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.PermitRequests;
+import dev.coppice.internal.tree.Root;
+import dev.coppice.internal.tree.ScopeRoot;
+import dev.coppice.internal.tree.SharedWork;
+import dev.coppice.spi.Permit;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** How a thread waits at a gate that nobody has configured: the CPU's, a route's or a host's. */
+final class GateWaits {
+    /** After this time a caller goes past an automatic limit, in case those who hold its permits are waiting for it. */
+    static final long LONGEST = TimeUnit.SECONDS.toNanos(10);
+
+    private GateWaits() {}
+
+    /** Waits for a root that has done nothing yet, and throws if it is shed. Returns null after {@code maxWait}. */
+    static @Nullable GatePermit atAdmission(PermitGate gate, Root root, ThreadState thread, long maxWait) {
+        PermitRequest request = PermitRequest.of(root, gate, PermitRequest.Terms.AT_ADMISSION, thread.remaining());
+        return permitOf(await(gate, thread, request, Waiter.Mode.WAIT_IF_ROOM, maxWait), gate, thread);
+    }
+
+    /** The same for a call in the midst of a root's work, which waits again if it turns out that it must finish. */
+    static @Nullable GatePermit forCall(PermitGate gate, Node node, ThreadState thread) {
+        PermitRequest request = PermitRequests.of(node, gate);
+        if (thread.isCancelled()) {
+            return null; // It is cleaning up.
+        }
+        if (gate.tryAcquire(request) instanceof GatePermit free) {
+            return free;
+        }
+        ThreadWaiter waiter = await(gate, thread, request, Waiter.Mode.WAIT_IF_ROOM, LONGEST);
+        if (isShed(waiter) && (node.root().mustFinish() || SharedWork.includes(node))) {
+            waiter = await(gate, thread, request, Waiter.Mode.WAIT_REGARDLESS, LONGEST);
+        }
+        AllOrNothing.catchUp(node);
+        try {
+            return permitOf(waiter, gate, thread);
+        } catch (OverloadedException refusal) {
+            ScopeRoot.noteRefusalOrTimeout(node, refusal);
+            throw refusal;
+        }
+    }
+
+    private static ThreadWaiter await(
+            PermitGate gate, ThreadState thread, PermitRequest request, Waiter.Mode mode, long maxWait) {
+        ThreadWaiter waiter = new ThreadWaiter(gate, thread, request, maxWait);
+        waiter.await(mode);
+        return waiter;
+    }
+
+    private static boolean isShed(Waiter waiter) {
+        return waiter.refusal() != null && waiter.refusal() != Waiter.Refusal.WAITED_TOO_LONG;
+    }
+
+    private static @Nullable GatePermit permitOf(Waiter waiter, PermitGate gate, ThreadState thread) {
+        GatePermit permit = waiter.permit();
+        if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
+            if (permit != null) {
+                permit.release(Permit.Outcome.IGNORED);
+            }
+            throw thread.cancellation();
+        }
+        if (isShed(waiter)) {
+            throw OverloadErrors.refusal(gate, requireNonNull(waiter.refusal()), thread.path());
+        }
+        return permit;
+    }
+}
