@@ -29,7 +29,12 @@ public final class AdaptiveCapacity implements Capacity {
     private static final double LEAST_MARGIN = 0.25;
     private static final double DIP = 0.75;
     private static final double DEEP_DIP = 0.25;
-    private static final double JUMP = 0.7;
+    private static final double JUMP = 0.75;
+    /** Latency that its own doubling has raised this much shows that it has a large part of the downstream. */
+    private static final double KNEE = 1.4;
+    /** A dip that finds this much more than the baseline has found no mere queue of other replicas. */
+    private static final double SLOWER = 1.6;
+    private static final double LONGEST_LEAP = 3;
     /** Each period is a multiple of this, so replicas with different periods still share their dips. */
     private static final long PERIOD_IN_DOUBT = TimeUnit.MILLISECONDS.toNanos(2500);
     private static final int PERIOD_IN_MEASUREMENTS = 20;
@@ -138,6 +143,9 @@ public final class AdaptiveCapacity implements Capacity {
             return;
         }
         recent += SIGNAL_WEIGHT * (latency - recent);
+        if (dip instanceof Dip under && !failed) { // Calls may have become much slower than it has allowed for.
+            under.giveUpAt = Math.max(under.giveUpAt, under.stepAt + STEP_IN_MEASUREMENTS * latency);
+        }
         if (now >= nextDip) {
             dipIfUseful(now);
         }
@@ -167,8 +175,9 @@ public final class AdaptiveCapacity implements Capacity {
         }
     }
 
-    private long giveUpAt(long now) {
-        return now + (long) Math.max((double) LEAST_STEP, STEP_IN_MEASUREMENTS * latencies.usualTime());
+    private void beginStep(Dip under, long now) {
+        under.stepAt = now;
+        under.giveUpAt = now + (long) Math.max((double) LEAST_STEP, STEP_IN_MEASUREMENTS * latencies.usualTime());
     }
 
     private void cruise(Latencies.Measurement measured, long now) {
@@ -181,6 +190,7 @@ public final class AdaptiveCapacity implements Capacity {
         }
         double target = target(measured);
         boolean wasDoubling = doubling;
+        boolean wasLevel = measurementsAtBaseline >= 2 || (!inDoubt && doubling);
         double tolerance = margin(measured) / 2 + (doubling ? 3 * measured.error() : 0);
         measurementsAtBaseline = full && measured.mean() <= baseline * (1 + tolerance) ? measurementsAtBaseline + 1 : 0;
         doubling = full ? measurementsAtBaseline >= (doubling ? 1 : 2) : doubling;
@@ -194,7 +204,11 @@ public final class AdaptiveCapacity implements Capacity {
             setPermits(Math.min(target, Math.max(permits, FIRST)));
         } else if (doubling) {
             setPermits(2.0 * permits);
-        } else if (wasDoubling || target * (1 + measured.error()) < JUMP * permits) {
+        } else if (wasDoubling && wasLevel && measured.mean() > KNEE * baseline && measured.failed() < 0.5) {
+            inDoubt = false;
+            planDip(now);
+            setPermits(target);
+        } else if (wasDoubling || (target - EXTRA) * (1 + measured.error()) < JUMP * (permits - EXTRA)) {
             startDip(measured, false, now);
         } else {
             setPermits(target);
@@ -248,7 +262,7 @@ public final class AdaptiveCapacity implements Capacity {
     private void startDip(Latencies.Measurement before, boolean aligned, long now) {
         double needed = before.neededAt((double) baseline);
         dip = new Dip(before, aligned, doubling || (aligned && measurementsAtBaseline > 0));
-        dip.giveUpAt = giveUpAt(now);
+        beginStep(dip, now);
         doubling = false;
         setPermits(Math.floor(aligned && inDoubt ? needed * DEEP_DIP : Math.max(needed * DIP, before.inUse() / 3)));
         latencies.restart();
@@ -261,25 +275,32 @@ public final class AdaptiveCapacity implements Capacity {
         boolean timingOut = measured.failed() > 0.5 && measured.mean() > 2.0 * baseline;
         under.latency = first ? measured.mean() : Math.min(under.latency, measured.mean());
         if (permits > 1 && measured.full() && (timingOut || (fell && !(first && confirmed)))) {
-            under.giveUpAt = giveUpAt(now);
+            beginStep(under, now);
             setPermits(Math.floor(permits / 2.0));
             return;
         }
         long known = baseline;
         boolean rose = !confirmed && under.latency > known;
+        boolean slower = rose && !timingOut && under.latency > SLOWER * known;
         if (confirmed) {
             baseline = (long) ((known + under.latency) / 2);
-        } else if (!rose || inDoubt || !under.aligned) {
+        } else if (!rose || inDoubt || !under.aligned || slower) {
             baseline = (long) under.latency;
         }
-        inDoubt = under.aligned ? rose && !inDoubt : rose || inDoubt;
+        inDoubt = under.aligned ? rose && !inDoubt && !slower : rose || inDoubt;
         planDip(now);
         dip = null;
         justDipped = true;
         doubling = confirmed && under.wasDoubling;
         measurementsAtBaseline = rose && !under.aligned ? 1 : 0;
         double earlier = timingOut ? 0 : under.before.inUse();
-        setPermits(Math.min(target(under.before), Math.max(earlier, target(measured))));
+        if (slower) {
+            // It has become slower, so the same throughput takes more calls in flight.
+            doubling = true;
+            setPermits(earlier * Math.min(LONGEST_LEAP, under.latency / known));
+        } else {
+            setPermits(Math.min(target(under.before), Math.max(earlier, target(measured))));
+        }
     }
 
     /** The refused call was one too many. Those that were refused with it each come back with one fewer in flight. */
@@ -302,6 +323,7 @@ public final class AdaptiveCapacity implements Capacity {
         /** The lowest of its steps. A higher one means that other replicas have ended theirs. */
         double latency;
         int steps;
+        long stepAt;
         long giveUpAt;
 
         Dip(Latencies.Measurement before, boolean aligned, boolean wasDoubling) {

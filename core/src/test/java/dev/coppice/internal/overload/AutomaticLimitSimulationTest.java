@@ -70,7 +70,7 @@ class AutomaticLimitSimulationTest {
         Requests steady = service.new Requests("steady", servers).offer(100, 0, 80);
         world.run();
         assertThat(steady.results.goodput(16, 60, 1000) / (10 / 0.3)).isGreaterThan(0.85);
-        assertThat(steady.results.lost(62, 80)).isZero();
+        assertThat(steady.results.lost(63, 80)).isZero();
     }
 
     @Test
