@@ -88,6 +88,12 @@
       <version>0.5.4</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <!-- A pool without a gate, in the same service. -->
+      <groupId>org.apache.tomcat</groupId>
+      <artifactId>tomcat-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <properties>

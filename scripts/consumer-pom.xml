@@ -144,6 +144,19 @@
       </dependencies>
     </profile>
     <profile>
+      <id>bottlenecks</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-restclient</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.tomcat</groupId>
+          <artifactId>tomcat-jdbc</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>peers</id>
       <dependencies>
         <dependency>

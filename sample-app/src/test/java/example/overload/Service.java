@@ -4,12 +4,17 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 /** What {@code benchmarks/overload} overloads. It knows nothing of what protects it. */
@@ -22,6 +27,7 @@ public class Service {
     private final Calls calls;
     /** A downstream with 20 servers, and a queue that its callers cannot see. */
     private final Semaphore downstream = new Semaphore(20, true);
+    private final AtomicInteger jobQueries = new AtomicInteger();
     private final long stepsInAMillisecond = calibrate();
 
     Service(JdbcTemplate database, Calls calls) {
@@ -34,10 +40,37 @@ public class Service {
         SpringApplication.run(Service.class, arguments);
     }
 
-    @GetMapping({"/db/{millis}", "/db/report/{millis}", "/db/checkout/{millis}"})
+    @RequestMapping({"/db/{millis}", "/db/report/{millis}", "/db/checkout/{millis}", "/db/long/{millis}",
+        "/db/burst/{millis}"})
     String query(@PathVariable("millis") int millis) {
         database.queryForList("select nap(?)", millis);
         return "done";
+    }
+
+    @GetMapping("/db/cached")
+    String cached(@RequestParam("hit") boolean hit) {
+        return hit ? "done" : query(100);
+    }
+
+    /** Starts a job whose 30 threads make queries of 200 ms for that long. */
+    @GetMapping("/job/{seconds}")
+    void startJob(@PathVariable("seconds") int seconds) {
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
+        jobQueries.set(0);
+        for (int thread = 0; thread < 30; thread++) {
+            Thread.ofPlatform().daemon().start(() -> {
+                while (System.nanoTime() < end) {
+                    query(200);
+                    jobQueries.incrementAndGet();
+                }
+            });
+        }
+    }
+
+    /** Fails unless the job has made that many queries. */
+    @GetMapping("/job/made/{queries}")
+    ResponseEntity<Void> checkJob(@PathVariable("queries") int queries) {
+        return ResponseEntity.status(jobQueries.get() >= queries ? 200 : 409).build();
     }
 
     @GetMapping({"/cpu/{millis}", "/cpu/checkout/{millis}"})
@@ -57,7 +90,7 @@ public class Service {
         return "done";
     }
 
-    @GetMapping("/remote")
+    @RequestMapping("/remote")
     String remote() throws Exception {
         return calls.remote(() -> {
             downstream.acquire();
@@ -69,7 +102,7 @@ public class Service {
         });
     }
 
-    private static String nap(int millis) throws InterruptedException {
+    static String nap(int millis) throws InterruptedException {
         Thread.sleep(millis);
         return "done";
     }

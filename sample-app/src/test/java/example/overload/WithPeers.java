@@ -24,9 +24,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
@@ -35,18 +34,22 @@ import org.springframework.web.server.ResponseStatusException;
 /** The service without Coppice. The property {@code peer} puts a limiter of its own in front of each resource. */
 @Component
 class WithPeers extends HttpFilter implements Service.Calls {
+    /** A CPU-bound request never finds a bulkhead full that has a place for each carrier. */
+    private static final Map<String, Integer> SIZES = Map.ofEntries(Map.entry("db", 10), Map.entry("page", 2),
+            Map.entry("remote", 20), Map.entry("cpu", Math.max(1, Runtime.getRuntime().availableProcessors() - 1)),
+            Map.entry("host", 10), Map.entry("executor", 5), Map.entry("async", 10), Map.entry("semaphore", 5),
+            Map.entry("heap", 5), Map.entry("lock", 1), Map.entry("monitor", 1), Map.entry("other-pool", 10),
+            Map.entry("slow", 20));
+
     private final Semaphore inventory = new Semaphore(16, true);
     private final transient Map<String, Guard> guards;
 
     WithPeers(@Value("${peer}") String peer) {
         guards = switch (peer) {
             case "plain" -> Map.of();
-            // A CPU-bound request never finds a bulkhead full that has a place for each carrier.
-            case "bulkhead" -> Map.of(
-                    "db", bulkhead(10), "page", bulkhead(2), "remote", bulkhead(20),
-                    "cpu", bulkhead(Math.max(1, Runtime.getRuntime().availableProcessors() - 1)));
-            case "vegas" -> each(VegasLimit::newDefault);
-            case "gradient2" -> each(Gradient2Limit::newDefault);
+            case "bulkhead" -> each(resource -> bulkhead(SIZES.get(resource)));
+            case "vegas" -> each(_ -> limiter(VegasLimit.newDefault()));
+            case "gradient2" -> each(_ -> limiter(Gradient2Limit.newDefault()));
             default -> throw new IllegalArgumentException("There is no peer named " + peer + ".");
         };
     }
@@ -57,11 +60,13 @@ class WithPeers extends HttpFilter implements Service.Calls {
         return () -> bulkhead.tryAcquirePermission() ? Optional.of(bulkhead::onComplete) : Optional.empty();
     }
 
-    private static Map<String, Guard> each(Supplier<Limit> algorithm) {
-        return Stream.of("db", "cpu", "page", "remote").collect(Collectors.toMap(resource -> resource, _ -> {
-            Limiter<Void> limiter = SimpleLimiter.newBuilder().limit(algorithm.get()).build();
-            return () -> limiter.acquire(null).map(listener -> listener::onSuccess);
-        }));
+    private static Guard limiter(Limit algorithm) {
+        Limiter<Void> limiter = SimpleLimiter.newBuilder().limit(algorithm).build();
+        return () -> limiter.acquire(null).map(listener -> listener::onSuccess);
+    }
+
+    private static Map<String, Guard> each(Function<String, Guard> guard) {
+        return SIZES.keySet().stream().collect(Collectors.toMap(resource -> resource, guard));
     }
 
     @Override

@@ -32,8 +32,8 @@ final class Client implements AutoCloseable {
         this.service = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
     }
 
-    /** Answers the status. Giving up closes the connection, as a real client does. */
-    int get(String path, String tenant, int patienceMillis) {
+    /** Answers the status. A method may precede the path. Giving up closes the connection, as a real client does. */
+    int send(String path, String tenant, int patienceMillis) {
         Connection connection = idle.pollFirst();
         while (connection != null && System.nanoTime() - connection.usedAt > KEEP_ALIVE) {
             connection.close();
@@ -45,8 +45,9 @@ final class Client implements AutoCloseable {
                 socket.connect(service, patienceMillis);
             }
             socket.setSoTimeout(patienceMillis);
-            socket.getOutputStream().write(("GET " + path + " HTTP/1.1\r\nHost: localhost\r\nX-Tenant: " + tenant
-                    + "\r\n\r\n").getBytes(StandardCharsets.US_ASCII));
+            socket.getOutputStream().write(((path.startsWith("/") ? "GET " : "") + path
+                    + " HTTP/1.1\r\nHost: localhost\r\nX-Tenant: " + tenant + "\r\n\r\n")
+                    .getBytes(StandardCharsets.US_ASCII));
             InputStream answer = connection == null ? new BufferedInputStream(socket.getInputStream(), 1024)
                     : connection.answers;
             String head = readThrough(answer, "\r\n\r\n").toLowerCase(Locale.ROOT);

@@ -50,6 +50,7 @@ public final class Loads {
             case "small-tenant" -> beside(new Traffic(DB, 20).of("small"), new Traffic(DB, 400));
             case "pages" -> flood(new Traffic("/page", 200), ONSET);
             case "downstream" -> flood(new Traffic("/remote", 800), 5);
+            case String named when QueueLoads.NAMES.contains(named) -> new QueueLoads(client).run(named);
             case String given when given.startsWith("/") -> {
                 String[] pathAndRate = given.split("@", 2);
                 yield flood(new Traffic(pathAndRate[0], Double.parseDouble(pathAndRate[1])), 5);
@@ -95,7 +96,7 @@ public final class Loads {
     private String recovery(String path, int unloadedMillis) {
         long start = System.nanoTime();
         for (double at = 0; at < MOST_RECOVERY; at = (System.nanoTime() - start) / 1e9) {
-            if (client.get(path, "big", 2 * unloadedMillis) == 200) {
+            if (client.send(path, "big", 2 * unloadedMillis) == 200) {
                 return ", %.1f s".formatted(at);
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));

@@ -19,7 +19,10 @@ final class Traffic {
     private String tenant = "big";
     private int patienceMillis = 1000;
     private int together = 1;
+    private double begins;
+    private double ends = Double.MAX_VALUE;
     private final Queue<Answer> answers = new ConcurrentLinkedQueue<>();
+    private boolean whole;
     private double from;
     private double until;
 
@@ -36,6 +39,18 @@ final class Traffic {
     /** Its clients wait for 10 s, rather than 1 s. */
     Traffic patient() {
         patienceMillis = 10_000;
+        return this;
+    }
+
+    Traffic givingUpAfter(int millis) {
+        patienceMillis = millis;
+        return this;
+    }
+
+    /** It is sent only between those seconds. */
+    Traffic between(double first, double last) {
+        begins = first;
+        ends = last;
         return this;
     }
 
@@ -60,7 +75,8 @@ final class Traffic {
 
     private void arrive(Client client, long start, Executor requests) {
         SplittableRandom random = new SplittableRandom((path + tenant).hashCode());
-        for (double at = 0; at < until; at += (together > 1 ? 1 : random.nextExponential()) / rate) {
+        for (double at = begins; at < Math.min(ends, until);
+                at += (together > 1 ? 1 : random.nextExponential()) / rate) {
             long due = start + (long) (at * SECOND);
             while (System.nanoTime() < due) {
                 LockSupport.parkNanos(due - System.nanoTime());
@@ -68,7 +84,7 @@ final class Traffic {
             double began = at;
             for (int request = 0; request < together; request++) {
                 requests.execute(() -> {
-                    int status = client.get(path, tenant, patienceMillis);
+                    int status = client.send(path, tenant, patienceMillis);
                     double millis = (System.nanoTime() - due) / 1e6;
                     answers.add(new Answer(began, millis > patienceMillis ? Client.LOST : status, millis));
                 });
@@ -76,14 +92,21 @@ final class Traffic {
         }
     }
 
+    /** Has all of its requests count, however early. */
+    Traffic countedWhole() {
+        whole = true;
+        return this;
+    }
+
     private Stream<Answer> counted() {
-        return answers.stream().filter(answer -> answer.began >= from);
+        return answers.stream().filter(answer -> whole || answer.began >= from);
     }
 
     /** The requests that were answered well and in time, a second. */
     double goodput() {
+        double end = Math.min(ends, until);
         return answers.stream().filter(Answer::isGood).mapToDouble(answer -> answer.began + answer.millis / 1000)
-                .filter(ended -> ended >= from && ended < until).count() / (until - from);
+                .filter(ended -> ended >= from && ended < end).count() / (end - from);
     }
 
     long sent() {
