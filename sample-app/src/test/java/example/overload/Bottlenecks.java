@@ -154,6 +154,7 @@ class Bottlenecks implements AutoCloseable {
         @Bean(defaultCandidate = false)
         DataSource otherPool() {
             PoolProperties settings = new PoolProperties();
+            settings.setDriverClassName("org.h2.Driver");
             settings.setUrl("jdbc:h2:mem:other");
             settings.setMaxActive(10);
             settings.setMaxIdle(10);

@@ -51,6 +51,7 @@ public final class QueueDetector {
     private volatile int pileFrom = LEAST_PILE;
     private volatile boolean alert;
     private volatile long sampledAt;
+    private volatile long cappedAt = -LESSON;
     private double usualInFlight;
     /** It follows the baseline up slowly, since a queue that stands becomes the usual. */
     private double lowestBaseline;
@@ -81,6 +82,11 @@ public final class QueueDetector {
 
     public boolean isPile(int inFlight) {
         return inFlight >= pileFrom;
+    }
+
+    /** A call has been refused elsewhere, and so the pile does not grow as it would. */
+    public void noteCapped(long now) {
+        cappedAt = now;
     }
 
     /** Returns roughly when a call last ended. */
@@ -149,7 +155,7 @@ public final class QueueDetector {
             int permits = permits(inFlight, lowestBaseline / call.latency);
             return new Trial(permits, call.latency * 3 / 5, call.latency, (long) lowestBaseline, inFlight);
         }
-        if (!risesWithConcurrency() || !isWorthATrial(now, call.allowed)) {
+        if (!risesWithConcurrency(now) || !isWorthATrial(now, call.allowed)) {
             return null;
         }
         int permits = permits(atStart, baseline.nanos() / latency);
@@ -157,11 +163,11 @@ public final class QueueDetector {
     }
 
     /** Where most calls are quick, as cache hits are, a limit would refuse more of those than it could save. */
-    private boolean risesWithConcurrency() {
+    private boolean risesWithConcurrency(long now) {
         return trend.count() >= LEAST_CALLS && quick < 0.5 && latency >= Math.max(LEAST_LATENCY, 2 * baseline.nanos())
                 && trend.coefficient() >= Math.max(LEAST_CORRELATION, STANDARD_ERRORS / Math.sqrt(trend.count()))
                 && trend.elasticity() >= LEAST_ELASTICITY && trend.elasticity() <= MOST_ELASTICITY
-                && atEnd > GROWING * atStart;
+                && (atEnd > GROWING * atStart || now - cappedAt < LEAST_PAUSE);
     }
 
     /**
@@ -172,7 +178,7 @@ public final class QueueDetector {
         double usualArrivals = arrivals / Math.max(1, arrivalTime) * latency;
         return atEnd >= 2 * atStart + 2 * Math.sqrt(atStart)
                 || atEnd >= 1.3 * usualArrivals + 3 * Math.sqrt(usualArrivals)
-                || now - foundQueueAt < LESSON
+                || now - Math.max(foundQueueAt, cappedAt) < LESSON
                 || (latency >= LONG_LATENCY && TRIAL_LATENCIES * latency <= (double) allowed);
     }
 

@@ -151,6 +151,13 @@ public final class PermitGate extends Permits implements Bound {
         }
     }
 
+    /** Rejects the oldest waiters of a flow, as far as they are too late already. For the policy too. */
+    public void refuseLate(Flow flow, long now) {
+        while (flow.groups.size() > 0 && flow.groups.first().waiters.first().isTooLate(now)) {
+            refuse(flow.groups.first().waiters.first(), Waiter.Refusal.TOO_LATE, now);
+        }
+    }
+
     /** Grants a permit, free or not, to a waiter that is still waiting or has not yet joined. */
     public void force(Waiter waiter) {
         runLocked(() -> {

@@ -71,9 +71,10 @@ public final class AdmissionControl implements AdmissionPolicy {
             }
             Timers clock = context.timers();
             AutomaticGates gates = new AutomaticGates(clock, AdaptiveCapacity.wallClockOffset(clock), this::announce);
-            Routes routes = new Routes(gates);
+            CpuSampler sampler = new CpuSampler(context);
+            Routes routes = new Routes(gates, sampler.cpu::isContended);
             HeapGate heap = new HeapGate(routes, CollectionListener.occupancy(), clock);
-            made = new Running(routes, gates, new CpuSampler(context), heap, new CollectionListener(heap, clock));
+            made = new Running(routes, gates, sampler, heap, new CollectionListener(heap, clock));
             if (!closed) {
                 made.sampler.start();
                 made.collections.start();

@@ -163,10 +163,11 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     private void endCall(AdmissionPolicy.Ending ending, long now) {
         if (CALL.getAndSet(this, null) instanceof AutomaticLimit.Call own) {
             long took = now - own.startedAt;
-            boolean explained = hasCpuPermit() || (took >= QueueDetector.QUICK
+            boolean ofTheCpu = hasCpuPermit() || routes.cpuIsContended.getAsBoolean();
+            boolean explained = ofTheCpu || (took >= QueueDetector.QUICK
                     && 2 * (inLimitedCalls + root.time().spentIn(AdmissionTicket::isGate, now)) >= took);
             own.end(ending, explained, now);
-            if (explained && (inLimitedCalls > 0 || hasCpuPermit())) {
+            if (explained && (inLimitedCalls > 0 || ofTheCpu)) {
                 route.limit.giveWay(now);
             }
         }

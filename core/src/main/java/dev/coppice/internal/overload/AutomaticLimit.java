@@ -60,6 +60,10 @@ final class AutomaticLimit {
         return detector.isPile(inFlight());
     }
 
+    void noteCapped(long now) {
+        detector.noteCapped(now);
+    }
+
     /** Returns when it was last used, or the end of time if it must not be forgotten. */
     long lastUse() {
         return inFlight() > 0 || (gated instanceof Gated own && own.listed) ? Nanos.FOREVER : detector.lastUse();

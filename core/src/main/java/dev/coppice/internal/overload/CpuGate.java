@@ -34,10 +34,12 @@ final class CpuGate {
     private final SheddingPolicy policy;
     private final int processors;
     private volatile boolean engaged;
+    private volatile boolean contended;
 
     // The watching thread only.
     private int crowdedLooks;
     private long neededAt;
+    private long crowdedAt;
     private double running;
     /** How many holders wait for something else than a processor. Each of them is worth another permit. */
     private double blocked;
@@ -54,6 +56,11 @@ final class CpuGate {
 
     PermitGate gate() {
         return gate;
+    }
+
+    /** Returns true if threads have lately queued for a processor, whoever keeps those busy. */
+    boolean isContended() {
+        return contended;
     }
 
     /** Makes a root that has just been admitted wait for its turn, if its route has to and it may still be shed. */
@@ -91,6 +98,8 @@ final class CpuGate {
         running += WEIGHT * (Math.min(onProcessors, processors) - running);
         boolean crowded = carriersFull || wanting > (long) CROWD * processors;
         crowdedLooks = crowded ? Math.min(LOOKS, crowdedLooks + 1) : 0;
+        crowdedAt = crowdedLooks == LOOKS ? now : crowdedAt;
+        contended = crowdedLooks == LOOKS || (contended && now - crowdedAt < LINGER);
         if ((crowdedLooks == LOOKS && running >= OWN_PART * processors) || gate.waiting() > 0) {
             neededAt = now;
             engaged = true;

@@ -58,6 +58,7 @@ final class HeapGate {
             return false;
         }
         refusedAt = now;
+        route.limit.noteCapped(now);
         SheddingPolicy.of(gate).countShedAtAdmission(priority, true);
         return true;
     }

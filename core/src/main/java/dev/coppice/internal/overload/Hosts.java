@@ -13,6 +13,7 @@ import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Permit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link AutomaticLimit}s of the hosts that admitted requests call. */
@@ -23,8 +24,10 @@ final class Hosts {
 
     private final LruMap<String, AutomaticLimit> limits;
     private final Timers clock;
+    private final BooleanSupplier cpuIsContended;
 
-    Hosts(AutomaticGates gates) {
+    Hosts(AutomaticGates gates, BooleanSupplier cpuIsContended) {
+        this.cpuIsContended = cpuIsContended;
         this.clock = gates.clock;
         this.limits = new LruMap<>(
                 MAX_HOSTS, host -> new AutomaticLimit(GateSnapshot.Kind.HOST, host, gates), AutomaticLimit::lastUse);
@@ -45,7 +48,8 @@ final class Hosts {
             if (!ended.getAndSet(true)) {
                 long now = clock.now();
                 call.end(outcome == Permit.Outcome.IGNORED
-                        ? AdmissionPolicy.Ending.IGNORED : AdmissionPolicy.Ending.of(node), false, now);
+                        ? AdmissionPolicy.Ending.IGNORED : AdmissionPolicy.Ending.of(node),
+                        cpuIsContended.getAsBoolean(), now);
                 if (limit.gate() != null) {
                     ticket.noteLimitedCall(now - call.startedAt);
                 }

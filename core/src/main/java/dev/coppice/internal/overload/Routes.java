@@ -6,6 +6,7 @@ import dev.coppice.internal.tree.Root;
 import dev.coppice.snapshot.GateSnapshot;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Admits roots by route, and rejects those that would be rejected later at a gate, or would be past rejecting then. */
@@ -14,11 +15,14 @@ final class Routes {
 
     final Timers clock;
     final Hosts hosts;
+    /** While it is, everything slows down with the load, and automatic limits infer nothing from that. */
+    final BooleanSupplier cpuIsContended;
     private final LruMap<String, Route> routes;
 
-    Routes(AutomaticGates gates) {
+    Routes(AutomaticGates gates, BooleanSupplier cpuIsContended) {
+        this.cpuIsContended = cpuIsContended;
         this.clock = gates.clock;
-        this.hosts = new Hosts(gates);
+        this.hosts = new Hosts(gates, cpuIsContended);
         this.routes = new LruMap<>(MAX_ROUTES,
                 name -> new Route(new AutomaticLimit(GateSnapshot.Kind.ROUTE, name, gates)),
                 route -> route.limit.lastUse());

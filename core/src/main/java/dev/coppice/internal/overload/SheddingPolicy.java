@@ -106,12 +106,15 @@ public final class SheddingPolicy implements OverloadPolicy {
 
     /** The wait is the least that there can be: as if the root's own flow got every permit. */
     private boolean wouldBeLate(Requester root, @Nullable Object route, long hold, long remaining, long now) {
+        Flow own = queue.level(root.priority()).find(root.tenant(), route);
+        if (own != null) {
+            gate.refuseLate(own, now);
+        }
         if (detector.isCold(now) || gate.source().isSeeking()) {
             return false;
         }
         int permits = gate.capacity();
-        int ahead = queue.level(root.priority()).find(root.tenant(), route) instanceof Flow own ? own.waiting() : 0;
-        ahead += Math.max(0, gate.inUse() - permits);
+        int ahead = (own == null ? 0 : own.waiting()) + Math.max(0, gate.inUse() - permits);
         return ahead > 0 && (double) ahead * hold / Math.max(1, permits) > remaining - hold;
     }
 

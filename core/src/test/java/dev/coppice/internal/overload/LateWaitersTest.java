@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 class LateWaitersTest extends QueueFixture {
-    private final Routes routes = new Routes(new AutomaticGates(gate.clock(), 0, _ -> {}));
+    private final Routes routes = new Routes(new AutomaticGates(gate.clock(), 0, _ -> {}), () -> false);
 
     @Test
     void anAdmittedWaiterDoesNotStartWhatItsDeadlineWouldCut() {

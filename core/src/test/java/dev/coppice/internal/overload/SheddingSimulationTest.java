@@ -42,7 +42,7 @@ class SheddingSimulationTest {
 
     SheddingSimulationTest(int seed) {
         world = new Simulation(seed);
-        routes = new Routes(new AutomaticGates(world.clock, 0, _ -> {}));
+        routes = new Routes(new AutomaticGates(world.clock, 0, _ -> {}), () -> false);
         gate = SheddingPolicy.newGate(LABEL, new Capacity.Fixed(10), Integer.MAX_VALUE, world.clock);
         new Requests("first", 1).offer(10, 0, 1);
     }

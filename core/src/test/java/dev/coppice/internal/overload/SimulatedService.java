@@ -31,7 +31,7 @@ final class SimulatedService {
     SimulatedService(int seed) {
         world = new Simulation(seed);
         automatic = new AutomaticGates(world.clock, world.random.nextLong(60 * SECOND), _ -> {});
-        routes = new Routes(automatic);
+        routes = new Routes(automatic, () -> false);
     }
 
     PermitGate gate(Capacity capacity) {
