@@ -95,14 +95,15 @@ public interface RootScope {
     @Nullable RuntimeException lastRefusalOrTimeout();
 
     /**
-     * Lets the work be shed under overload, and sheds it now if {@code route} has recently used something that is
+     * Lets the work be shed under overload, and sheds it now if {@code route} needs something that is
      * overloaded. Call it in the body, before the work has cost anything, and again if a more exact route is known
-     * later. While the processors are short, it makes a route that keeps them busy wait for its turn.
+     * later. It may wait for its turn, at the processors or at its route's automatic limit.
      *
      * <p><b>Cancellation.</b> A wait ends with {@link TaskCancelledException}.
      *
      * @param route the sort of work, out of a bounded set, such as {@code GET /products/{id}}
-     * @param repeatable whether the client can safely try again. If not, the work is shed here or not at all.
+     * @param repeatable whether the client can safely try again. If not, the work is shed here or not at all, unless
+     *     it is {@link #allOrNothing} and has had no effect yet.
      * @throws OverloadedException if it is shed
      * @throws IllegalStateException unless the calling thread is running it
      */

@@ -37,7 +37,8 @@ class ArchitectureTest {
     @Test
     void coreNeedsOnlyTheJdkAndJspecify() {
         classes().should().onlyDependOnClassesThat()
-                .resideInAnyPackage("dev.coppice..", "java..", "org.jspecify..", "").check(CORE);
+                .resideInAnyPackage("dev.coppice..", "java..", "javax.management..", "com.sun.management",
+                        "org.jspecify..", "").check(CORE);
     }
 
     @Test

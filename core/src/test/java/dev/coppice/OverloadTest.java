@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -131,6 +132,36 @@ class OverloadTest extends Contract {
         List<Task<Boolean>> crowd = fillTheQueue(clock, () -> request("query", true, this::query));
         assertThat(served(crowd)).isEqualTo(2);
         assertThat(served(kept)).isEqualTo(4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anAllOrNothingRootIsRefusedAsTooLateOnlyIfItHasNoOtherWork(boolean hasAChild, ManualClock clock) {
+        Limit one = runtime.limit("one");
+        for (int lesson = 0; lesson < 2; lesson++) {
+            Task<Boolean> taught = request("order", false, () -> one.call(() -> {
+                Tasks.sleep(ofSeconds(3));
+                return true;
+            }));
+            clock.advance(ofSeconds(3));
+            taught.join();
+        }
+        holder = runtime.spawnRoot("holder", () -> one.call(this::startAndHold));
+        clock.awaitIdle();
+        RootScope root = runtime.rootScope(RootScope.REQUEST, "order").allOrNothing().timeout(ofSeconds(2));
+        CompletableFuture<Void> paid = new CompletableFuture<>();
+        Task<Throwable> order = runtime.spawnRoot("client", () -> catchThrowable(() -> root.run(scope -> {
+            root.admit("order", false);
+            if (hasAChild) {
+                scope.spawn("payment", paid::join);
+            }
+            query();
+            paid.complete(null);
+        })));
+        clock.awaitIdle();
+        assertThat(gate("one").waiting()).isEqualTo(hasAChild ? 1 : 0);
+        release.complete(null);
+        assertThat(order.join() instanceof OverloadedException).isEqualTo(!hasAChild);
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.coppice.spi.Leaf;
 import dev.coppice.spi.Permit;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.http.HttpTimeoutException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.ClientHttpRequest;
@@ -37,8 +38,25 @@ final class HttpCall implements Leaf {
         return new CallIdentity(request.getMethod(), request.getURI(), bodyChecksum.getAsLong());
     }
 
-    /** Waits at the automatic limit of its host, if that applies. */
-    @Nullable Permit awaitTurn(Caller caller) throws IOException {
+    /** Runs {@code send} under the automatic limit of its host, if that applies. */
+    ClientHttpResponse inTurn(Caller caller, Body<ClientHttpResponse, IOException> send) throws IOException {
+        if (!(awaitTurn(caller) instanceof Permit turn)) {
+            return send.call();
+        }
+        Permit.Outcome outcome = Permit.Outcome.IGNORED;
+        try {
+            ClientHttpResponse received = send.call();
+            outcome = Permit.Outcome.SUCCEEDED;
+            return received;
+        } catch (InterruptedIOException | HttpTimeoutException timeout) {
+            outcome = Permit.Outcome.FAILED;
+            throw timeout;
+        } finally {
+            turn.release(outcome);
+        }
+    }
+
+    private @Nullable Permit awaitTurn(Caller caller) throws IOException {
         try {
             return caller.enterHost(subject);
         } catch (TaskCancelledException cancelled) {

@@ -1,8 +1,8 @@
 package dev.coppice.autoconfigure.httpclient;
 
+import dev.coppice.Body;
 import dev.coppice.autoconfigure.resilience4j.RetryGuard;
 import dev.coppice.spi.Caller;
-import dev.coppice.spi.Permit;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.ConnectException;
@@ -46,22 +46,22 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
     }
 
     static ClientHttpResponse execute(ClientHttpRequest request, LongSupplier bodyChecksum) throws IOException {
-        Caller caller = Caller.current();
-        HttpCall call = caller == null ? null : new HttpCall(request, bodyChecksum);
-        Permit turn = caller == null || call == null ? null : call.awaitTurn(caller);
+        if (!(Caller.current() instanceof Caller caller)) {
+            return attempt(request, request::execute);
+        }
+        HttpCall call = new HttpCall(request, bodyChecksum);
+        return call.inTurn(caller, () -> attempt(request, () -> new LeafResponse(call.execute(caller), call)));
+    }
+
+    private static ClientHttpResponse attempt(ClientHttpRequest request, Body<ClientHttpResponse, IOException> send)
+            throws IOException {
         boolean mayHaveArrived = true;
         try {
-            if (caller == null || call == null) {
-                return request.execute();
-            }
-            return new LeafResponse(call.execute(caller), call);
+            return send.call();
         } catch (ConnectException | UnknownHostException neverSent) {
             mayHaveArrived = false;
             throw neverSent;
         } finally {
-            if (turn != null) {
-                turn.release(Permit.Outcome.SUCCEEDED);
-            }
             if (mayHaveArrived && !HttpMethods.mayRepeat(request.getMethod(), request::getHeaders)) {
                 RetryGuard.forbidRetries();
             }

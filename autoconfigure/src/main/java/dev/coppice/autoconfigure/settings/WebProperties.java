@@ -58,8 +58,7 @@ public record WebProperties(
     /**
      * Load shedding, of gRPC calls too.
      *
-     * @param enabled Whether requests are refused while the CPU, a connection pool or a limit that they use is
-     *     overloaded.
+     * @param enabled Whether requests are refused while something that they use is overloaded.
      */
     public record Shedding(@DefaultValue("false") boolean enabled) {}
 

@@ -133,7 +133,8 @@ class SheddingTest {
     @CsvSource({"GET,true", "POST,true", "PUT,false"})
     void aRequestIsShedAheadOfTheApplicationsFiltersAndCountsAsFailed(String method, boolean virtual)
             throws SQLException {
-        try (App app = start("coppice.web.shedding.enabled=true", "spring.threads.virtual.enabled=" + virtual)) {
+        try (App app = start("coppice.web.shedding.enabled=true", "spring.threads.virtual.enabled=" + virtual,
+                "coppice.web.paths[1].pattern=/orders/**", "coppice.web.paths[1].priority=sheddable")) {
             for (int learning = 0; learning < 16; learning++) {
                 app.call(method, "/orders/" + learning, "{}");
             }

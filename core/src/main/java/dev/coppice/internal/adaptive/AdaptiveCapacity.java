@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>One replica cannot drain a queue that many share. So dips are <i>aligned</i>: they start at multiples of a
  *       period on the wall clock. A jump in latency starts one at once, but a higher baseline from that is <i>in
  *       doubt</i> until an aligned dip, which then comes sooner and goes deeper.
+ *   <li>If a dip finds a settled baseline much too low, the downstream has become slower. The permits <i>leap</i> to
+ *       what the earlier throughput now takes, and double from there.
  *   <li>A downstream that keeps saying it is overloaded sets a <i>wall</i>, which gives way again ever faster.
  * </ol>
  */
@@ -29,11 +31,13 @@ public final class AdaptiveCapacity implements Capacity {
     private static final double LEAST_MARGIN = 0.25;
     private static final double DIP = 0.75;
     private static final double DEEP_DIP = 0.25;
-    private static final double JUMP = 0.75;
+    private static final double JUMP = 0.7;
     /** Latency that its own doubling has raised this much shows that it has a large part of the downstream. */
     private static final double KNEE = 1.4;
     /** A dip that finds this much more than the baseline has found no mere queue of other replicas. */
     private static final double SLOWER = 1.6;
+    /** For this long after it has doubled, other replicas may still be doubling. */
+    private static final long SETTLING = TimeUnit.SECONDS.toNanos(5);
     private static final double LONGEST_LEAP = 3;
     /** Each period is a multiple of this, so replicas with different periods still share their dips. */
     private static final long PERIOD_IN_DOUBT = TimeUnit.MILLISECONDS.toNanos(2500);
@@ -60,6 +64,10 @@ public final class AdaptiveCapacity implements Capacity {
     private boolean inDoubt = true;
     /** The latency of the last few calls. */
     private double recent;
+    /** Whether the last dip has found the downstream slower. */
+    private boolean leapt;
+    private boolean hasDipped;
+    private long doubledAt = -SETTLING;
     private boolean full;
     private boolean justDipped;
     private int measurementsAtBaseline;
@@ -190,7 +198,6 @@ public final class AdaptiveCapacity implements Capacity {
         }
         double target = target(measured);
         boolean wasDoubling = doubling;
-        boolean wasLevel = measurementsAtBaseline >= 2 || (!inDoubt && doubling);
         double tolerance = margin(measured) / 2 + (doubling ? 3 * measured.error() : 0);
         measurementsAtBaseline = full && measured.mean() <= baseline * (1 + tolerance) ? measurementsAtBaseline + 1 : 0;
         doubling = full ? measurementsAtBaseline >= (doubling ? 1 : 2) : doubling;
@@ -203,16 +210,29 @@ public final class AdaptiveCapacity implements Capacity {
             doubling = false; // Timeouts all take the same time, however long the queue is.
             setPermits(Math.min(target, Math.max(permits, FIRST)));
         } else if (doubling) {
+            doubledAt = now;
             setPermits(2.0 * permits);
-        } else if (wasDoubling && wasLevel && measured.mean() > KNEE * baseline && measured.failed() < 0.5) {
+        } else if (wasDoubling && (leapt || (!inDoubt && !hasDipped))
+                && measured.mean() > KNEE * baseline && measured.failed() < 0.5) {
+            leapt = false;
             inDoubt = false;
             planDip(now);
             setPermits(target);
-        } else if (wasDoubling || (target - EXTRA) * (1 + measured.error()) < JUMP * (permits - EXTRA)) {
+        } else if (wasDoubling || hasJumped(measured, target, now)) {
             startDip(measured, false, now);
         } else {
             setPermits(target);
         }
+    }
+
+    private boolean isSettled(long now) {
+        return !inDoubt && now - doubledAt > SETTLING;
+    }
+
+    /** In a small limit, the extra permits hide a jump, so the latency itself has to show it. */
+    private boolean hasJumped(Latencies.Measurement measured, double target, long now) {
+        return target * (1 + measured.error()) < JUMP * permits || (isSettled(now) && target < permits - 1
+                && measured.mean() > (SLOWER + margin(measured)) * baseline);
     }
 
     /** Outside a dip, latency shows only that the baseline is no higher, unless there are too few calls to queue. */
@@ -281,7 +301,9 @@ public final class AdaptiveCapacity implements Capacity {
         }
         long known = baseline;
         boolean rose = !confirmed && under.latency > known;
-        boolean slower = rose && !timingOut && under.latency > SLOWER * known;
+        boolean slower = rose && isSettled(now) && !timingOut && under.latency > SLOWER * known;
+        leapt = slower;
+        hasDipped = true;
         if (confirmed) {
             baseline = (long) ((known + under.latency) / 2);
         } else if (!rose || inDoubt || !under.aligned || slower) {

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * The permits of a limit that nobody has asked for. They are unbounded, until a {@link QueueDetector} suspects a queue.
  *
  * <ol>
- *   <li>In a <i>trial</i>, it lets fewer calls run, and sheds none. If that does not lower their latency, what they
- *       call is slow and not overloaded, and it opens again.
+ *   <li>In a <i>trial</i>, it lets fewer calls run, and the others wait. If that does not lower their latency, what
+ *       they call is slow and not overloaded, and it opens again.
  *   <li>If it does, an {@link AdaptiveCapacity} takes over, until nobody has been refused for a while.
  *   <li>While every call of a trial times out, the backlog may be of calls whose callers have left. It lets very few
  *       through until one succeeds, and then opens, to look afresh.
@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * </ol>
  */
 public final class AutomaticCapacity implements Capacity {
+    /** After this time a caller goes past the limit, in case those who hold its permits are waiting for it. */
+    public static final long LONGEST_WAIT = TimeUnit.SECONDS.toNanos(10);
+
     private static final int CEILING = 100_000;
     private static final int LEAST_CALLS = 8;
     private static final double FALLEN = 0.75;
@@ -37,6 +40,7 @@ public final class AutomaticCapacity implements Capacity {
     private volatile @Nullable AdaptiveCapacity adaptive;
     private QueueDetector.@Nullable Trial trial;
     private int permits = PermitGate.MAX_PERMITS;
+    private long beganAt;
     private long lastEnd;
     private long longestHold;
     private long refused;
@@ -68,6 +72,7 @@ public final class AutomaticCapacity implements Capacity {
             limiting = true;
             trial = next;
             permits = next.permits();
+            beganAt = now;
             lastEnd = now;
             longestHold = next.latency();
             draining = false;
@@ -163,6 +168,8 @@ public final class AutomaticCapacity implements Capacity {
     public void keepTime(long now) {
         if (limiting && now - lastEnd > Math.max(LEAST_STALL, STALL_IN_LATENCIES * longestHold)) {
             open(now, QueueDetector.Verdict.NOTHING, 0);
+        } else if (trial instanceof QueueDetector.Trial under && roundStart == NEVER && now - beganAt > LONGEST_WAIT) {
+            open(now, QueueDetector.Verdict.NO_QUEUE, under.inFlight()); // Those who go past it would keep it full.
         } else if (adaptive instanceof AdaptiveCapacity found) {
             found.keepTime(now);
         }

@@ -1,5 +1,6 @@
 package dev.coppice.internal.adaptive;
 
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.util.RecentMean;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,7 @@ public final class QueueDetector {
     private double timeouts;
     /** The part of the time allowed that recent calls took. */
     private double timeUsed;
+    private long timeout = Nanos.FOREVER;
     /** The part of the calls that were quick, of the last so many that ended in the pile. */
     private double quick;
     private int ends;
@@ -133,7 +135,9 @@ public final class QueueDetector {
     private synchronized @Nullable Trial examine(long now, Call call, int inFlight) {
         boolean slow = !call.explained && call.latency >= QUICK;
         timeouts += OUTCOME_WEIGHT * ((slow && call.timedOut ? 1 : 0) - timeouts);
-        timeUsed += OUTCOME_WEIGHT * ((slow ? Math.min(1, (double) call.latency / call.allowed) : 0) - timeUsed);
+        timeout = slow && call.timedOut ? call.latency : timeout; // A client may have a shorter one of its own.
+        double used = slow ? Math.min(1, (double) call.latency / Math.max(1, Math.min(call.allowed, timeout))) : 0;
+        timeUsed += OUTCOME_WEIGHT * (used - timeUsed);
         ends = Math.min(ends + 1, MANY_CALLS);
         quick += ((slow ? 0 : 1) - quick) / ends;
         alert = isPile(inFlight) || timeouts > OUTCOME_WEIGHT / 2;

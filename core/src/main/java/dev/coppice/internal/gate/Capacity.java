@@ -45,7 +45,7 @@ public interface Capacity {
         return false;
     }
 
-    /** Whether it has yet to see that having fewer permits helps, so that nobody is shed. */
+    /** Whether it has yet to see that having fewer permits helps, so that a queue may be its own doing. */
     default boolean isOnTrial() {
         return false;
     }

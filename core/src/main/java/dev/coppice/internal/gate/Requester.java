@@ -25,7 +25,7 @@ public interface Requester {
     /** Returns true if it may be rejected midway. {@code byDefault} applies if it has not asked to be admitted. */
     boolean mayBeShed(boolean byDefault);
 
-    /** Returns true if it has been admitted, is all or nothing, and has had no effect yet. */
+    /** Returns true if it has been admitted, is all or nothing, and has had no effect, nor other work that may. */
     boolean mayBeCut();
 
     /** Returns where its waits are timed. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.RootScope;
 import dev.coppice.internal.adaptive.AdaptiveCapacity;
+import dev.coppice.internal.adaptive.AutomaticCapacity;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
@@ -58,7 +59,7 @@ public final class AdmissionControl implements AdmissionPolicy {
             throw OverloadErrors.atAdmission(full, node.path());
         }
         GatePermit permit = sheddable && known.limit.gate() instanceof PermitGate gate
-                ? GateWaits.atAdmission(gate, root, thread, GateWaits.LONGEST) : null;
+                ? GateWaits.atAdmission(gate, root, thread, AutomaticCapacity.LONGEST_WAIT) : null;
         requireNonNull(AdmissionTicket.of(root)).begin(permit, thread.remaining());
         cpu.pass(root, sheddable);
     }

@@ -26,7 +26,8 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     final Route route;
     final Root root;
     private final Routes routes;
-    private final boolean sheddable;
+    private final boolean repeatable;
+    private final boolean leftToTheGates;
     private final long admittedAt;
     /** Its permit of the {@link CpuGate}. Only the root's own thread writes it. */
     private volatile @Nullable GatePermit cpuPermit;
@@ -40,11 +41,12 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     private volatile List<Route.Use> exempt = List.of();
     private volatile long inLimitedCalls;
 
-    AdmissionTicket(Routes routes, Root root, Route route, boolean sheddable) {
+    AdmissionTicket(Routes routes, Root root, Route route, boolean repeatable) {
         this.routes = routes;
         this.root = root;
         this.route = route;
-        this.sheddable = sheddable;
+        this.repeatable = repeatable;
+        this.leftToTheGates = repeatable || (root.effects().isAllOrNothing() && route.oftenSkipsAGate());
         this.admittedAt = routes.clock.now();
     }
 
@@ -59,8 +61,13 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     }
 
     @Override
-    public boolean mayBeShed() {
-        return sheddable;
+    public boolean isRepeatable() {
+        return repeatable;
+    }
+
+    @Override
+    public boolean isLeftToTheGates() {
+        return leftToTheGates;
     }
 
     @Override

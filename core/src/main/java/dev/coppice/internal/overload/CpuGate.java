@@ -29,6 +29,8 @@ final class CpuGate {
     private static final int RUNNABLE_PER_PROCESSOR = 2;
     private static final long LINGER = TimeUnit.SECONDS.toNanos(1);
     private static final double WEIGHT = 0.3;
+    private static final double CROWDED_WEIGHT = 0.1;
+    private static final double MOSTLY = 0.75;
 
     private final PermitGate gate;
     private final SheddingPolicy policy;
@@ -39,7 +41,7 @@ final class CpuGate {
     // The watching thread only.
     private int crowdedLooks;
     private long neededAt;
-    private long crowdedAt;
+    private double crowdedPart;
     private double running;
     /** How many holders wait for something else than a processor. Each of them is worth another permit. */
     private double blocked;
@@ -58,7 +60,7 @@ final class CpuGate {
         return gate;
     }
 
-    /** Returns true if threads have lately queued for a processor, whoever keeps those busy. */
+    /** Returns true if threads have mostly queued for a processor of late, whoever keeps those busy. */
     boolean isContended() {
         return contended;
     }
@@ -98,8 +100,8 @@ final class CpuGate {
         running += WEIGHT * (Math.min(onProcessors, processors) - running);
         boolean crowded = carriersFull || wanting > (long) CROWD * processors;
         crowdedLooks = crowded ? Math.min(LOOKS, crowdedLooks + 1) : 0;
-        crowdedAt = crowdedLooks == LOOKS ? now : crowdedAt;
-        contended = crowdedLooks == LOOKS || (contended && now - crowdedAt < LINGER);
+        crowdedPart += CROWDED_WEIGHT * ((crowded ? 1 : 0) - crowdedPart);
+        contended = crowdedPart > MOSTLY;
         if ((crowdedLooks == LOOKS && running >= OWN_PART * processors) || gate.waiting() > 0) {
             neededAt = now;
             engaged = true;

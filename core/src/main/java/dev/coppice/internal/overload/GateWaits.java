@@ -3,6 +3,7 @@ package dev.coppice.internal.overload;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.OverloadedException;
+import dev.coppice.internal.adaptive.AutomaticCapacity;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.PermitRequest;
@@ -16,14 +17,10 @@ import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.tree.ScopeRoot;
 import dev.coppice.internal.tree.SharedWork;
 import dev.coppice.spi.Permit;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** How a thread waits at a gate that nobody has configured: the CPU's, a route's or a host's. */
 final class GateWaits {
-    /** After this time a caller goes past an automatic limit, in case those who hold its permits are waiting for it. */
-    static final long LONGEST = TimeUnit.SECONDS.toNanos(10);
-
     private GateWaits() {}
 
     /** Waits for a root that has done nothing yet, and throws if it is shed. Returns null after {@code maxWait}. */
@@ -35,15 +32,15 @@ final class GateWaits {
     /** The same for a call in the midst of a root's work, which waits again if it turns out that it must finish. */
     static @Nullable GatePermit forCall(PermitGate gate, Node node, ThreadState thread) {
         PermitRequest request = PermitRequests.of(node, gate);
-        if (thread.isCancelled()) {
-            return null; // It is cleaning up.
+        if (thread.isCancelled() || request.isShielded()) {
+            return null; // It is cleaning up, and has little time for that.
         }
         if (gate.tryAcquire(request) instanceof GatePermit free) {
             return free;
         }
-        ThreadWaiter waiter = await(gate, thread, request, Waiter.Mode.WAIT_IF_ROOM, LONGEST);
+        ThreadWaiter waiter = await(gate, thread, request, Waiter.Mode.WAIT_IF_ROOM, AutomaticCapacity.LONGEST_WAIT);
         if (isShed(waiter) && (node.root().mustFinish() || SharedWork.includes(node))) {
-            waiter = await(gate, thread, request, Waiter.Mode.WAIT_REGARDLESS, LONGEST);
+            waiter = await(gate, thread, request, Waiter.Mode.WAIT_REGARDLESS, AutomaticCapacity.LONGEST_WAIT);
         }
         AllOrNothing.catchUp(node);
         try {

@@ -36,6 +36,8 @@ final class HeapGate {
     // Guarded by this.
     /** The occupancy before the pile. */
     private double floor;
+    private int mostRequests;
+    private double occupancyThen;
     private double collecting;
     private long collectedAt;
 
@@ -75,7 +77,14 @@ final class HeapGate {
         Set<Route> piles = routes.all().stream().filter(route -> route.limit.isPilingUp() || capped.contains(route))
                 .collect(Collectors.toUnmodifiableSet());
         int requests = inFlight(piles);
-        floor = requests < LEAST_PILE && capped.isEmpty() ? occupancy : Math.min(floor, occupancy);
+        // What stays when many of the requests have gone is not theirs: it is garbage, say, or a cache.
+        boolean notTheirs = capped.isEmpty() ? requests < LEAST_PILE
+                : requests <= ROOM * mostRequests && occupancy > occupancyThen - LEAST_GROWTH / 3;
+        floor = notTheirs ? occupancy : Math.min(floor, occupancy);
+        if (capped.isEmpty() || notTheirs || requests >= mostRequests) {
+            mostRequests = requests;
+            occupancyThen = occupancy;
+        }
         double growth = occupancy - floor;
         double fitting = growth >= LEAST_GROWTH ? requests * ROOM * (1 - floor) / growth : PermitGate.MAX_PERMITS;
         if (occupancy > FULL && collecting > THRASHING) {

@@ -47,13 +47,17 @@ final class Hosts {
         return outcome -> {
             if (!ended.getAndSet(true)) {
                 long now = clock.now();
-                call.end(outcome == Permit.Outcome.IGNORED
-                        ? AdmissionPolicy.Ending.IGNORED : AdmissionPolicy.Ending.of(node),
-                        cpuIsContended.getAsBoolean(), now);
+                call.end(endingOf(node, outcome), cpuIsContended.getAsBoolean(), now);
                 if (limit.gate() != null) {
                     ticket.noteLimitedCall(now - call.startedAt);
                 }
             }
         };
+    }
+
+    private static AdmissionPolicy.Ending endingOf(Node node, Permit.Outcome outcome) {
+        AdmissionPolicy.Ending ofTheCaller = AdmissionPolicy.Ending.of(node);
+        return ofTheCaller != AdmissionPolicy.Ending.COMPLETED || outcome == Permit.Outcome.SUCCEEDED ? ofTheCaller
+                : outcome == Permit.Outcome.FAILED ? AdmissionPolicy.Ending.TIMED_OUT : AdmissionPolicy.Ending.IGNORED;
     }
 }

@@ -52,7 +52,8 @@ final class OverloadDetector {
     private long longSince = NEVER;
     private long grantedThen;
     private int tooLate;
-    /** A trial takes long enough to show that the demand stays. */
+    /** Since and until when a trial has refused callers as too late, which shows that the demand stays. */
+    private long trialFullSince;
     private long tooLateInATrial = -INTERVAL;
     private long peak;
     private long peakAt;
@@ -109,7 +110,10 @@ final class OverloadDetector {
 
     /** Somebody has been refused, who would otherwise have made the queue longer. */
     void noteTooLate(Length length, boolean inATrial, long now) {
-        tooLateInATrial = inATrial ? now : tooLateInATrial;
+        if (inATrial) {
+            trialFullSince = now - tooLateInATrial < INTERVAL ? trialFullSince : now;
+            tooLateInATrial = now;
+        }
         tooLate += length.waiters > length.target ? 1 : 0;
     }
 
@@ -124,9 +128,10 @@ final class OverloadDetector {
      * @param remaining the time until its deadline, if it would be refused for lack of that
      */
     boolean judge(long now, PermitGate gate, Length length, long queuedFor, long remaining) {
-        if (!isLong(length) || !(wasOverloadedWithin(INTERVAL, now) || now - tooLateInATrial < INTERVAL
+        boolean fullInATrial = now - tooLateInATrial < INTERVAL;
+        if (!isLong(length) || !(wasOverloadedWithin(INTERVAL, now) || fullInATrial
                 || hasStayedLong(now, gate, length.waiters + tooLate, queuedFor, remaining))
-                || gate.source().isOnTrial()) {
+                || (gate.source().isOnTrial() && !(fullInATrial && tooLateInATrial - trialFullSince >= INTERVAL))) {
             return false;
         }
         longSince = NEVER;

@@ -1,5 +1,7 @@
 package dev.coppice.internal.overload;
 
+import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.util.RecentMean;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -33,7 +35,7 @@ final class Route {
     /** Returns true if many of its roots get by without one of its gates, as cache hits do. */
     boolean oftenSkipsAGate() {
         for (Use use : uses) {
-            if (use.roots >= MEMORY && use.share > AT_TIMES && use.share < NEARLY_ALWAYS) {
+            if (!use.isAtAdmission() && use.roots >= MEMORY && use.share > AT_TIMES && use.share < NEARLY_ALWAYS) {
                 return true;
             }
         }
@@ -65,7 +67,9 @@ final class Route {
     void learn(List<Use> used, List<Use> exempt, long admittedAt, long now) {
         for (Use use : uses) {
             boolean came = used.contains(use);
-            if (came || admittedAt >= use.since) { // An automatic limit may have had no gate yet.
+            if (use.policy.gate.capacity() == PermitGate.MAX_PERMITS) {
+                use.since = Math.max(use.since, now); // Nobody comes to an automatic limit while it bounds nothing.
+            } else if (came || admittedAt >= use.since) {
                 use.learn(came, exempt.contains(use), now - admittedAt);
             }
         }
@@ -96,7 +100,7 @@ final class Route {
         /** From admission to the end, of the roots that never came. */
         final RecentMean absence = new RecentMean();
         final UsualHold hold = new UsualHold();
-        private final long since;
+        private long since;
         /** The part of the route's recent roots that came to the gate, and the part that could not be shed there. */
         private volatile double share = 1;
         private volatile double exempt;
@@ -107,6 +111,10 @@ final class Route {
         private Use(SheddingPolicy policy, long since) {
             this.policy = policy;
             this.since = since;
+        }
+
+        private boolean isAtAdmission() {
+            return policy.gate.kind() == Bound.Kind.CPU || policy.gate.kind() == Bound.Kind.ROUTE;
         }
 
         private void learn(boolean came, boolean wasExempt, long age) {

@@ -38,13 +38,13 @@ final class Routes {
 
     /** Gives {@code root} a ticket in place of its earlier one, or returns the gate that has no place for it. */
     @Nullable PermitGate admit(Root root, Route route, boolean repeatable, boolean sheddable, long remaining) {
-        boolean midway = repeatable || (root.effects().isAllOrNothing() && route.oftenSkipsAGate());
-        AdmissionTicket ticket = new AdmissionTicket(this, root, route, midway);
+        AdmissionTicket ticket = new AdmissionTicket(this, root, route, repeatable);
         if (AdmissionTicket.of(root) instanceof AdmissionTicket earlier) {
             ticket.replace(earlier);
         }
         for (Route.Use use : sheddable ? route.uses() : List.<Route.Use>of()) {
-            if (use.isShedAtAdmission(midway) && !use.policy.admits(root, ticket, use, remaining)) {
+            if (use.isShedAtAdmission(ticket.isLeftToTheGates())
+                    && !use.policy.admits(root, ticket, use, remaining)) {
                 root.setTicket(null);
                 ticket.release(false);
                 return use.policy.gate;

@@ -33,8 +33,11 @@ public interface AdmissionPolicy {
         /** Returns what stands for its route. */
         Object route();
 
-        /** Returns true if it may be shed midway, as long as it has had no effect. */
-        boolean mayBeShed();
+        /** Returns true if its client can safely try again, so that it may be shed midway. */
+        boolean isRepeatable();
+
+        /** Returns true if it may be shed midway all the same, wherever its deadline could cut it. */
+        boolean isLeftToTheGates();
 
         /** See {@link Caller#enterHost}. The calling thread runs {@code node}, which works for this root. */
         @Nullable Permit enterHost(Node node, String host);

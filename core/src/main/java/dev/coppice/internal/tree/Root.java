@@ -159,12 +159,14 @@ public sealed class Root implements Requester permits ScopeRoot {
     @Override
     public final boolean mayBeShed(boolean byDefault) {
         return !alreadyAdmitted && !effects.any()
-                && (ticket instanceof AdmissionPolicy.Ticket held ? held.mayBeShed() : byDefault);
+                && (ticket instanceof AdmissionPolicy.Ticket held
+                        ? held.isRepeatable() || (held.isLeftToTheGates() && mayBeCut()) : byDefault);
     }
 
     @Override
     public final boolean mayBeCut() {
-        return ticket != null && !alreadyAdmitted && effects.isAllOrNothing() && !effects.any();
+        return ticket != null && !alreadyAdmitted && effects.isAllOrNothing() && !effects.any()
+                && async() == null && jobs == null && (node == null || TreeWalk.from(node, each -> each == node));
     }
 
     @Override

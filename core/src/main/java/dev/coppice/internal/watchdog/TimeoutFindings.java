@@ -48,8 +48,8 @@ final class TimeoutFindings {
 
     private static String remedy(RootProfile.Wait wait) {
         return switch (wait.kind()) {
-            case "limit", "pool", "connection", "cpu" -> "They queue for " + describe(wait) + ". Give it more "
-                    + "capacity, or speed up what holds it.";
+            case "limit", "pool", "connection", "cpu", "host", "route" -> "They queue for " + describe(wait)
+                    + ". Give it more capacity, or speed up what holds it.";
             case "sql" -> "Look in the database for a slow query, or for a lock that it waits for.";
             default -> "Speed up " + describe(wait) + ". Until then, call it under a limit with a timeout and a "
                     + "circuit breaker, or from an optional task.";

@@ -76,14 +76,16 @@ class AdaptiveLimitSimulationTest {
         assertHolds(replica, 47, 60, 500, 110);
     }
 
-    @Test
-    void latencyTriplesWhileCapacityGrows() {
+    @ParameterizedTest
+    @CsvSource({"120, 300", "60, 200", "160, 400", "20, 300"})
+    void theDownstreamBecomesSlower(int servers, int millis) {
         downstream.become(20, () -> world.about(100));
-        world.after(21 * SECOND, () -> downstream.become(120, () -> world.about(300)));
+        double change = 20 + world.random.nextDouble(5);
+        world.after(change * SECOND, () -> downstream.become(servers, () -> world.about(millis)));
         Replica replica = new Replica().offer(800, 0, 60);
         world.run();
-        assertHolds(replica, 26, 36, 400, 330);
-        assertHolds(replica, 36, 60, 400, 330);
+        assertHolds(replica, change + 5, change + 15, 1000.0 * servers / millis, 1.1 * millis);
+        assertHolds(replica, change + 15, 60, 1000.0 * servers / millis, 1.1 * millis);
     }
 
     @Test

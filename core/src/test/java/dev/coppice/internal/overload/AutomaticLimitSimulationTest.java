@@ -39,7 +39,7 @@ class AutomaticLimitSimulationTest {
 
     @ParameterizedTest
     @CsvSource({"1,10,4,false", "5,100,4,false", "10,200,4,false", "10,200,4,true", "200,100,4,true", "10,200,2,true",
-        "5,100,10,false", "10,500,4,false"})
+        "5,100,10,false", "10,400,4,false"})
     void aFloodIsServedAtCapacityAndSoonForgotten(int count, int millis, int load, boolean keepsAbandoned) {
         Servers servers = service.new Servers(count, () -> millis);
         servers.keepsAbandoned = keepsAbandoned;
@@ -117,6 +117,17 @@ class AutomaticLimitSimulationTest {
         world.run();
         assertThat(varied.results.lost(0, 100)).isZero();
         assertThat(service.automatic.listed()).isEmpty();
+    }
+
+    @Test
+    void aTrialEndsIfEarlierCallsLeaveItNoPermit() {
+        Requests slowing = service.new Requests("slowing",
+                service.taking(() -> 100 + 20_000 * Math.clamp((seconds() - 10) / 10, 0, 1))).offer(100, 0, 120);
+        slowing.timeout = Nanos.FOREVER;
+        world.run();
+        assertThat(service.automatic.listed()).hasSize(1);
+        assertThat(slowing.results.lost(0, 120)).isZero();
+        assertThat(slowing.results.p99Millis(60, 120)).isLessThan(23_000);
     }
 
     @Test

@@ -39,6 +39,17 @@ class CpuGateTest {
     }
 
     @Test
+    void onlyACrowdThatStaysIsContention() {
+        for (int spike = 0; spike < 20; spike++) {
+            look(4, 2, 100, 0);
+            assertThat(cpu.isContended()).isFalse();
+            look(4, 1, 1, 0);
+        }
+        look(20, 0, 100, 0);
+        assertThat(cpu.isContended()).isTrue();
+    }
+
+    @Test
     void itGatesOnlyHeavyRoutesAndOnlyWhileTreesCrowdTheProcessors() {
         heavy.setHeavy(true);
         look(10, 0, 100, 0);

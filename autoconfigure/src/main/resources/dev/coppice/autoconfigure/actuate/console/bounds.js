@@ -4,11 +4,15 @@ const POINTS = 60;
 
 let series = new Map();
 
+// The capacity of a host, a route or the heap while it bounds nothing.
+const NO_BOUND = 1_000_000;
+
 function showGates(runtime) {
   show("gates", table(
       ["Gate", "State", "In use", "Capacity", "Waiting", "Baseline", "Queue delay", "Shed a second", "Refused"],
       runtime.gates.map(gate => [`${gate.kind} ${gate.name}`, `${gate.name} (${words(gate.kind)})`,
-          gate.overloaded ? "overloaded" : "normal", gate.inUse, gate.capacity, gate.waiting,
+          gate.overloaded ? "overloaded" : "normal", gate.inUse,
+          gate.capacity >= NO_BOUND ? "no bound" : gate.capacity, gate.waiting,
           time(gate.baselineMillis), time(gate.queueDelayMillis), gate.shedRate, gate.refused])));
 }
 

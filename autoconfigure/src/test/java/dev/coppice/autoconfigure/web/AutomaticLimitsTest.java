@@ -1,0 +1,203 @@
+package dev.coppice.autoconfigure.web;
+
+import static dev.coppice.autoconfigure.Support.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.net.httpserver.HttpServer;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
+import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.App;
+import dev.coppice.snapshot.GateSnapshot;
+import dev.coppice.test.ManualClock;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.http.HttpResponse;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.client.RestClient;
+import tools.jackson.databind.JsonNode;
+
+/** Floods of four requests for each that is served. The runtime's clock is the test's, and so is each turn. */
+class AutomaticLimitsTest {
+    private static Optional<JsonNode> gate(App app, String kind) {
+        return app.json("/actuator/runtime").get("gates").valueStream()
+                .filter(gate -> gate.get("kind").asString().equals(kind)).findFirst();
+    }
+
+    private static boolean isLimiting(App app) {
+        return app.bean(TaskRuntime.class).snapshot().gates().stream().anyMatch(gate ->
+                gate.kind() == GateSnapshot.Kind.HOST || gate.kind() == GateSnapshot.Kind.ROUTE);
+    }
+
+    /** Floods {@code path} until there is an automatic limit, or for that many turns. */
+    private static List<CompletableFuture<HttpResponse<String>>> flood(App app, String path, int turns) {
+        Shop shop = app.bean(Shop.class);
+        TaskRuntime runtime = app.bean(TaskRuntime.class);
+        List<CompletableFuture<HttpResponse<String>>> sent = new ArrayList<>();
+        for (int turn = 1; turn <= turns && !isLimiting(app); turn++) {
+            for (int request = 0; request < 4; request++) {
+                sent.add(app.send(path));
+                eventually(() -> shop.begun.get() == sent.size());
+            }
+            app.bean(ManualClock.class).advance(Duration.ofMillis(20));
+            shop.turns.release();
+            int ended = turn;
+            eventually(() -> runtime.snapshot().roots().get("request").ended() == ended);
+        }
+        return sent;
+    }
+
+    private static void serveAll(App app, List<CompletableFuture<HttpResponse<String>>> requests) {
+        app.bean(Shop.class).turns.release(10_000);
+        assertThat(requests).map(each -> each.join().statusCode()).containsOnly(200);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/semaphore,true", "/semaphore,false", "/pool,true"})
+    void aRouteIsLimitedForAQueueThatHasNoGate(String path, boolean virtual) {
+        try (App app = App.start(List.of(Shop.class), "coppice.web.shedding.enabled=true",
+                "server.tomcat.threads.max=2000",
+                "spring.threads.virtual.enabled=" + virtual, "spring.datasource.url=jdbc:h2:mem:automatic",
+                "spring.datasource.type=org.apache.tomcat.jdbc.pool.DataSource", "spring.datasource.tomcat.max-idle=1",
+                "spring.datasource.tomcat.max-active=1", "spring.datasource.tomcat.max-wait=-1")) {
+            List<CompletableFuture<HttpResponse<String>>> requests = flood(app, path, 400);
+            assertThat(gate(app, "ROUTE").orElseThrow().get("name").asString()).isEqualTo("GET " + path);
+            eventually(() -> gate(app, "ROUTE").orElseThrow().get("inUse").asInt() > 20);
+
+            requests.add(app.send(path));
+            eventually(() -> gate(app, "ROUTE").orElseThrow().get("waiting").asInt() == 1);
+            assertThat(app.get("/host?hit=true").statusCode()).isEqualTo(200);
+            assertThat(app.get("/actuator/prometheus").body())
+                    .contains("coppice_gate_waiting{gate=\"GET " + path + "\",kind=\"route\"}");
+            serveAll(app, requests);
+            eventually(() -> gate(app, "ROUTE").orElseThrow().get("inUse").asInt() == 0);
+        }
+    }
+
+    @Test
+    void aHostIsLimitedAndCacheHitsGoPast() {
+        try (App app = App.start(Shop.class, "coppice.web.shedding.enabled=true")) {
+            List<CompletableFuture<HttpResponse<String>>> requests = flood(app, "/host?hit=false", 400);
+            assertThat(gate(app, "HOST").orElseThrow().get("name").asString()).startsWith("127.0.0.1:");
+
+            requests.add(app.send("/host?hit=false"));
+            eventually(() -> gate(app, "HOST").orElseThrow().get("waiting").asInt() == 1);
+            assertThat(app.get("/host?hit=true").statusCode()).isEqualTo(200);
+            serveAll(app, requests);
+            eventually(() -> gate(app, "HOST").orElseThrow().get("inUse").asInt() == 0);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false,example.com", "true,127.0.0.1"})
+    void noHostIsLimitedWithoutTheSwitchOrUnderANamedLimit(boolean shedding, String named) {
+        try (App app = App.start(Shop.class, "coppice.web.shedding.enabled=" + shedding,
+                "coppice.limits.shop.hosts=" + named, "coppice.limits.shop.permits=1000")) {
+            List<CompletableFuture<HttpResponse<String>>> requests = flood(app, "/host?hit=false", 30);
+            assertThat(gate(app, "HOST")).isEmpty();
+            serveAll(app, requests);
+        }
+    }
+
+    @Test
+    void aHealthCheckDoesNotQueueBehindRequestsForAConnection() throws SQLException {
+        try (App app = App.start(List.of(Shop.class), "coppice.web.shedding.enabled=true",
+                "spring.datasource.url=jdbc:h2:mem:automatic", "spring.datasource.hikari.maximum-pool-size=1")) {
+            List<CompletableFuture<HttpResponse<String>>> requests;
+            try (Connection _ = app.bean(DataSource.class).getConnection()) {
+                requests = new ArrayList<>(Stream.generate(() -> app.send("/pool")).limit(10).toList());
+                eventually(() -> gate(app, "CONNECTIONS").orElseThrow().get("waiting").asInt() == 10);
+                HikariPoolMXBean pool = app.bean(HikariDataSource.class).getHikariPoolMXBean();
+                assertThat(pool.getThreadsAwaitingConnection()).isZero();
+                requests.add(app.send("/actuator/health"));
+                eventually(() -> pool.getThreadsAwaitingConnection() == 1);
+            }
+            serveAll(app, requests);
+        }
+    }
+
+    @EnableAutoConfiguration
+    @RestController
+    static class Shop implements AutoCloseable {
+        final Semaphore turns = new Semaphore(0, true);
+        final AtomicInteger begun = new AtomicInteger();
+        private final HttpServer downstream;
+        private final RestClient client;
+
+        @Autowired
+        private ObjectProvider<DataSource> database;
+
+        Shop(RestClient.Builder clients) throws IOException {
+            downstream = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
+            downstream.setExecutor(Executors.newVirtualThreadPerTaskExecutor());
+            downstream.createContext("/", exchange -> {
+                try (exchange) {
+                    semaphore();
+                    exchange.sendResponseHeaders(204, -1);
+                }
+            });
+            downstream.start();
+            client = clients.requestFactory(new JdkClientHttpRequestFactory())
+                    .baseUrl("http://127.0.0.1:" + downstream.getAddress().getPort()).build();
+        }
+
+        @Bean
+        static ManualClock clock() {
+            return new ManualClock();
+        }
+
+        @Bean
+        static TaskRuntime runtime(ManualClock clock) {
+            return clock.build(TaskRuntime.builder().limit("shop", 1000, 1000, Duration.ofHours(1)));
+        }
+
+        @GetMapping("/semaphore")
+        void semaphore() {
+            begun.incrementAndGet();
+            turns.acquireUninterruptibly();
+        }
+
+        @GetMapping("/pool")
+        void pool() throws SQLException {
+            begun.incrementAndGet();
+            try (Connection _ = database.getObject().getConnection()) {
+                turns.acquireUninterruptibly();
+            }
+        }
+
+        @GetMapping("/host")
+        void host(@RequestParam("hit") boolean hit) {
+            if (!hit) {
+                client.get().retrieve().toBodilessEntity();
+            }
+        }
+
+        @Override
+        public void close() {
+            downstream.stop(0);
+        }
+    }
+}
