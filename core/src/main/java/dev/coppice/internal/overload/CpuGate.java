@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.OverloadedException;
 import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.GateLabel;
+import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.Requester;
 import dev.coppice.internal.scheduler.Carriers;
@@ -76,10 +77,11 @@ final class CpuGate {
             return;
         }
         ThreadState thread = ThreadState.current();
-        ticket.setCpuPermit(GateWaits.atAdmission(gate, root, thread, Nanos.FOREVER));
+        GatePermit permit = GateWaits.atAdmission(gate, root, thread, Nanos.FOREVER);
         if (thread.javaThread().isVirtual()) {
             Carriers.letOthersGoFirst(); // Or the holders would hand the carriers on among themselves for good.
         }
+        ticket.setCpuPermit(permit); // Only now, or the sampler would take it for a holder that is blocked.
     }
 
     /** Counts a root that has waited too long for a thread, and returns its exception. */
