@@ -93,7 +93,8 @@ public interface Caller {
      *
      * <p><b>Cancellation.</b> A wait ends with {@link TaskCancelledException}.
      *
-     * @return null if the caller works for no {@linkplain RootScope#admit admitted} root, or is under a named limit
+     * @return null if the caller works for no {@linkplain RootScope#admit admitted} root, is under a named limit,
+     *     or is cleaning up
      * @throws OverloadedException if it is shed
      */
     @Nullable Permit enterHost(String host);

@@ -10,7 +10,6 @@ import dev.coppice.spi.Leaf;
 import dev.coppice.spi.Permit;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.http.HttpTimeoutException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.ClientHttpRequest;
@@ -48,12 +47,18 @@ final class HttpCall implements Leaf {
             ClientHttpResponse received = send.call();
             outcome = Permit.Outcome.SUCCEEDED;
             return received;
-        } catch (InterruptedIOException | HttpTimeoutException timeout) {
-            outcome = Permit.Outcome.FAILED;
-            throw timeout;
+        } catch (IOException failure) {
+            outcome = isTimeout(failure) || isTimeout(failure.getCause()) ? Permit.Outcome.FAILED : outcome;
+            throw failure;
         } finally {
             turn.release(outcome);
         }
+    }
+
+    /** Each client has a class of its own for that, and they share no supertype. */
+    private static boolean isTimeout(@Nullable Throwable thrown) {
+        return thrown instanceof InterruptedIOException
+                || (thrown != null && thrown.getClass().getName().endsWith("TimeoutException"));
     }
 
     private @Nullable Permit awaitTurn(Caller caller) throws IOException {

@@ -95,6 +95,7 @@ public final class AutomaticCapacity implements Capacity {
             lastEnd = now;
         }
         longestHold = Math.max(longestHold, held);
+        keepTime(now);
     }
 
     /** Ends a trial, because another gate has taken the queue over. */

@@ -135,7 +135,9 @@ public final class QueueDetector {
     private synchronized @Nullable Trial examine(long now, Call call, int inFlight) {
         boolean slow = !call.explained && call.latency >= QUICK;
         timeouts += OUTCOME_WEIGHT * ((slow && call.timedOut ? 1 : 0) - timeouts);
-        timeout = slow && call.timedOut ? call.latency : timeout; // A client may have a shorter one of its own.
+        // A client may have a shorter timeout of its own, which holds for all calls unless one outlasts it.
+        timeout = slow && call.timedOut ? call.latency
+                : NEAR * call.latency > (double) timeout ? Nanos.FOREVER : timeout;
         double used = slow ? Math.min(1, (double) call.latency / Math.max(1, Math.min(call.allowed, timeout))) : 0;
         timeUsed += OUTCOME_WEIGHT * (used - timeUsed);
         ends = Math.min(ends + 1, MANY_CALLS);

@@ -58,10 +58,6 @@ public final class PermitRequest {
         return visit != null && visit.hadPermit;
     }
 
-    public boolean isShielded() {
-        return terms == Terms.SHIELDED;
-    }
-
     boolean isBackground() {
         return terms != Terms.FIFO && !isInteractive();
     }

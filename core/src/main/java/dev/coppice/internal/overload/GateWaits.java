@@ -32,9 +32,6 @@ final class GateWaits {
     /** The same for a call in the midst of a root's work, which waits again if it turns out that it must finish. */
     static @Nullable GatePermit forCall(PermitGate gate, Node node, ThreadState thread) {
         PermitRequest request = PermitRequests.of(node, gate);
-        if (thread.isCancelled() || request.isShielded()) {
-            return null; // It is cleaning up, and has little time for that.
-        }
         if (gate.tryAcquire(request) instanceof GatePermit free) {
             return free;
         }

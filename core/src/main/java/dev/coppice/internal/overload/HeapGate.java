@@ -77,11 +77,13 @@ final class HeapGate {
         Set<Route> piles = routes.all().stream().filter(route -> route.limit.isPilingUp() || capped.contains(route))
                 .collect(Collectors.toUnmodifiableSet());
         int requests = inFlight(piles);
-        // What stays when many of the requests have gone is not theirs: it is garbage, say, or a cache.
-        boolean notTheirs = capped.isEmpty() ? requests < LEAST_PILE
-                : requests <= ROOM * mostRequests && occupancy > occupancyThen - LEAST_GROWTH / 3;
-        floor = notTheirs ? occupancy : Math.min(floor, occupancy);
-        if (capped.isEmpty() || notTheirs || requests >= mostRequests) {
+        boolean shrunk = !capped.isEmpty() && requests < ROOM * mostRequests;
+        if (shrunk) { // What the requests that have gone did not take with them is garbage, say, or a cache.
+            floor = Math.max(floor,
+                    occupancy - requests * Math.max(0, occupancyThen - occupancy) / (mostRequests - requests));
+        }
+        floor = capped.isEmpty() && requests < LEAST_PILE ? occupancy : Math.min(floor, occupancy);
+        if (capped.isEmpty() || shrunk || requests >= mostRequests) {
             mostRequests = requests;
             occupancyThen = occupancy;
         }

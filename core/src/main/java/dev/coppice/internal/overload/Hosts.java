@@ -1,5 +1,7 @@
 package dev.coppice.internal.overload;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
@@ -9,6 +11,7 @@ import dev.coppice.internal.timer.Timers;
 import dev.coppice.internal.tree.AdmissionPolicy;
 import dev.coppice.internal.tree.Job;
 import dev.coppice.internal.tree.Node;
+import dev.coppice.internal.tree.NodeCaller;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Permit;
@@ -36,7 +39,9 @@ final class Hosts {
     /** See {@link Caller#enterHost}. */
     @Nullable Permit enter(Node node, AdmissionTicket ticket, String host) {
         ThreadState thread = ThreadState.current();
-        if (host.length() > MAX_NAME || HeldResource.anyMatch(
+        // Cleanup runs in a shield, and has no time for a queue.
+        boolean cleanup = thread.isCancelled() || requireNonNull(NodeCaller.of(node)).shield() != null;
+        if (cleanup || host.length() > MAX_NAME || HeldResource.anyMatch(
                 thread.held(), held -> held instanceof PermitGate gate && gate.kind() == Bound.Kind.LIMIT)) {
             return null;
         }

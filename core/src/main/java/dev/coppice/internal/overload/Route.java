@@ -2,6 +2,7 @@ package dev.coppice.internal.overload;
 
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.util.RecentMean;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -35,7 +36,8 @@ final class Route {
     /** Returns true if many of its roots get by without one of its gates, as cache hits do. */
     boolean oftenSkipsAGate() {
         for (Use use : uses) {
-            if (!use.isAtAdmission() && use.roots >= MEMORY && use.share > AT_TIMES && use.share < NEARLY_ALWAYS) {
+            if (!use.isAtAdmission() && !use.isOpen() && use.roots >= MEMORY
+                    && use.share > AT_TIMES && use.share < NEARLY_ALWAYS) {
                 return true;
             }
         }
@@ -67,9 +69,10 @@ final class Route {
     void learn(List<Use> used, List<Use> exempt, long admittedAt, long now) {
         for (Use use : uses) {
             boolean came = used.contains(use);
-            if (use.policy.gate.capacity() == PermitGate.MAX_PERMITS) {
-                use.since = Math.max(use.since, now); // Nobody comes to an automatic limit while it bounds nothing.
+            if (use.isOpen()) {
+                use.countFrom(Nanos.FOREVER);
             } else if (came || admittedAt >= use.since) {
+                use.countFrom(Math.min(use.since, now));
                 use.learn(came, exempt.contains(use), now - admittedAt);
             }
         }
@@ -100,7 +103,8 @@ final class Route {
         /** From admission to the end, of the roots that never came. */
         final RecentMean absence = new RecentMean();
         final UsualHold hold = new UsualHold();
-        private long since;
+        /** A root that was admitted before this time may have found no gate. */
+        private volatile long since;
         /** The part of the route's recent roots that came to the gate, and the part that could not be shed there. */
         private volatile double share = 1;
         private volatile double exempt;
@@ -113,8 +117,19 @@ final class Route {
             this.since = since;
         }
 
+        /** Nobody comes to an automatic limit while it bounds nothing. */
+        private boolean isOpen() {
+            return policy.gate.capacity() == PermitGate.MAX_PERMITS && policy.gate.adapts();
+        }
+
         private boolean isAtAdmission() {
             return policy.gate.kind() == Bound.Kind.CPU || policy.gate.kind() == Bound.Kind.ROUTE;
+        }
+
+        private void countFrom(long time) {
+            if (since != time) {
+                since = time;
+            }
         }
 
         private void learn(boolean came, boolean wasExempt, long age) {

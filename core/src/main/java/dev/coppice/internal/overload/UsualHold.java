@@ -28,7 +28,7 @@ final class UsualHold {
 
     /** Only a permit corrects it, so roots that are always too late for one would otherwise stay so. */
     void noteTooLate(long now) {
-        if (now - lastAt > 2 * nanos()) {
+        if (nanos() > 0 && now - lastAt > 2 * nanos()) {
             mean.add(mean.nanos() / 2);
         }
     }

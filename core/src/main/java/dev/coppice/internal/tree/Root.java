@@ -166,7 +166,8 @@ public sealed class Root implements Requester permits ScopeRoot {
     @Override
     public final boolean mayBeCut() {
         return ticket != null && !alreadyAdmitted && effects.isAllOrNothing() && !effects.any()
-                && async() == null && jobs == null && (node == null || TreeWalk.from(node, each -> each == node));
+                && async() == null && jobs == null && (!(node instanceof Node top)
+                        || TreeWalk.from(top, each -> each.thread == top.thread && !each.isShield()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.coppice.internal.overload;
 
+import static dev.coppice.internal.gate.Simulation.MS;
 import static dev.coppice.internal.gate.Simulation.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -128,6 +129,16 @@ class AutomaticLimitSimulationTest {
         assertThat(service.automatic.listed()).hasSize(1);
         assertThat(slowing.results.lost(0, 120)).isZero();
         assertThat(slowing.results.p99Millis(60, 120)).isLessThan(23_000);
+    }
+
+    @Test
+    void theShortTimeoutOfSomeCallersSaysNothingOfTheOthers() {
+        Requests patient = service.new Requests("shared", service.taking(() -> 200)).offer(400, 0, 30);
+        patient.timeout = 30 * SECOND;
+        service.new Requests("shared", service.taking(() -> 200)).offer(100, 0, 30).timeout = 100 * MS;
+        world.run();
+        assertThat(service.automatic.listed()).isEmpty();
+        assertThat(patient.results.lost(0, 30)).isZero();
     }
 
     @Test

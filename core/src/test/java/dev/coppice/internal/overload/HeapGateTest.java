@@ -12,6 +12,8 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HeapGateTest {
     private final SetClock clock = new SetClock(new AtomicLong());
@@ -65,17 +67,16 @@ class HeapGateTest {
         assertThat(offer(1000)).isEqualTo(150);
     }
 
-    @Test
-    void whatStaysWhenTheRequestsHaveGoneIsNotHeldAgainstThem() {
+    @ParameterizedTest
+    @ValueSource(doubles = {0, 0.002})
+    void whatStaysWhenTheRequestsHaveGoneIsNotHeldAgainstThem(double each) {
         offer(100);
-        int lowest = 100;
-        for (int collection = 0; collection < 20 && inFlight.size() <= 100; collection++) {
-            collect(0.8, MS);
+        for (int collection = 0; collection < 20; collection++) {
+            collect(0.7 + each * inFlight.size(), MS);
             end(inFlight.size());
-            lowest = Math.min(lowest, offer(1000));
+            assertThat(offer(120)).isGreaterThan(30);
         }
-        assertThat(lowest).isGreaterThan(40);
-        assertThat(inFlight).hasSize(1000);
+        assertThat(inFlight).hasSizeGreaterThan(80);
     }
 
     @Test
