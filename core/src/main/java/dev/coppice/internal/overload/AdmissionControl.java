@@ -52,15 +52,16 @@ public final class AdmissionControl implements AdmissionPolicy {
         Effects effects = root.effects();
         boolean sheddable = effects.isAllOrNothing() ? first && !effects.anySeen() : !effects.any();
         ThreadState thread = ThreadState.current();
+        long remaining = thread.remaining();
         Route known = parts.routes.get(route);
         PermitGate full = sheddable && parts.heap.refuses(known, root.priority(), now)
-                ? parts.heap.gate() : parts.routes.admit(root, known, repeatable, sheddable, thread.remaining());
+                ? parts.heap.gate() : parts.routes.admit(root, known, repeatable, sheddable, remaining);
         if (full != null) {
             throw OverloadErrors.atAdmission(full, node.path());
         }
         GatePermit permit = sheddable && known.limit.gate() instanceof PermitGate gate
                 ? GateWaits.atAdmission(gate, root, thread, AutomaticCapacity.LONGEST_WAIT) : null;
-        requireNonNull(AdmissionTicket.of(root)).begin(permit, thread.remaining());
+        requireNonNull(AdmissionTicket.of(root)).begin(permit, remaining);
         cpu.pass(root, sheddable);
     }
 
