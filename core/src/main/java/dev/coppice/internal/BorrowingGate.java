@@ -1,5 +1,7 @@
 package dev.coppice.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.coppice.OverloadedException;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
@@ -12,7 +14,6 @@ import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.PermitRequests;
 import dev.coppice.internal.tree.ScopeRoot;
-import dev.coppice.internal.tree.SharedWork;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.ConnectionGate;
 import dev.coppice.spi.Permit;
@@ -76,15 +77,15 @@ final class BorrowingGate implements ConnectionGate {
         ThreadState thread = ThreadState.current();
         ThreadWaiter waiter = new ThreadWaiter(gate, thread, request, timeout);
         waiter.await(mayBeShed ? Waiter.Mode.WAIT_IF_ROOM : Waiter.Mode.WAIT_REGARDLESS);
-        if (!(waiter.refusal() instanceof Waiter.Refusal why) || why == Waiter.Refusal.WAITED_TOO_LONG) {
+        if (!waiter.wasRejected()) {
             return waiter;
         }
-        if (node != null && (node.root().mustFinish() || SharedWork.includes(node))) {
+        if (PermitRequests.mustWaitAgain(node)) {
             ThreadWaiter again = new ThreadWaiter(gate, thread, request, timeout);
             again.await(Waiter.Mode.WAIT_REGARDLESS);
             return again;
         }
-        OverloadedException refusal = OverloadErrors.refusal(gate, why, thread.path());
+        OverloadedException refusal = OverloadErrors.refusal(gate, requireNonNull(waiter.refusal()), thread.path());
         ScopeRoot.noteRefusalOrTimeout(node, refusal);
         throw refusal;
     }

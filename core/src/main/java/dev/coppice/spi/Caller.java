@@ -89,7 +89,7 @@ public interface Caller {
     /**
      * Waits for the caller's turn at the automatic limit of {@code host}, which bounds nothing unless the host is
      * overloaded. Call it on the caller's thread before a call, and release the permit when the response has begun:
-     * as {@code FAILED} if the client has timed out, and as {@code IGNORED} after any other failure.
+     * as {@code FAILED} if the client has timed out, and as {@code IGNORED} after a refusal or another failure.
      *
      * <p><b>Cancellation.</b> A wait ends with {@link TaskCancelledException}.
      *

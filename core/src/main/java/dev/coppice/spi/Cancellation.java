@@ -23,6 +23,11 @@ public interface Cancellation {
     /** Whether a {@linkplain RootScope#clientTimeout client's timeout} ran out, before the service's own would have. */
     boolean isClientTimeout();
 
+    /** Returns true if the service's own deadline is the cause, which shows that the work was slow. */
+    default boolean isOwnTimeout() {
+        return cause() == CancelCause.DEADLINE && !isClientTimeout();
+    }
+
     /** What the caller's task or scope will throw if its own timeout is the cause; null if it is not. */
     @Nullable DeadlineExceededException asTimeout();
 

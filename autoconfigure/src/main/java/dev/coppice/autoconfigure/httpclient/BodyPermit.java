@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.httpclient;
 
-import dev.coppice.CancelCause;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Permit;
@@ -50,9 +49,8 @@ final class BodyPermit {
         leak.clean();
     }
 
-    /** Returns true if the service's own deadline has cut {@code caller}, which shows that its call was slow. */
+    /** Returns true if the service's own deadline has cut {@code caller}. */
     static boolean hasTimedOut(@Nullable Caller caller) {
-        return caller != null && caller.pendingCancellation() instanceof Cancellation cut
-                && cut.cause() == CancelCause.DEADLINE && !cut.isClientTimeout();
+        return caller != null && caller.pendingCancellation() instanceof Cancellation cut && cut.isOwnTimeout();
     }
 }

@@ -4,6 +4,7 @@ import dev.coppice.Action;
 import dev.coppice.Body;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.internal.util.CancelPoint;
+import dev.coppice.internal.util.Causes;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Leaf;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpResponse;
 
@@ -45,20 +47,30 @@ final class HttpCall implements Leaf {
         Permit.Outcome outcome = Permit.Outcome.IGNORED;
         try {
             ClientHttpResponse received = send.call();
-            outcome = Permit.Outcome.SUCCEEDED;
+            // A refusal may be one endpoint's, so it does not lower a limit that covers the whole host.
+            outcome = HttpOverload.isSignal(statusOf(received)) ? Permit.Outcome.IGNORED : Permit.Outcome.SUCCEEDED;
             return received;
         } catch (IOException failure) {
-            outcome = isTimeout(failure) || isTimeout(failure.getCause()) ? Permit.Outcome.FAILED : outcome;
+            outcome = Causes.find(failure, HttpCall::isTimeout) == null ? outcome : Permit.Outcome.FAILED;
             throw failure;
         } finally {
             turn.release(outcome);
         }
     }
 
+    /** {@code HttpURLConnection} waits for the response to a request with a body only now. */
+    private static HttpStatusCode statusOf(ClientHttpResponse received) throws IOException {
+        try {
+            return received.getStatusCode();
+        } catch (IOException | RuntimeException failure) {
+            received.close();
+            throw failure;
+        }
+    }
+
     /** Each client has a class of its own for that, and they share no supertype. */
-    private static boolean isTimeout(@Nullable Throwable thrown) {
-        return thrown instanceof InterruptedIOException
-                || (thrown != null && thrown.getClass().getName().endsWith("TimeoutException"));
+    private static boolean isTimeout(Throwable thrown) {
+        return thrown instanceof InterruptedIOException || thrown.getClass().getName().endsWith("TimeoutException");
     }
 
     private @Nullable Permit awaitTurn(Caller caller) throws IOException {

@@ -22,8 +22,10 @@ public final class HttpOverload {
     }
 
     public static boolean isSignal(Throwable thrown) {
-        return thrown instanceof RestClientResponseException answer
-                && (answer.getStatusCode().isSameCodeAs(HttpStatus.TOO_MANY_REQUESTS)
-                        || answer.getStatusCode().isSameCodeAs(HttpStatus.SERVICE_UNAVAILABLE));
+        return thrown instanceof RestClientResponseException answer && isSignal(answer.getStatusCode());
+    }
+
+    static boolean isSignal(HttpStatusCode status) {
+        return status.isSameCodeAs(HttpStatus.TOO_MANY_REQUESTS) || status.isSameCodeAs(HttpStatus.SERVICE_UNAVAILABLE);
     }
 }

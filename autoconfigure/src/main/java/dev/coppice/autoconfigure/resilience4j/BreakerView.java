@@ -28,7 +28,7 @@ record BreakerView(CircuitBreaker breaker) implements CircuitBreaker {
     /** Somebody else's interrupt counts, as it does without Coppice. */
     private static boolean blamesDownstream(Cancellation cancellation) {
         return switch (cancellation.cause()) {
-            case DEADLINE -> !cancellation.isClientTimeout();
+            case DEADLINE -> cancellation.isOwnTimeout();
             case INTERRUPTED -> true;
             case REQUESTED, SIBLING_FAILED, SHUTDOWN -> false;
         };

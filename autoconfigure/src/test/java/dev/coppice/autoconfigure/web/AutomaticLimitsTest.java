@@ -7,6 +7,7 @@ import com.sun.net.httpserver.HttpServer;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import dev.coppice.TaskRuntime;
+import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.App;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.test.ManualClock;
@@ -29,6 +30,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -54,6 +56,11 @@ class AutomaticLimitsTest {
 
     /** Floods {@code path} until there is an automatic limit, or for that many turns. */
     private static List<CompletableFuture<HttpResponse<String>>> flood(App app, String path, int turns) {
+        return flood(app, path, turns, 0);
+    }
+
+    /** The same, with that many calls in each turn that the host refuses at once. */
+    private static List<CompletableFuture<HttpResponse<String>>> flood(App app, String path, int turns, int refused) {
         Shop shop = app.bean(Shop.class);
         TaskRuntime runtime = app.bean(TaskRuntime.class);
         List<CompletableFuture<HttpResponse<String>>> sent = new ArrayList<>();
@@ -62,9 +69,12 @@ class AutomaticLimitsTest {
                 sent.add(app.send(path));
                 eventually(() -> shop.begun.get() == sent.size());
             }
+            for (int request = 0; request < refused; request++) {
+                assertThat(app.get("/refused").body()).isEqualTo("503");
+            }
             app.bean(ManualClock.class).advance(Duration.ofMillis(20));
             shop.turns.release();
-            int ended = turn;
+            int ended = turn * (1 + refused);
             eventually(() -> runtime.snapshot().roots().get("request").ended() == ended);
         }
         return sent;
@@ -97,15 +107,18 @@ class AutomaticLimitsTest {
         }
     }
 
-    @Test
-    void aHostIsLimitedAndCacheHitsGoPast() {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aHostIsLimitedAndCacheHitsAndCleanupGoPast(int refusals) {
         try (App app = App.start(Shop.class, "coppice.web.shedding.enabled=true")) {
-            List<CompletableFuture<HttpResponse<String>>> requests = flood(app, "/host?hit=false", 400);
+            List<CompletableFuture<HttpResponse<String>>> requests = flood(app, "/host?hit=false", 400, refusals);
             assertThat(gate(app, "HOST").orElseThrow().get("name").asString()).startsWith("127.0.0.1:");
 
             requests.add(app.send("/host?hit=false"));
             eventually(() -> gate(app, "HOST").orElseThrow().get("waiting").asInt() == 1);
             assertThat(app.get("/host?hit=true").statusCode()).isEqualTo(200);
+            assertThat(app.get("/cleanup").body()).isEqualTo("503");
+            assertThat(gate(app, "HOST").orElseThrow().get("waiting").asInt()).isOne();
             serveAll(app, requests);
             eventually(() -> gate(app, "HOST").orElseThrow().get("inUse").asInt() == 0);
         }
@@ -159,6 +172,11 @@ class AutomaticLimitsTest {
                     exchange.sendResponseHeaders(204, -1);
                 }
             });
+            downstream.createContext("/busy", exchange -> {
+                try (exchange) {
+                    exchange.sendResponseHeaders(503, -1);
+                }
+            });
             downstream.start();
             client = clients.requestFactory(new JdkClientHttpRequestFactory())
                     .baseUrl("http://127.0.0.1:" + downstream.getAddress().getPort()).build();
@@ -193,6 +211,16 @@ class AutomaticLimitsTest {
             if (!hit) {
                 client.get().retrieve().toBodilessEntity();
             }
+        }
+
+        @GetMapping("/refused")
+        int refused() {
+            return client.get().uri("/busy").exchange((_, response) -> response.getStatusCode().value());
+        }
+
+        @GetMapping("/cleanup")
+        int cleanup() {
+            return Tasks.shield(Duration.ofHours(1), this::refused);
         }
 
         @Override

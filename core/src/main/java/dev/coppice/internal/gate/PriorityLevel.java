@@ -26,8 +26,8 @@ public final class PriorityLevel {
 
     /** Returns the flow. Whoever adds nothing to it must call {@link #dropIfUnused}. */
     public Flow flow(@Nullable Object tenantKey, @Nullable Object route) {
-        Tenant tenant = tenants.computeIfAbsent(
-                tenants.size() < MAX_TENANTS || tenants.containsKey(tenantKey) ? tenantKey : null, Tenant::new);
+        boolean own = tenants.size() < MAX_TENANTS || tenantKey == Tenant.BACKGROUND || tenants.containsKey(tenantKey);
+        Tenant tenant = tenants.computeIfAbsent(own ? tenantKey : null, Tenant::new);
         boolean fits = flows < MAX_FLOWS || tenant.flows.containsKey(route);
         return tenant.flows.computeIfAbsent(fits ? route : null, key -> {
             flows++;

@@ -2,7 +2,9 @@ package dev.coppice.internal.gate;
 
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.thread.Wait;
+import dev.coppice.spi.Permit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** A waiter whose thread parks. */
 public final class ThreadWaiter extends Waiter {
@@ -30,6 +32,23 @@ public final class ThreadWaiter extends Waiter {
         }
         tellOfWait(thread.work());
         return end != Wait.End.CANCELLED;
+    }
+
+    /** Returns true if the gate has refused it for any reason but its own timeout. */
+    public boolean wasRejected() {
+        return refusal() != null && refusal() != Refusal.WAITED_TOO_LONG;
+    }
+
+    /** Returns its permit, if it has one. A thread that has been cancelled gives that back, and throws. */
+    public @Nullable GatePermit permitUnlessCancelled() {
+        GatePermit permit = permit();
+        if (thread.isCancelled() || state() == State.WITHDRAWN) {
+            if (permit != null) {
+                permit.release(Permit.Outcome.IGNORED);
+            }
+            throw thread.cancellation();
+        }
+        return permit;
     }
 
     @Override

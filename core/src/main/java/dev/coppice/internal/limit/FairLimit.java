@@ -23,7 +23,6 @@ import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.PermitRequests;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.ScopeRoot;
-import dev.coppice.internal.tree.SharedWork;
 import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Nanos;
@@ -175,24 +174,16 @@ public final class FairLimit implements Limit {
     private GatePermit await(ThreadState thread, PermitRequest request, boolean patient) {
         Node node = Node.on(thread);
         LimitSettings now = settings;
-        boolean mustFinish = mustFinish(node);
+        boolean mustFinish = node != null && node.root().mustFinish();
         long maxWait = maxWait(now, mustFinish);
         ThreadWaiter waiter = queue(thread, request, patient || (mustFinish && !now.maxWaitersSet()),
                 patient ? Nanos.FOREVER : maxWait);
-        if (!mustFinish && node != null && isByDefault(waiter.refusal(), now)
-                && (mustFinish(node) || SharedWork.includes(node))) {
+        if (!mustFinish && isByDefault(waiter.refusal(), now) && PermitRequests.mustWaitAgain(node)) {
             maxWait = maxWait(now, true);
             waiter = queue(thread, request, true, maxWait);
         }
         AllOrNothing.catchUp(node);
-        GatePermit permit = waiter.permit();
-        if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
-            if (permit != null) {
-                permit.release(Permit.Outcome.IGNORED);
-            }
-            throw thread.cancellation();
-        }
-        if (permit != null) {
+        if (waiter.permitUnlessCancelled() instanceof GatePermit permit) {
             return permit;
         }
         String permits = share == null ? "permits" : "fleet-permits";
@@ -209,10 +200,6 @@ public final class FairLimit implements Limit {
         };
         ScopeRoot.noteRefusalOrTimeout(node, refusal);
         throw refusal;
-    }
-
-    private static boolean mustFinish(@Nullable Node node) {
-        return node != null && node.root().mustFinish();
     }
 
     private ThreadWaiter queue(ThreadState thread, PermitRequest request, boolean regardless, long maxWait) {

@@ -1,6 +1,5 @@
 package dev.coppice.internal.limit;
 
-import dev.coppice.CancelCause;
 import dev.coppice.OverloadedException;
 import dev.coppice.internal.util.Causes;
 import dev.coppice.spi.Caller;
@@ -21,9 +20,7 @@ public record Outcomes(Predicate<Throwable> overloadSignal) {
     /** Judges what the calling thread's call has thrown. */
     Permit.Outcome ofFailure(Throwable thrown) {
         if (Caller.current() instanceof Caller caller && caller.cancellation() instanceof Cancellation cut) {
-            // The service's own deadline shows that the call would have taken at least that long.
-            return cut.cause() == CancelCause.DEADLINE && !cut.isClientTimeout()
-                    ? Permit.Outcome.FAILED : Permit.Outcome.IGNORED;
+            return cut.isOwnTimeout() ? Permit.Outcome.FAILED : Permit.Outcome.IGNORED;
         }
         for (Throwable cause : Causes.of(thrown)) {
             if (isSignal(cause)) {

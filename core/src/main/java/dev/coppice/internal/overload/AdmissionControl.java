@@ -55,7 +55,7 @@ public final class AdmissionControl implements AdmissionPolicy {
         long remaining = thread.remaining();
         Route known = parts.routes.get(route);
         PermitGate full = sheddable && parts.heap.refuses(known, root.priority(), now)
-                ? parts.heap.gate() : parts.routes.admit(root, known, repeatable, sheddable, remaining);
+                ? parts.heap.gate() : parts.routes.admit(root, known, repeatable, sheddable, remaining, now);
         if (full != null) {
             throw OverloadErrors.atAdmission(full, node.path());
         }

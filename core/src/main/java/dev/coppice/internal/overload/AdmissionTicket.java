@@ -41,13 +41,13 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     private volatile List<Route.Use> exempt = List.of();
     private volatile long inLimitedCalls;
 
-    AdmissionTicket(Routes routes, Root root, Route route, boolean repeatable) {
+    AdmissionTicket(Routes routes, Root root, Route route, boolean repeatable, long now) {
         this.routes = routes;
         this.root = root;
         this.route = route;
         this.repeatable = repeatable;
         this.leftToTheGates = repeatable || (root.effects().isAllOrNothing() && route.oftenSkipsAGate());
-        this.admittedAt = routes.clock.now();
+        this.admittedAt = now;
     }
 
     /** Returns the ticket of a root that has been admitted, and otherwise null. */
@@ -138,7 +138,7 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
         if (earlier.route == route) {
             used = earlier.used;
         }
-        earlier.close(AdmissionPolicy.Ending.IGNORED);
+        earlier.close(Permit.Outcome.IGNORED);
     }
 
     void releaseCpuPermit() {
@@ -151,29 +151,33 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     @Override
     public void release(boolean goesOn) {
         if (!goesOn) {
-            endCall(AdmissionPolicy.Ending.COMPLETED, routes.clock.now());
+            endCall(Permit.Outcome.SUCCEEDED, routes.clock.now());
         }
+        giveUpPlaces();
+    }
+
+    private void giveUpPlaces() {
         releaseCpuPermit();
         reservations.forEach(Reservation::cancel);
     }
 
     @Override
-    public void close(AdmissionPolicy.Ending ending) {
+    public void close(Permit.Outcome outcome) {
         long now = routes.clock.now();
-        endCall(ending, now);
-        release(true);
-        if (!used.isEmpty() || ending == AdmissionPolicy.Ending.COMPLETED) {
+        endCall(outcome, now);
+        giveUpPlaces();
+        if (!used.isEmpty() || outcome == Permit.Outcome.SUCCEEDED) {
             route.learn(used, exempt, admittedAt, now);
         }
     }
 
-    private void endCall(AdmissionPolicy.Ending ending, long now) {
+    private void endCall(Permit.Outcome outcome, long now) {
         if (CALL.getAndSet(this, null) instanceof AutomaticLimit.Call own) {
             long took = now - own.startedAt;
             boolean ofTheCpu = hasCpuPermit() || routes.cpuIsContended.getAsBoolean();
             boolean explained = ofTheCpu || (took >= QueueDetector.QUICK
                     && 2 * (inLimitedCalls + root.time().spentIn(AdmissionTicket::isGate, now)) >= took);
-            own.end(ending, explained, now);
+            own.end(outcome, explained, now);
             if (explained && (inLimitedCalls > 0 || ofTheCpu)) {
                 route.limit.giveWay(now);
             }

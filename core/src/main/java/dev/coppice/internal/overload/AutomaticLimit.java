@@ -6,7 +6,6 @@ import dev.coppice.internal.adaptive.AutomaticCapacity;
 import dev.coppice.internal.adaptive.QueueDetector;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.tree.AdmissionPolicy;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Permit;
@@ -132,14 +131,15 @@ final class AutomaticLimit {
             this.startedAt = startedAt;
         }
 
-        /** Ends it. It is {@code explained} if another gate accounts for most of its time. */
-        void end(AdmissionPolicy.Ending ending, boolean explained, long now) {
+        /**
+         * Ends it.
+         *
+         * @param outcome {@code FAILED} only for a timeout
+         * @param explained whether another gate accounts for most of its time
+         */
+        void end(Permit.Outcome outcome, boolean explained, long now) {
             if (permit != null) {
-                permit.release(switch (ending) {
-                    case COMPLETED -> Permit.Outcome.SUCCEEDED;
-                    case TIMED_OUT -> Permit.Outcome.FAILED;
-                    case IGNORED -> Permit.Outcome.IGNORED;
-                });
+                permit.release(outcome);
                 return;
             }
             long before = calls.getAndDecrement();
@@ -147,11 +147,11 @@ final class AutomaticLimit {
                 Gated own = requireNonNull(gated);
                 update(own, () -> own.capacity.noteEarlierCall(now - startedAt, now));
             }
-            if (ending == AdmissionPolicy.Ending.IGNORED) {
+            if (outcome == Permit.Outcome.IGNORED) {
                 return;
             }
             QueueDetector.Call call = new QueueDetector.Call(
-                    startedWith, now - startedAt, allowed, ending == AdmissionPolicy.Ending.TIMED_OUT, explained);
+                    startedWith, now - startedAt, allowed, outcome == Permit.Outcome.FAILED, explained);
             if (detector.observe(now, call, (int) (before & MASK), before >>> BITS) instanceof QueueDetector.Trial trial
                     && gate() == null) {
                 beginTrial(trial, now);

@@ -15,8 +15,6 @@ import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.PermitRequests;
 import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.tree.ScopeRoot;
-import dev.coppice.internal.tree.SharedWork;
-import dev.coppice.spi.Permit;
 import org.jspecify.annotations.Nullable;
 
 /** How a thread waits at a gate that nobody has configured: the CPU's, a route's or a host's. */
@@ -36,7 +34,7 @@ final class GateWaits {
             return free;
         }
         ThreadWaiter waiter = await(gate, thread, request, Waiter.Mode.WAIT_IF_ROOM, AutomaticCapacity.LONGEST_WAIT);
-        if (isShed(waiter) && (node.root().mustFinish() || SharedWork.includes(node))) {
+        if (waiter.wasRejected() && PermitRequests.mustWaitAgain(node)) {
             waiter = await(gate, thread, request, Waiter.Mode.WAIT_REGARDLESS, AutomaticCapacity.LONGEST_WAIT);
         }
         AllOrNothing.catchUp(node);
@@ -55,19 +53,9 @@ final class GateWaits {
         return waiter;
     }
 
-    private static boolean isShed(Waiter waiter) {
-        return waiter.refusal() != null && waiter.refusal() != Waiter.Refusal.WAITED_TOO_LONG;
-    }
-
-    private static @Nullable GatePermit permitOf(Waiter waiter, PermitGate gate, ThreadState thread) {
-        GatePermit permit = waiter.permit();
-        if (thread.isCancelled() || waiter.state() == Waiter.State.WITHDRAWN) {
-            if (permit != null) {
-                permit.release(Permit.Outcome.IGNORED);
-            }
-            throw thread.cancellation();
-        }
-        if (isShed(waiter)) {
+    private static @Nullable GatePermit permitOf(ThreadWaiter waiter, PermitGate gate, ThreadState thread) {
+        GatePermit permit = waiter.permitUnlessCancelled();
+        if (waiter.wasRejected()) {
             throw OverloadErrors.refusal(gate, requireNonNull(waiter.refusal()), thread.path());
         }
         return permit;

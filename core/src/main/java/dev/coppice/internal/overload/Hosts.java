@@ -8,12 +8,12 @@ import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.thread.HeldResource;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.timer.Timers;
-import dev.coppice.internal.tree.AdmissionPolicy;
 import dev.coppice.internal.tree.Job;
 import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.NodeCaller;
 import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.spi.Caller;
+import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Permit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -39,8 +39,9 @@ final class Hosts {
     /** See {@link Caller#enterHost}. */
     @Nullable Permit enter(Node node, AdmissionTicket ticket, String host) {
         ThreadState thread = ThreadState.current();
+        Caller caller = requireNonNull(NodeCaller.of(node));
         // Cleanup runs in a shield, and has no time for a queue.
-        boolean cleanup = thread.isCancelled() || requireNonNull(NodeCaller.of(node)).shield() != null;
+        boolean cleanup = thread.isCancelled() || caller.shield() != null;
         if (cleanup || host.length() > MAX_NAME || HeldResource.anyMatch(
                 thread.held(), held -> held instanceof PermitGate gate && gate.kind() == Bound.Kind.LIMIT)) {
             return null;
@@ -52,7 +53,7 @@ final class Hosts {
         return outcome -> {
             if (!ended.getAndSet(true)) {
                 long now = clock.now();
-                call.end(endingOf(node, outcome), cpuIsContended.getAsBoolean(), now);
+                call.end(outcomeOf(caller, outcome), cpuIsContended.getAsBoolean(), now);
                 if (limit.gate() != null) {
                     ticket.noteLimitedCall(now - call.startedAt);
                 }
@@ -60,9 +61,10 @@ final class Hosts {
         };
     }
 
-    private static AdmissionPolicy.Ending endingOf(Node node, Permit.Outcome outcome) {
-        AdmissionPolicy.Ending ofTheCaller = AdmissionPolicy.Ending.of(node);
-        return ofTheCaller != AdmissionPolicy.Ending.COMPLETED || outcome == Permit.Outcome.SUCCEEDED ? ofTheCaller
-                : outcome == Permit.Outcome.FAILED ? AdmissionPolicy.Ending.TIMED_OUT : AdmissionPolicy.Ending.IGNORED;
+    private static Permit.Outcome outcomeOf(Caller caller, Permit.Outcome reported) {
+        if (caller.pendingCancellation() instanceof Cancellation cut) {
+            return cut.isOwnTimeout() ? Permit.Outcome.FAILED : Permit.Outcome.IGNORED;
+        }
+        return reported;
     }
 }

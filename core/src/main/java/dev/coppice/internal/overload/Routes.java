@@ -37,8 +37,9 @@ final class Routes {
     }
 
     /** Gives {@code root} a ticket in place of its earlier one, or returns the gate that has no place for it. */
-    @Nullable PermitGate admit(Root root, Route route, boolean repeatable, boolean sheddable, long remaining) {
-        AdmissionTicket ticket = new AdmissionTicket(this, root, route, repeatable);
+    @Nullable PermitGate admit(Root root, Route route, boolean repeatable, boolean sheddable, long remaining,
+            long now) {
+        AdmissionTicket ticket = new AdmissionTicket(this, root, route, repeatable, now);
         if (AdmissionTicket.of(root) instanceof AdmissionTicket earlier) {
             ticket.replace(earlier);
         }

@@ -35,7 +35,7 @@ public final class SheddingPolicy implements OverloadPolicy {
 
     final PermitGate gate;
     final OverloadDetector detector = new OverloadDetector();
-    /** Learnt only while callers wait. */
+    /** A tenant gets its entry while callers wait. */
     private final LruMap<TenantsUse, UsualHold> tenantsHolds =
             new LruMap<>(MAX_TENANTS_HOLDS, _ -> new UsualHold(), UsualHold::lastAt);
     private final FairQueue queue;
@@ -236,8 +236,9 @@ public final class SheddingPolicy implements OverloadPolicy {
         }
         if (Route.Use.find(ticket.route.uses(), this) instanceof Route.Use use) {
             use.hold.add(held, now);
-            if (gate.waiting() > 0) {
-                tenantsHolds.get(new TenantsUse(ticket.root.tenant(), use)).add(held, now);
+            TenantsUse key = new TenantsUse(ticket.root.tenant(), use);
+            if ((gate.waiting() > 0 ? tenantsHolds.get(key) : tenantsHolds.find(key)) instanceof UsualHold own) {
+                own.add(held, now);
             }
         }
     }

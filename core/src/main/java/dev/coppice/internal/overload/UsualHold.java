@@ -29,6 +29,7 @@ final class UsualHold {
     /** Only a permit corrects it, so roots that are always too late for one would otherwise stay so. */
     void noteTooLate(long now) {
         if (nanos() > 0 && now - lastAt > 2 * nanos()) {
+            shortest = shortest / 2;
             mean.add(mean.nanos() / 2);
         }
     }

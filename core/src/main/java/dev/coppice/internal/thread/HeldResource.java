@@ -68,11 +68,6 @@ public class HeldResource {
     }
 
     public static boolean includes(@Nullable HeldResource chain, Object resource) {
-        for (HeldResource held = chain; held != null; held = held.outer) {
-            if (held.resource == resource && !held.released) {
-                return true;
-            }
-        }
-        return false;
+        return chain != null && anyMatch(chain, held -> held == resource);
     }
 }

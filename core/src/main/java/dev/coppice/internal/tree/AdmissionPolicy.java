@@ -1,8 +1,6 @@
 package dev.coppice.internal.tree;
 
-import dev.coppice.CancelCause;
 import dev.coppice.spi.Caller;
-import dev.coppice.spi.Cancellation;
 import dev.coppice.spi.Permit;
 import org.jspecify.annotations.Nullable;
 
@@ -10,23 +8,6 @@ import org.jspecify.annotations.Nullable;
 public interface AdmissionPolicy {
     /** Gives the root of {@code node}, which the calling thread runs, a ticket, or throws. */
     void admit(Node node, String route, boolean repeatable);
-
-    /** What the time that some work took says of the load. */
-    enum Ending {
-        COMPLETED,
-        /** The service's own deadline has cut it. */
-        TIMED_OUT,
-        /** It was refused, or its caller gave it up. */
-        IGNORED;
-
-        /** Returns that of a call which the thread of {@code node} has just made. */
-        public static Ending of(Node node) {
-            if (!(NodeCaller.forNode(node).pendingCancellation() instanceof Cancellation cut)) {
-                return COMPLETED;
-            }
-            return cut.cause() == CancelCause.DEADLINE && !cut.isClientTimeout() ? TIMED_OUT : IGNORED;
-        }
-    }
 
     /** What an admitted root holds. */
     interface Ticket {
@@ -45,7 +26,7 @@ public interface AdmissionPolicy {
         /** Its thread has left. If it {@code goesOn} until a result or its deadline, it still counts as in flight. */
         void release(boolean goesOn);
 
-        /** The root has ended. */
-        void close(Ending ending);
+        /** The root has ended: as {@code FAILED} only if the service's own deadline has cut it. */
+        void close(Permit.Outcome outcome);
     }
 }

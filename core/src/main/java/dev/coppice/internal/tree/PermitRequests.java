@@ -21,8 +21,13 @@ public final class PermitRequests {
         }
         PermitRequest.Terms terms =
                 node.nearestShield() == null ? PermitRequest.Terms.ORDINARY : PermitRequest.Terms.SHIELDED;
-        return PermitRequest.of(requester(node), gate, terms,
-                Job.awaiting(node) == null ? node.remaining() : Job.remaining(node));
+        return Job.awaiting(node) instanceof Jobs owner ? PermitRequest.of(owner.root, gate, terms, Job.remaining(node))
+                : PermitRequest.of(onWhoseBehalf(node.root()), gate, terms, node.remaining());
+    }
+
+    /** Returns true if a caller whom a gate has shed has to wait again, because it turns out that it must finish. */
+    public static boolean mustWaitAgain(@Nullable Node node) {
+        return node != null && (node.root().mustFinish() || SharedWork.includes(node));
     }
 
     /** Returns the root that {@code node} works for at the moment. */

@@ -284,7 +284,7 @@ public sealed class Root implements Requester permits ScopeRoot {
         Node top = requireNonNull(node);
         ended = true;
         if (ticket instanceof AdmissionPolicy.Ticket held) {
-            held.close(RootOutcomes.ending(this, outcome));
+            held.close(RootOutcomes.asLoad(this, outcome));
         }
         long now = top.context.timers().now();
         try {

@@ -7,6 +7,7 @@ import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.util.Causes;
 import dev.coppice.internal.util.Log;
 import dev.coppice.snapshot.Finding;
+import dev.coppice.spi.Permit;
 import org.jspecify.annotations.Nullable;
 
 /** Works out how a root has ended. */
@@ -34,12 +35,13 @@ final class RootOutcomes {
         return RootEnd.Outcome.FAILED;
     }
 
-    static AdmissionPolicy.Ending ending(Root root, RootEnd.Outcome outcome) {
+    /** Returns what the time that a root took says of the load. */
+    static Permit.Outcome asLoad(Root root, RootEnd.Outcome outcome) {
         return switch (outcome) {
-            case SUCCEEDED, FAILED -> AdmissionPolicy.Ending.COMPLETED;
+            case SUCCEEDED, FAILED -> Permit.Outcome.SUCCEEDED;
             case TIMED_OUT -> root instanceof ScopeRoot scope && scope.hasClientsDeadline()
-                    ? AdmissionPolicy.Ending.IGNORED : AdmissionPolicy.Ending.TIMED_OUT;
-            case REFUSED, CANCELLED -> AdmissionPolicy.Ending.IGNORED;
+                    ? Permit.Outcome.IGNORED : Permit.Outcome.FAILED;
+            case REFUSED, CANCELLED -> Permit.Outcome.IGNORED;
         };
     }
 

@@ -110,5 +110,6 @@ class FairQueueTest extends QueueFixture {
         PriorityLevel level = new PriorityLevel();
         IntStream.range(0, 10_000).forEach(tenant -> level.flow("tenant " + tenant, null).reserve(1));
         assertThat(level.busyTenants()).isEqualTo(257);
+        assertThat(level.flow(Tenant.BACKGROUND, null).tenant.key).isSameAs(Tenant.BACKGROUND);
     }
 }

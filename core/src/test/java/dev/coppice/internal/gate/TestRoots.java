@@ -4,9 +4,9 @@ import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.timer.Timers;
-import dev.coppice.internal.tree.AdmissionPolicy;
 import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.tree.ScopeRoot;
+import dev.coppice.spi.Permit;
 import java.lang.reflect.Field;
 import java.time.Duration;
 
@@ -47,7 +47,7 @@ public final class TestRoots {
 
     public static void end(Root root) {
         if (root.ticket() != null) {
-            root.ticket().close(AdmissionPolicy.Ending.COMPLETED);
+            root.ticket().close(Permit.Outcome.SUCCEEDED);
         }
     }
 }

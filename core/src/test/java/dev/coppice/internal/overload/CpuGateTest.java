@@ -30,7 +30,7 @@ class CpuGateTest {
     private boolean gates(Route route) {
         Root tree = TestRoots.request(Priority.NORMAL, null);
         AdmissionTicket ticket = new AdmissionTicket(
-                new Routes(new AutomaticGates(cpu.gate().clock(), 0, _ -> {}), () -> false), tree, route, true);
+                new Routes(new AutomaticGates(cpu.gate().clock(), 0, _ -> {}), () -> false), tree, route, true, 0);
         tree.setTicket(ticket);
         cpu.pass(tree, true);
         boolean gated = ticket.hasCpuPermit();

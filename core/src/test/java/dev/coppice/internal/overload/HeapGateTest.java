@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.Priority;
 import dev.coppice.internal.gate.SetClock;
-import dev.coppice.internal.tree.AdmissionPolicy;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.spi.Permit;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,7 +32,7 @@ class HeapGateTest {
 
     private void end(int requests) {
         for (int each = 0; each < requests; each++) {
-            inFlight.remove().end(AdmissionPolicy.Ending.IGNORED, false, clock.now());
+            inFlight.remove().end(Permit.Outcome.IGNORED, false, clock.now());
         }
     }
 

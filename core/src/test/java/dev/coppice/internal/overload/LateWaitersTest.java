@@ -2,6 +2,7 @@ package dev.coppice.internal.overload;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.coppice.Priority;
 import dev.coppice.internal.gate.QueueFixture;
 import dev.coppice.internal.gate.TestRoots;
 import dev.coppice.internal.gate.Waiter;
@@ -19,7 +20,7 @@ class LateWaitersTest extends QueueFixture {
     void anAdmittedWaiterDoesNotStartWhatItsDeadlineWouldCut() {
         Supplier<Root> admitted = () -> {
             Root tree = tree();
-            routes.admit(tree, routes.get("report"), true, true, Nanos.FOREVER);
+            routes.admit(tree, routes.get("report"), true, true, Nanos.FOREVER, now.get());
             return tree;
         };
         for (int lesson = 0; lesson < 32; lesson++) {
@@ -39,10 +40,31 @@ class LateWaitersTest extends QueueFixture {
     }
 
     @Test
+    void aTenantsHoldIsKeptUpToDateWhileNobodyWaits() {
+        IntConsumer request = deadline -> {
+            Root tree = tree(Priority.NORMAL, "shop");
+            routes.admit(tree, routes.get("report"), true, true, Nanos.FOREVER, now.get());
+            join("report", TestRoots.ask(tree, gate, deadline), Waiter.Mode.WAIT_IF_ROOM);
+        };
+        for (int lesson = 0; lesson < 200; lesson++) {
+            request.accept(9000);
+            if (lesson < 32) {
+                join("other", tree());
+            }
+            now.addAndGet(lesson < 32 ? 2000 : 100);
+            serveAll();
+        }
+        join("holder", tree());
+        request.accept(1000);
+        serveAll();
+        assertThat(refused).isEmpty();
+    }
+
+    @Test
     void aRouteWhoseUsualHoldIsStaleGetsAnotherChance() {
         IntConsumer request = deadline -> {
             Root tree = tree();
-            routes.admit(tree, routes.get("report"), true, true, Nanos.FOREVER);
+            routes.admit(tree, routes.get("report"), true, true, Nanos.FOREVER, now.get());
             join("report", TestRoots.ask(tree, gate, deadline), Waiter.Mode.WAIT_IF_ROOM);
         };
         for (int lesson = 0; lesson < 32; lesson++) {

@@ -217,7 +217,8 @@ class SheddingSimulationTest {
             private boolean failed;
 
             void begin() {
-                if (admitted && routes.admit(root, routes.get(route), repeatable, true, Nanos.FOREVER) != null) {
+                if (admitted
+                        && routes.admit(root, routes.get(route), repeatable, true, Nanos.FOREVER, began) != null) {
                     fail();
                 } else if (calls == 0) {
                     world.after(lead, this::succeed);

@@ -10,7 +10,6 @@ import dev.coppice.internal.gate.PermitRequest;
 import dev.coppice.internal.gate.Simulation;
 import dev.coppice.internal.gate.TestRoots;
 import dev.coppice.internal.gate.Waiter;
-import dev.coppice.internal.tree.AdmissionPolicy;
 import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.snapshot.GateSnapshot;
@@ -141,7 +140,7 @@ final class SimulatedService {
 
             private void begin() {
                 Route own = routes.get(route);
-                if (routes.admit(root, own, !post, true, timeout) != null) {
+                if (routes.admit(root, own, !post, true, timeout, began) != null) {
                     results.lose(began);
                     return;
                 }
@@ -157,7 +156,7 @@ final class SimulatedService {
 
             private void run(Permit permit) {
                 AdmissionTicket.of(root).begin((GatePermit) permit, remaining());
-                work.start(this, () -> end(AdmissionPolicy.Ending.COMPLETED));
+                work.start(this, () -> end(Permit.Outcome.SUCCEEDED));
             }
 
             void beginWork() {
@@ -180,23 +179,23 @@ final class SimulatedService {
                             }
                         }, () -> {
                             refusedAfterAdmission += terms == PermitRequest.Terms.ORDINARY ? 1 : 0;
-                            end(AdmissionPolicy.Ending.IGNORED);
+                            end(Permit.Outcome.IGNORED);
                         });
                 onCut(() -> gate.withdraw(waiter));
             }
 
             private void cut() {
                 if (!over && !root.effects().any()) {
-                    end(AdmissionPolicy.Ending.TIMED_OUT);
+                    end(Permit.Outcome.FAILED);
                     onCut.forEach(Runnable::run);
                 }
             }
 
-            private void end(AdmissionPolicy.Ending ending) {
+            private void end(Permit.Outcome outcome) {
                 if (!over) {
                     over = true;
-                    root.ticket().close(ending);
-                    if (ending == AdmissionPolicy.Ending.COMPLETED) {
+                    root.ticket().close(outcome);
+                    if (outcome == Permit.Outcome.SUCCEEDED) {
                         results.serve(began);
                     } else {
                         results.lose(began);
