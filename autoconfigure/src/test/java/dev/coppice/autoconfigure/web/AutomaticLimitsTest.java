@@ -35,11 +35,17 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.http.MediaType;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.http.client.reactive.JdkClientHttpConnector;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.reactive.function.client.WebClient;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import tools.jackson.databind.JsonNode;
 
 /** Floods of four requests for each that is served. The runtime's clock is the test's, and so is each turn. */
@@ -86,10 +92,10 @@ class AutomaticLimitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"/semaphore,true", "/semaphore,false", "/pool,true"})
+    @CsvSource({"/semaphore,true", "/semaphore,false", "/pool,true", "/mono,true", "/flux,false"})
     void aRouteIsLimitedForAQueueThatHasNoGate(String path, boolean virtual) {
         try (App app = App.start(List.of(Shop.class), "coppice.web.shedding.enabled=true",
-                "server.tomcat.threads.max=2000",
+                "server.tomcat.threads.max=2000", "test.with=webclient",
                 "spring.threads.virtual.enabled=" + virtual, "spring.datasource.url=jdbc:h2:mem:automatic",
                 "spring.datasource.type=org.apache.tomcat.jdbc.pool.DataSource", "spring.datasource.tomcat.max-idle=1",
                 "spring.datasource.tomcat.max-active=1", "spring.datasource.tomcat.max-wait=-1")) {
@@ -104,6 +110,15 @@ class AutomaticLimitsTest {
                     .contains("coppice_gate_waiting{gate=\"GET " + path + "\",kind=\"route\"}");
             serveAll(app, requests);
             eventually(() -> gate(app, "ROUTE").orElseThrow().get("inUse").asInt() == 0);
+        }
+    }
+
+    @Test
+    void longPollsThatAreAnsweredInTurnAreNotLimited() {
+        try (App app = App.start(Shop.class, "coppice.web.shedding.enabled=true")) {
+            List<CompletableFuture<HttpResponse<String>>> requests = flood(app, "/poll", 100);
+            assertThat(gate(app, "ROUTE")).isEmpty();
+            serveAll(app, requests);
         }
     }
 
@@ -157,11 +172,16 @@ class AutomaticLimitsTest {
     static class Shop implements AutoCloseable {
         final Semaphore turns = new Semaphore(0, true);
         final AtomicInteger begun = new AtomicInteger();
+        private final JdkClientHttpConnector connector = new JdkClientHttpConnector();
         private final HttpServer downstream;
         private final RestClient client;
+        private final String address;
 
         @Autowired
         private ObjectProvider<DataSource> database;
+
+        @Autowired
+        private ObjectProvider<WebClient.Builder> webClients;
 
         Shop(RestClient.Builder clients) throws IOException {
             downstream = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
@@ -178,8 +198,8 @@ class AutomaticLimitsTest {
                 }
             });
             downstream.start();
-            client = clients.requestFactory(new JdkClientHttpRequestFactory())
-                    .baseUrl("http://127.0.0.1:" + downstream.getAddress().getPort()).build();
+            address = "http://127.0.0.1:" + downstream.getAddress().getPort();
+            client = clients.requestFactory(new JdkClientHttpRequestFactory()).baseUrl(address).build();
         }
 
         @Bean
@@ -211,6 +231,27 @@ class AutomaticLimitsTest {
             if (!hit) {
                 client.get().retrieve().toBodilessEntity();
             }
+        }
+
+        @GetMapping("/mono")
+        Mono<String> mono() {
+            return webClients.getObject().clientConnector(connector).build().get().uri(address).retrieve()
+                    .toBodilessEntity().thenReturn("done");
+        }
+
+        @GetMapping(path = "/flux", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+        Flux<String> flux() {
+            return mono().flux();
+        }
+
+        @GetMapping("/poll")
+        DeferredResult<String> poll() {
+            DeferredResult<String> result = new DeferredResult<>();
+            Thread.startVirtualThread(() -> {
+                semaphore();
+                result.setResult("event");
+            });
+            return result;
         }
 
         @GetMapping("/refused")

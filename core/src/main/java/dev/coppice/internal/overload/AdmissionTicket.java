@@ -32,7 +32,6 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     /** Its permit of the {@link CpuGate}. Only the root's own thread writes it. */
     private volatile @Nullable GatePermit cpuPermit;
     /** Its stay under its route's limit. */
-    @SuppressWarnings("UnusedVariable") // Read through CALL.
     private volatile AutomaticLimit.@Nullable Call call;
     /** Complete before the root's other threads can see this ticket. */
     private List<Reservation> reservations = List.of();
@@ -149,14 +148,14 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     }
 
     @Override
-    public void release(boolean goesOn) {
-        if (!goesOn) {
+    public void noteAnswered() {
+        if (call != null) {
             endCall(Permit.Outcome.SUCCEEDED, routes.clock.now());
         }
-        giveUpPlaces();
     }
 
-    private void giveUpPlaces() {
+    @Override
+    public void release() {
         releaseCpuPermit();
         reservations.forEach(Reservation::cancel);
     }
@@ -165,7 +164,7 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     public void close(Permit.Outcome outcome) {
         long now = routes.clock.now();
         endCall(outcome, now);
-        giveUpPlaces();
+        release();
         if (!used.isEmpty() || outcome == Permit.Outcome.SUCCEEDED) {
             route.learn(used, exempt, admittedAt, now);
         }

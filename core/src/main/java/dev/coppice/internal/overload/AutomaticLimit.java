@@ -55,6 +55,11 @@ final class AutomaticLimit {
         return (int) (calls.get() & MASK);
     }
 
+    /** Returns how many calls have ever begun. */
+    long begun() {
+        return (calls.get() >>> BITS) + (gated instanceof Gated own ? own.gate.granted() : 0);
+    }
+
     boolean isPilingUp() {
         return detector.isPile(inFlight());
     }

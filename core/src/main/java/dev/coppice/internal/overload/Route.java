@@ -5,7 +5,6 @@ import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.util.RecentMean;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,6 @@ final class Route {
     private static final double SETTLED = 0.01;
 
     final AutomaticLimit limit;
-    private final LongAdder admitted = new LongAdder();
     private volatile List<Use> uses = List.of();
     private volatile boolean heavy;
 
@@ -76,14 +74,6 @@ final class Route {
                 use.learn(came, exempt.contains(use), now - admittedAt);
             }
         }
-    }
-
-    void countAdmitted() {
-        admitted.increment();
-    }
-
-    long admitted() {
-        return admitted.sum();
     }
 
     /** Returns true if it is among those that keep the processors busy. */

@@ -23,9 +23,9 @@ final class RouteCosts {
      */
     void add(long elapsed, List<Route> running, double each) {
         double kept = Math.exp(-elapsed / MEMORY);
-        costs.forEach((route, cost) -> cost.age(kept, route.admitted()));
+        costs.forEach((route, cost) -> cost.age(kept, route.limit.begun()));
         for (Route route : running) {
-            costs.computeIfAbsent(route, _ -> new Cost(route.admitted())).time += each;
+            costs.computeIfAbsent(route, _ -> new Cost(route.limit.begun())).time += each;
         }
         double heaviest = costs.values().stream().mapToDouble(cost -> cost.time).max().orElse(0);
         costs.forEach((route, cost) -> route.setHeavy(

@@ -47,11 +47,10 @@ final class Routes {
             if (use.isShedAtAdmission(ticket.isLeftToTheGates())
                     && !use.policy.admits(root, ticket, use, remaining)) {
                 root.setTicket(null);
-                ticket.release(false);
+                ticket.release();
                 return use.policy.gate;
             }
         }
-        route.countAdmitted();
         root.setTicket(ticket);
         return null;
     }

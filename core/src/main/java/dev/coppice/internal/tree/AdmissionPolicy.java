@@ -23,8 +23,11 @@ public interface AdmissionPolicy {
         /** See {@link Caller#enterHost}. The calling thread runs {@code node}, which works for this root. */
         @Nullable Permit enterHost(Node node, String host);
 
-        /** Its thread has left. If it {@code goesOn} until a result or its deadline, it still counts as in flight. */
-        void release(boolean goesOn);
+        /** Its thread has left. */
+        void release();
+
+        /** It goes on, but as a stream or a long poll, which does not count as in flight. Any thread may say so. */
+        void noteAnswered();
 
         /** The root has ended: as {@code FAILED} only if the service's own deadline has cut it. */
         void close(Permit.Outcome outcome);

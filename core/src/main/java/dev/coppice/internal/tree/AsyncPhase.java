@@ -76,6 +76,11 @@ final class AsyncPhase implements AsyncRoot {
         return keepsDeadline && feeds == null;
     }
 
+    /** Returns true if it may be a long poll, or a stream with nothing to send. One that waits for a call is not. */
+    boolean mayBeIdle() {
+        return !keepsDeadline || (feeds != null && root.time().openWaits().isEmpty());
+    }
+
     private synchronized void checkIn(Deadline deadline, long nanos) {
         if (isOpen()) {
             deadlineTimer = clock.schedule(Nanos.plus(clock.now(), nanos), () -> check(deadline));
@@ -120,6 +125,9 @@ final class AsyncPhase implements AsyncRoot {
         if (Node.current() instanceof Node current && current.root().job instanceof Job job) {
             job.noteOutputOf(root);
         }
+        if (root.ticket() instanceof AdmissionPolicy.Ticket ticket && isOpen()) {
+            ticket.noteAnswered();
+        }
     }
 
     @Override
@@ -152,7 +160,7 @@ final class AsyncPhase implements AsyncRoot {
         return true;
     }
 
-    private boolean isOpen() {
+    private synchronized boolean isOpen() {
         return reason == null && !resumed && outcome == null;
     }
 

@@ -273,7 +273,10 @@ public final class ScopeRoot extends Root implements RootScope {
             return;
         }
         if (ticket() instanceof AdmissionPolicy.Ticket held) {
-            held.release(phase.bindsItsJobs());
+            if (phase.mayBeIdle()) {
+                held.noteAnswered();
+            }
+            held.release();
         }
         if (threw) {
             phase.end(RootOutcomes.of(requireNonNull(node), reason, answered));

@@ -9,6 +9,7 @@ import dev.coppice.RootScope;
 import dev.coppice.internal.gate.SetClock;
 import dev.coppice.internal.gate.TestRoots;
 import dev.coppice.internal.tree.Root;
+import dev.coppice.internal.util.Nanos;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -17,7 +18,8 @@ import org.junit.jupiter.api.Test;
 
 class CpuGateTest {
     private final CpuGate cpu = new CpuGate(2, new SetClock(new AtomicLong()));
-    private final Route heavy = new Route(null);
+    private final Routes routes = new Routes(new AutomaticGates(cpu.gate().clock(), 0, _ -> {}), () -> false);
+    private final Route heavy = routes.get("heavy");
     private long now;
 
     private void look(int times, int running, int wanting, int blockedHolders) {
@@ -29,8 +31,7 @@ class CpuGateTest {
 
     private boolean gates(Route route) {
         Root tree = TestRoots.request(Priority.NORMAL, null);
-        AdmissionTicket ticket = new AdmissionTicket(
-                new Routes(new AutomaticGates(cpu.gate().clock(), 0, _ -> {}), () -> false), tree, route, true, 0);
+        AdmissionTicket ticket = new AdmissionTicket(routes, tree, route, true, 0);
         tree.setTicket(ticket);
         cpu.pass(tree, true);
         boolean gated = ticket.hasCpuPermit();
@@ -69,12 +70,12 @@ class CpuGateTest {
 
     @Test
     void aRouteIsHeavyByItsCostAndItsPartOfTheProcessors() {
-        Route frequent = new Route(null);
-        Route rare = new Route(null);
+        Route frequent = routes.get("frequent");
+        Route rare = routes.get("rare");
         RouteCosts costs = new RouteCosts();
         for (int look = 0; look < 80; look++) {
-            heavy.countAdmitted();
-            IntStream.range(0, 100).forEach(_ -> frequent.countAdmitted());
+            heavy.limit.begin(null, Nanos.FOREVER, 0);
+            IntStream.range(0, 100).forEach(_ -> frequent.limit.begin(null, Nanos.FOREVER, 0));
             costs.add(25 * MS, look == 70 ? List.of(heavy, rare) : List.of(heavy, frequent), 25 * MS);
         }
         assertThat(Stream.of(heavy, frequent, rare).map(Route::isHeavy)).containsExactly(true, false, false);
