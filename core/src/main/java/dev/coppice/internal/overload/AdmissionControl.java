@@ -45,7 +45,7 @@ public final class AdmissionControl implements AdmissionPolicy {
         }
         Root root = node.root();
         boolean first = root.ticket() == null;
-        if (first && arrivals.sheds(root, now)) {
+        if (first && !cpu.isStarved() && arrivals.sheds(root, now)) {
             throw cpu.refuseUnstarted(root, node.path());
         }
         // An all-or-nothing root is shed at its first admission only: what ran since may have had an effect unseen.

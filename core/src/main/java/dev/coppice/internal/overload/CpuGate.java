@@ -36,7 +36,9 @@ final class CpuGate {
     private final PermitGate gate;
     private final SheddingPolicy policy;
     private final int processors;
+    private final ColdStart coldStart;
     private volatile boolean engaged;
+    private volatile boolean starved;
     private volatile boolean contended;
 
     // The watching thread only.
@@ -47,7 +49,8 @@ final class CpuGate {
     /** How many holders wait for something else than a processor. Each of them is worth another permit. */
     private double blocked;
 
-    CpuGate(int processors, Timers clock) {
+    CpuGate(int processors, ColdStart coldStart, Timers clock) {
+        this.coldStart = coldStart;
         this.processors = processors;
         this.gate = SheddingPolicy.newGate(
                 new GateLabel(GateSnapshot.Kind.CPU, "cpu", "Add processors or instances, or profile the "
@@ -64,6 +67,11 @@ final class CpuGate {
     /** Returns true if threads have mostly queued for a processor of late, whoever keeps those busy. */
     boolean isContended() {
         return contended;
+    }
+
+    /** Returns true if they do so in a {@link ColdStart} on a busy machine. */
+    boolean isStarved() {
+        return starved;
     }
 
     /** Makes a root that has just been admitted wait for its turn, if its route has to and it may still be shed. */
@@ -104,7 +112,11 @@ final class CpuGate {
         crowdedLooks = crowded ? Math.min(LOOKS, crowdedLooks + 1) : 0;
         crowdedPart += CROWDED_WEIGHT * ((crowded ? 1 : 0) - crowdedPart);
         contended = crowdedPart > MOSTLY;
-        if ((crowdedLooks == LOOKS && running >= OWN_PART * processors) || gate.waiting() > 0) {
+        boolean cold = coldStart.isStarved(now, crowded);
+        starved = cold && contended;
+        if (cold) {
+            engaged = false;
+        } else if ((crowdedLooks == LOOKS && running >= OWN_PART * processors) || gate.waiting() > 0) {
             neededAt = now;
             engaged = true;
         } else if (now - neededAt > LINGER) {

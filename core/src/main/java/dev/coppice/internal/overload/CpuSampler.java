@@ -1,5 +1,6 @@
 package dev.coppice.internal.overload;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.coppice.SchedulerType;
 import dev.coppice.internal.scheduler.Carriers;
 import dev.coppice.internal.scheduler.JdkCarriers;
@@ -39,7 +40,9 @@ final class CpuSampler {
 
     CpuSampler(TreeContext context) {
         this.context = context;
-        this.cpu = new CpuGate(processors, context.timers());
+        OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+        this.cpu = new CpuGate(
+                processors, new ColdStart(processors, system::getProcessCpuTime, System.nanoTime()), context.timers());
         this.carriers = context.scheduler().type() == SchedulerType.JDK
                 ? List.of(context.scheduler().carriers()) : List.of(context.scheduler().carriers(), new JdkCarriers());
     }

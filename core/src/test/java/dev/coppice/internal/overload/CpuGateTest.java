@@ -17,14 +17,17 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class CpuGateTest {
-    private final CpuGate cpu = new CpuGate(2, new SetClock(new AtomicLong()));
+    private final AtomicLong cpuTime = new AtomicLong();
+    private final CpuGate cpu = new CpuGate(2, new ColdStart(2, cpuTime::get, 0), new SetClock(new AtomicLong()));
     private final Routes routes = new Routes(new AutomaticGates(cpu.gate().clock(), 0, _ -> {}), () -> false);
     private final Route heavy = routes.get("heavy");
     private long now;
+    private double ownPart = 0.9;
 
     private void look(int times, int running, int wanting, int blockedHolders) {
         for (int look = 0; look < times; look++) {
             now += 25 * MS;
+            cpuTime.addAndGet((long) (2 * ownPart * 25 * MS));
             cpu.adjust(now, running, wanting, blockedHolders, false);
         }
     }
@@ -60,6 +63,27 @@ class CpuGateTest {
         look(41, 1, 1, 0);
         assertThat(gates(heavy)).isFalse();
         assertThat(cpu.gate().inUse()).isZero();
+    }
+
+    @Test
+    void aColdStartOnABusyMachineIsNoOverloadUntilItHasLastedTooLong() {
+        heavy.setHeavy(true);
+        ownPart = 0.3;
+        look(40 * 29, 2, 100, 0);
+        assertThat(List.of(gates(heavy), cpu.isStarved())).containsExactly(false, true);
+        look(40 * 2, 2, 100, 0);
+        assertThat(List.of(gates(heavy), cpu.isStarved())).containsExactly(true, false);
+    }
+
+    @Test
+    void aFloodOfAColdProcessThatWasIdleIsGatedAtOnce() {
+        heavy.setHeavy(true);
+        ownPart = 0;
+        look(200, 0, 0, 0);
+        assertThat(cpu.isStarved()).isFalse();
+        ownPart = 0.9;
+        look(3, 2, 100, 0);
+        assertThat(gates(heavy)).isTrue();
     }
 
     @Test
