@@ -22,6 +22,9 @@ public interface AsyncRoot {
      */
     void expectIdleTimes(Predicate<Object> feeds);
 
+    /** Says that it ends with one result all the same, and counts for its route's automatic limit until then. */
+    void expectOneResult();
+
     /** Keeps the root's deadline, which otherwise ends with its body. */
     void keepDeadline();
 

@@ -13,7 +13,6 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpResponse;
 
@@ -47,25 +46,27 @@ final class HttpCall implements Leaf {
         Permit.Outcome outcome = Permit.Outcome.IGNORED;
         try {
             ClientHttpResponse received = send.call();
-            // A refusal may be one endpoint's, so it does not lower a limit that covers the whole host.
-            outcome = HttpOverload.isSignal(statusOf(received)) ? Permit.Outcome.IGNORED : Permit.Outcome.SUCCEEDED;
+            outcome = outcomeOf(received);
             return received;
         } catch (IOException failure) {
-            outcome = Causes.find(failure, HttpCall::isTimeout) == null ? outcome : Permit.Outcome.FAILED;
+            outcome = outcomeOf(failure);
             throw failure;
         } finally {
             turn.release(outcome);
         }
     }
 
-    /** {@code HttpURLConnection} waits for the response to a request with a body only now. */
-    private static HttpStatusCode statusOf(ClientHttpResponse received) throws IOException {
+    /** A refusal may be one endpoint's, so it does not lower a limit that covers the whole host. */
+    private static Permit.Outcome outcomeOf(ClientHttpResponse received) {
         try {
-            return received.getStatusCode();
-        } catch (IOException | RuntimeException failure) {
-            received.close();
-            throw failure;
+            return HttpOverload.isSignal(received.getStatusCode()) ? Permit.Outcome.IGNORED : Permit.Outcome.SUCCEEDED;
+        } catch (IOException failure) {
+            return outcomeOf(failure); // HttpURLConnection waits for a POST's response only now, and will throw again.
         }
+    }
+
+    private static Permit.Outcome outcomeOf(IOException failure) {
+        return Causes.find(failure, HttpCall::isTimeout) == null ? Permit.Outcome.IGNORED : Permit.Outcome.FAILED;
     }
 
     /** Each client has a class of its own for that, and they share no supertype. */

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web;
 
 import static dev.coppice.autoconfigure.Support.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpServer;
 import com.zaxxer.hikari.HikariDataSource;
@@ -36,7 +37,9 @@ import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.http.client.reactive.JdkClientHttpConnector;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -92,7 +95,7 @@ class AutomaticLimitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"/semaphore,true", "/semaphore,false", "/pool,true", "/mono,true", "/flux,false"})
+    @CsvSource({"/semaphore,true", "/semaphore,false", "/pool,true", "/mono,true", "/mono,false"})
     void aRouteIsLimitedForAQueueThatHasNoGate(String path, boolean virtual) {
         try (App app = App.start(List.of(Shop.class), "coppice.web.shedding.enabled=true",
                 "server.tomcat.threads.max=2000", "test.with=webclient",
@@ -114,9 +117,21 @@ class AutomaticLimitsTest {
     }
 
     @Test
-    void longPollsThatAreAnsweredInTurnAreNotLimited() {
+    void aTimeoutThatComesAfterTheSendingIsThrownAsWithoutTheSwitch() {
+        assertThat(Stream.of(false, true).map(shedding -> {
+            try (App app = App.start(Shop.class, "coppice.web.shedding.enabled=" + shedding)) {
+                String thrown = app.get("/post").body();
+                app.bean(Shop.class).turns.release();
+                return thrown.substring(0, thrown.indexOf(':'));
+            }
+        }).distinct()).singleElement().asString().startsWith("org.springframework.web.client.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/poll", "/events"})
+    void longPollsAndStreamsThatAreAnsweredInTurnAreNotLimited(String path) {
         try (App app = App.start(Shop.class, "coppice.web.shedding.enabled=true")) {
-            List<CompletableFuture<HttpResponse<String>>> requests = flood(app, "/poll", 100);
+            List<CompletableFuture<HttpResponse<String>>> requests = flood(app, path, 100);
             assertThat(gate(app, "ROUTE")).isEmpty();
             serveAll(app, requests);
         }
@@ -174,6 +189,7 @@ class AutomaticLimitsTest {
         final AtomicInteger begun = new AtomicInteger();
         private final JdkClientHttpConnector connector = new JdkClientHttpConnector();
         private final HttpServer downstream;
+        private final RestClient.Builder clients;
         private final RestClient client;
         private final String address;
 
@@ -199,6 +215,7 @@ class AutomaticLimitsTest {
             });
             downstream.start();
             address = "http://127.0.0.1:" + downstream.getAddress().getPort();
+            this.clients = clients;
             client = clients.requestFactory(new JdkClientHttpRequestFactory()).baseUrl(address).build();
         }
 
@@ -239,9 +256,20 @@ class AutomaticLimitsTest {
                     .toBodilessEntity().thenReturn("done");
         }
 
-        @GetMapping(path = "/flux", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
-        Flux<String> flux() {
-            return mono().flux();
+        @GetMapping(path = "/events", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+        Mono<ResponseEntity<Flux<String>>> events() {
+            return Mono.just(ResponseEntity.ok(Flux.<String>create(sink -> Thread.startVirtualThread(() -> {
+                semaphore();
+                sink.next("event").complete();
+            }))));
+        }
+
+        @GetMapping("/post")
+        String post() {
+            SimpleClientHttpRequestFactory impatient = new SimpleClientHttpRequestFactory();
+            impatient.setReadTimeout(1);
+            RestClient posting = clients.clone().requestFactory(impatient).build();
+            return catchThrowable(() -> posting.post().body("order").retrieve().body(String.class)).toString();
         }
 
         @GetMapping("/poll")

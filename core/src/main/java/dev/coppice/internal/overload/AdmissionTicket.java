@@ -32,6 +32,7 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     /** Its permit of the {@link CpuGate}. Only the root's own thread writes it. */
     private volatile @Nullable GatePermit cpuPermit;
     /** Its stay under its route's limit. */
+    @SuppressWarnings("UnusedVariable") // Read through CALL.
     private volatile AutomaticLimit.@Nullable Call call;
     /** Complete before the root's other threads can see this ticket. */
     private List<Reservation> reservations = List.of();
@@ -148,10 +149,8 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     }
 
     @Override
-    public void noteAnswered() {
-        if (call != null) {
-            endCall(Permit.Outcome.SUCCEEDED, routes.clock.now());
-        }
+    public void endCall(Permit.Outcome outcome) {
+        endCall(outcome, routes.clock.now());
     }
 
     @Override

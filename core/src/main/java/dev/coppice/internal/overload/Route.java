@@ -67,10 +67,8 @@ final class Route {
     void learn(List<Use> used, List<Use> exempt, long admittedAt, long now) {
         for (Use use : uses) {
             boolean came = used.contains(use);
-            if (use.isOpen()) {
-                use.countFrom(Nanos.FOREVER);
-            } else if (came || admittedAt >= use.since) {
-                use.countFrom(Math.min(use.since, now));
+            use.countFrom(use.isOpen() ? Nanos.FOREVER : Math.min(use.since, now));
+            if (use.since != Nanos.FOREVER && (came || admittedAt >= use.since)) {
                 use.learn(came, exempt.contains(use), now - admittedAt);
             }
         }

@@ -26,8 +26,8 @@ public interface AdmissionPolicy {
         /** Its thread has left. */
         void release();
 
-        /** It goes on, but as a stream or a long poll, which does not count as in flight. Any thread may say so. */
-        void noteAnswered();
+        /** It goes on, but as a stream or a long poll, which does not count as in flight. */
+        void endCall(Permit.Outcome outcome);
 
         /** The root has ended: as {@code FAILED} only if the service's own deadline has cut it. */
         void close(Permit.Outcome outcome);

@@ -39,6 +39,7 @@ final class AsyncPhase implements AsyncRoot {
 
     /** Null unless it may be idle. */
     private volatile @Nullable Predicate<Object> feeds;
+    private volatile boolean oneResult;
     private volatile boolean keepsDeadline;
     private volatile @Nullable CancelReason stoppedBy;
 
@@ -64,6 +65,11 @@ final class AsyncPhase implements AsyncRoot {
     }
 
     @Override
+    public void expectOneResult() {
+        oneResult = true;
+    }
+
+    @Override
     public void keepDeadline() {
         keepsDeadline = true;
         if (node.deadline instanceof Deadline deadline) {
@@ -76,9 +82,9 @@ final class AsyncPhase implements AsyncRoot {
         return keepsDeadline && feeds == null;
     }
 
-    /** Returns true if it may be a long poll, or a stream with nothing to send. One that waits for a call is not. */
-    boolean mayBeIdle() {
-        return !keepsDeadline || (feeds != null && root.time().openWaits().isEmpty());
+    /** Returns true if it counts as in flight after its body. A stream does not, nor what is likely a long poll. */
+    boolean staysInFlight() {
+        return keepsDeadline && (feeds == null || oneResult);
     }
 
     private synchronized void checkIn(Deadline deadline, long nanos) {
@@ -125,9 +131,6 @@ final class AsyncPhase implements AsyncRoot {
         if (Node.current() instanceof Node current && current.root().job instanceof Job job) {
             job.noteOutputOf(root);
         }
-        if (root.ticket() instanceof AdmissionPolicy.Ticket ticket && isOpen()) {
-            ticket.noteAnswered();
-        }
     }
 
     @Override
@@ -160,7 +163,7 @@ final class AsyncPhase implements AsyncRoot {
         return true;
     }
 
-    private synchronized boolean isOpen() {
+    private boolean isOpen() {
         return reason == null && !resumed && outcome == null;
     }
 

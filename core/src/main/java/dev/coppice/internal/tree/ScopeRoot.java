@@ -272,16 +272,22 @@ public final class ScopeRoot extends Root implements RootScope {
             super.end(reason, threw);
             return;
         }
+        RootEnd.Outcome outcome = RootOutcomes.of(requireNonNull(node), reason, answered);
+        if (!phase.staysInFlight() && admitted().ticket() instanceof AdmissionPolicy.Ticket held) {
+            held.endCall(RootOutcomes.asLoad(this, outcome));
+        }
         if (ticket() instanceof AdmissionPolicy.Ticket held) {
-            if (phase.mayBeIdle()) {
-                held.noteAnswered();
-            }
             held.release();
         }
         if (threw) {
-            phase.end(RootOutcomes.of(requireNonNull(node), reason, answered));
+            phase.end(outcome);
         }
         phase.noteBodyEnded();
+    }
+
+    /** Returns the first of the roots that have resumed one another. A result can turn out to be a stream. */
+    private ScopeRoot admitted() {
+        return resumes == null ? this : resumes.root.admitted();
     }
 
     @Override

@@ -98,6 +98,9 @@ public final class AsyncReturnValues implements AsyncHandlerMethodReturnValueHan
         if (value instanceof DeferredResult<?> || mayStream(value.getClass())) {
             handling.root.expectIdleTimes(Captures.of(value));
         }
+        if (REACTOR && ReactiveValues.includes(value.getClass())) { // First, since Mono.just is a Callable too.
+            return ReactiveValues.tie(value, handling);
+        }
         switch (value) {
             case Callable<?> callable -> {
                 return handling.covering(callable);
@@ -112,10 +115,7 @@ public final class AsyncReturnValues implements AsyncHandlerMethodReturnValueHan
                 handling.expectAStream();
                 handling.endByItsResult(emitter);
             }
-            case CompletionStage<?> _, DeferredResult<?> _ -> handling.endByItsResult(null);
-            default -> {
-                return ReactiveValues.tie(value, handling);
-            }
+            default -> handling.endByItsResult(null); // A future or a DeferredResult.
         }
         return value;
     }

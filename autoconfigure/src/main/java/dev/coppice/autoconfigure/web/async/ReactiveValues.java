@@ -26,6 +26,7 @@ final class ReactiveValues {
         Function<Throwable, Throwable> blame =
                 failure -> handling.root.cut() instanceof RuntimeException instead ? instead : failure;
         if (value instanceof Mono<?> mono) {
+            handling.root.expectOneResult();
             return mono.takeUntilOther(cut.asMono()).switchIfEmpty(errorIfCut(handling)).onErrorMap(blame)
                     .contextWrite(context -> context.put(Caller.class, handling.caller));
         }
