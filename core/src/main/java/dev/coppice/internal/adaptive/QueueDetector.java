@@ -146,7 +146,7 @@ public final class QueueDetector {
         if (!isPile(inFlight)) {
             trend = new Correlation();
             ends = 0;
-        } else if (slow && isPile(call.inFlight)) {
+        } else if (slow && isPile(call.inFlight) && !hasJumpedTheQueue(call)) {
             trend.add(call.inFlight, (double) call.latency);
             double weight = 1.0 / Math.min(trend.count(), RECENT_CALLS);
             atStart += weight * (call.inFlight - atStart);
@@ -166,6 +166,11 @@ public final class QueueDetector {
         }
         int permits = permits(atStart, baseline.nanos() / latency);
         return new Trial(permits, (long) (permits * latency / atStart), (long) latency, baseline.nanos(), inFlight);
+    }
+
+    /** An unfair lock lets a few newcomers go first. Each would hide the trend of dozens of calls that have waited. */
+    private boolean hasJumpedTheQueue(Call call) {
+        return call.latency < 1.5 * (double) baseline.nanos();
     }
 
     /** Where most calls are quick, as cache hits are, a limit would refuse more of those than it could save. */

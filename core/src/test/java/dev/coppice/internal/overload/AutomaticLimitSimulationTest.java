@@ -54,6 +54,18 @@ class AutomaticLimitSimulationTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"5,0.05,false", "5,0.2,false", "1,0.1,false", "10,0.1,true"})
+    void aQueueIsFoundThoughSomeCallsJumpIt(int count, double barging, boolean varied) {
+        Servers servers = service.new Servers(count, () -> varied ? exponential(100) : 20 * count);
+        servers.barging = barging;
+        double capacity = varied ? 100 : 50;
+        Requests flood = service.new Requests("flood", servers).offer(capacity / 4, 0, 10).offer(4 * capacity, 10, 25);
+        flood.timeout = Nanos.FOREVER;
+        world.run();
+        assertThat(flood.results.goodput(varied ? 14 : 13, 25, 1000) / capacity).isGreaterThan(0.85);
+    }
+
+    @ParameterizedTest
     @CsvSource({"2,4,13", "5,4,14", "0,4,14", "2,1.3,22", "5,1.3,22", "0,1.3,22"})
     void callsThatVaryAreServedWhateverTheDeadline(int timeout, double load, int from) {
         Requests flood = service.new Requests("flood", service.new Servers(10, () -> exponential(100)))

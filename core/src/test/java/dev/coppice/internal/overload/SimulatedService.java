@@ -69,6 +69,8 @@ final class SimulatedService {
         DoubleSupplier millis;
         /** Whether it serves those who have left, as an executor does, and a semaphore does not. */
         boolean keepsAbandoned;
+        /** The chance that the newest call goes next, as it can at an unfair lock. */
+        double barging;
         private int busy;
 
         Servers(int count, DoubleSupplier millis) {
@@ -102,7 +104,7 @@ final class SimulatedService {
 
         private void serve() {
             while (busy < count && !queue.isEmpty()) {
-                queue.poll().run();
+                (barging > 0 && world.random.nextDouble() < barging ? queue.pollLast() : queue.poll()).run();
             }
         }
     }
