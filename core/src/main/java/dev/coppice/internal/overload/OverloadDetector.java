@@ -35,6 +35,8 @@ final class OverloadDetector {
     private static final long LONGEST_SURGE = TimeUnit.SECONDS.toNanos(2);
     private static final double SHRUNK = 0.85;
     private static final double COLD_SHRUNK = 0.95;
+    /** A queue that stays this near to its longest is held there by the server's threads, and the rest is unseen. */
+    private static final double STANDING = 0.97;
     private static final int LEAST_CREDIT = 16;
     private static final long NEVER = -1;
     /** Holds that are longer than this stretch all of those times, up to four times. */
@@ -56,6 +58,7 @@ final class OverloadDetector {
     private long trialFullSince;
     private long tooLateInATrial = -INTERVAL;
     private long peak;
+    private int mostCallers;
     private long peakAt;
     private long grantedAtPeak;
 
@@ -153,6 +156,8 @@ final class OverloadDetector {
             peakAt = now;
             grantedAtPeak = granted;
         }
+        int callers = waiting + gate.inUse();
+        mostCallers = Math.max(mostCallers, callers);
         long elapsed = now - longSince;
         long served = granted - grantedThen;
         double stretch = Math.clamp(typicalHold / BRIEF_HOLD, 1, 4);
@@ -167,8 +172,10 @@ final class OverloadDetector {
         if (served == 0 || elapsed < patience) {
             return served == 0 && elapsed > STUCK;
         }
-        boolean shrinking = length < (cold ? COLD_SHRUNK : SHRUNK) * peak;
-        if (bounded && now - peakAt > Math.max((double) GLANCE, typicalHold) && elapsed < 2.0 * remaining) {
+        boolean standing = bounded && callers >= STANDING * mostCallers;
+        boolean shrinking = !standing && length < (cold ? COLD_SHRUNK : SHRUNK) * peak;
+        if (bounded && !standing && now - peakAt > Math.max((double) GLANCE, typicalHold)
+                && elapsed < 2.0 * remaining) {
             return false;
         }
         double drain = shrinking
@@ -189,6 +196,7 @@ final class OverloadDetector {
         longSince = now;
         grantedThen = granted;
         peak = 0;
+        mostCallers = 0;
     }
 
     /** Work has been shed, or would have been. */
