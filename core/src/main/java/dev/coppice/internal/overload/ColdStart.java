@@ -11,7 +11,7 @@ final class ColdStart {
     private static final long LONGEST = TimeUnit.SECONDS.toNanos(30);
     private static final double MEMORY = TimeUnit.SECONDS.toNanos(2);
     /** A process that its own requests overload has more of the processors than this. */
-    private static final double OWN_PART = 0.5;
+    private static final double OWN_PART = 0.4;
 
     private final int processors;
     private final LongSupplier processCpuTime;
