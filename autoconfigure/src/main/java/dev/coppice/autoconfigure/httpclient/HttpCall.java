@@ -60,12 +60,12 @@ final class HttpCall implements Leaf {
     private static Permit.Outcome outcomeOf(ClientHttpResponse received) {
         try {
             return HttpOverload.isSignal(received.getStatusCode()) ? Permit.Outcome.IGNORED : Permit.Outcome.SUCCEEDED;
-        } catch (IOException failure) {
+        } catch (IOException | RuntimeException failure) {
             return outcomeOf(failure); // HttpURLConnection waits for a POST's response only now, and will throw again.
         }
     }
 
-    private static Permit.Outcome outcomeOf(IOException failure) {
+    private static Permit.Outcome outcomeOf(Exception failure) {
         return Causes.find(failure, HttpCall::isTimeout) == null ? Permit.Outcome.IGNORED : Permit.Outcome.FAILED;
     }
 

@@ -95,7 +95,7 @@ class AutomaticLimitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"/semaphore,true", "/semaphore,false", "/pool,true", "/mono,true", "/mono,false"})
+    @CsvSource({"/semaphore,true", "/semaphore,false", "/pool,true", "/mono,true", "/flux,false"})
     void aRouteIsLimitedForAQueueThatHasNoGate(String path, boolean virtual) {
         try (App app = App.start(List.of(Shop.class), "coppice.web.shedding.enabled=true",
                 "server.tomcat.threads.max=2000", "test.with=webclient",
@@ -254,6 +254,11 @@ class AutomaticLimitsTest {
         Mono<String> mono() {
             return webClients.getObject().clientConnector(connector).build().get().uri(address).retrieve()
                     .toBodilessEntity().thenReturn("done");
+        }
+
+        @GetMapping("/flux")
+        Flux<Integer> flux() {
+            return mono().map(String::length).flux();
         }
 
         @GetMapping(path = "/events", produces = MediaType.TEXT_EVENT_STREAM_VALUE)

@@ -141,14 +141,18 @@ public final class QueueDetector {
         double used = slow ? Math.min(1, (double) call.latency / Math.max(1, Math.min(call.allowed, timeout))) : 0;
         timeUsed += OUTCOME_WEIGHT * (used - timeUsed);
         ends = Math.min(ends + 1, MANY_CALLS);
-        quick += ((slow ? 0 : 1) - quick) / ends;
+        // An unfair lock lets a few newcomers go first. Each would hide the trend of dozens of calls that have waited.
+        boolean waited = slow && call.latency >= 1.5 * (double) baseline.nanos();
+        quick += ((waited ? 0 : 1) - quick) / ends;
         alert = isPile(inFlight) || timeouts > OUTCOME_WEIGHT / 2;
         if (!isPile(inFlight)) {
             trend = new Correlation();
             ends = 0;
-        } else if (slow && isPile(call.inFlight) && !hasJumpedTheQueue(call)) {
-            trend.add(call.inFlight, (double) call.latency);
-            double weight = 1.0 / Math.min(trend.count(), RECENT_CALLS);
+        } else if (slow && isPile(call.inFlight)) {
+            if (waited) {
+                trend.add(call.inFlight, (double) call.latency);
+            }
+            double weight = 1.0 / Math.clamp(trend.count(), 1, RECENT_CALLS);
             atStart += weight * (call.inFlight - atStart);
             atEnd += weight * (inFlight - atEnd);
             latency += weight * (call.latency - latency);
@@ -166,11 +170,6 @@ public final class QueueDetector {
         }
         int permits = permits(atStart, baseline.nanos() / latency);
         return new Trial(permits, (long) (permits * latency / atStart), (long) latency, baseline.nanos(), inFlight);
-    }
-
-    /** An unfair lock lets a few newcomers go first. Each would hide the trend of dozens of calls that have waited. */
-    private boolean hasJumpedTheQueue(Call call) {
-        return call.latency < 1.5 * (double) baseline.nanos();
     }
 
     /** Where most calls are quick, as cache hits are, a limit would refuse more of those than it could save. */

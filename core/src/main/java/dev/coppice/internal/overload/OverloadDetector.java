@@ -35,8 +35,6 @@ final class OverloadDetector {
     private static final long LONGEST_SURGE = TimeUnit.SECONDS.toNanos(2);
     private static final double SHRUNK = 0.85;
     private static final double COLD_SHRUNK = 0.95;
-    /** A queue that stays this near to its longest is held there by the server's threads, and the rest is unseen. */
-    private static final double STANDING = 0.97;
     private static final int LEAST_CREDIT = 16;
     private static final long NEVER = -1;
     /** Holds that are longer than this stretch all of those times, up to four times. */
@@ -51,6 +49,7 @@ final class OverloadDetector {
     private volatile double typicalHold;
     private volatile double timeHeld;
 
+    private final Plateau plateau = new Plateau();
     private long longSince = NEVER;
     private long grantedThen;
     private int tooLate;
@@ -58,7 +57,6 @@ final class OverloadDetector {
     private long trialFullSince;
     private long tooLateInATrial = -INTERVAL;
     private long peak;
-    private int mostCallers;
     private long peakAt;
     private long grantedAtPeak;
 
@@ -156,8 +154,7 @@ final class OverloadDetector {
             peakAt = now;
             grantedAtPeak = granted;
         }
-        int callers = waiting + gate.inUse();
-        mostCallers = Math.max(mostCallers, callers);
+        boolean standing = plateau.observe(waiting + gate.inUse(), queuedFor, now) && bounded;
         long elapsed = now - longSince;
         long served = granted - grantedThen;
         double stretch = Math.clamp(typicalHold / BRIEF_HOLD, 1, 4);
@@ -172,7 +169,6 @@ final class OverloadDetector {
         if (served == 0 || elapsed < patience) {
             return served == 0 && elapsed > STUCK;
         }
-        boolean standing = bounded && callers >= STANDING * mostCallers;
         boolean shrinking = !standing && length < (cold ? COLD_SHRUNK : SHRUNK) * peak;
         if (bounded && !standing && now - peakAt > Math.max((double) GLANCE, typicalHold)
                 && elapsed < 2.0 * remaining) {
@@ -196,7 +192,7 @@ final class OverloadDetector {
         longSince = now;
         grantedThen = granted;
         peak = 0;
-        mostCallers = 0;
+        plateau.forget();
     }
 
     /** Work has been shed, or would have been. */

@@ -272,15 +272,16 @@ public final class ScopeRoot extends Root implements RootScope {
             super.end(reason, threw);
             return;
         }
-        RootEnd.Outcome outcome = RootOutcomes.of(requireNonNull(node), reason, answered);
+        Node top = requireNonNull(node);
         if (!phase.staysInFlight() && admitted().ticket() instanceof AdmissionPolicy.Ticket held) {
-            held.endCall(RootOutcomes.asLoad(this, outcome));
+            held.endCall(RootOutcomes.asLoad(this, reason == null ? RootEnd.Outcome.SUCCEEDED
+                    : reason.isTimeoutOf(top) ? RootEnd.Outcome.TIMED_OUT : RootEnd.Outcome.CANCELLED));
         }
         if (ticket() instanceof AdmissionPolicy.Ticket held) {
             held.release();
         }
         if (threw) {
-            phase.end(outcome);
+            phase.end(RootOutcomes.of(top, reason, answered));
         }
         phase.noteBodyEnded();
     }

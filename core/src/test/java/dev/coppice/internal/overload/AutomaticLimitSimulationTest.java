@@ -117,6 +117,16 @@ class AutomaticLimitSimulationTest {
         assertThat(slow.results.lost(0, 60)).isZero();
     }
 
+    @Test
+    void aFewCallsThatSlowDownAmongManyThatDoNotAreNoQueue() {
+        Requests mixed = service.new Requests("mixed", service.taking(
+                () -> world.random.nextDouble() < 0.7 ? 30 : 100 + 300 * Math.clamp(seconds() - 10, 0, 20)))
+                .offer(200, 0, 40);
+        mixed.timeout = Nanos.FOREVER;
+        world.run();
+        assertThat(mixed.results.lost(0, 40)).isZero();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"evenly", "two kinds", "in phases"})
     void latenciesThatVaryAHundredfoldLoseNothing(String spread) {

@@ -32,6 +32,11 @@ final class ReactiveValues {
         }
         handling.expectAStream();
         return ((Flux<?>) value).takeUntilOther(cut.asMono()).concatWith(errorIfCut(handling)).onErrorMap(blame)
+                .doOnRequest(demand -> {
+                    if (demand == Long.MAX_VALUE) { // Spring collects it in a list. Of a stream it asks for one item.
+                        handling.root.expectOneResult();
+                    }
+                })
                 .contextWrite(context -> context.put(Caller.class, handling.caller));
     }
 
