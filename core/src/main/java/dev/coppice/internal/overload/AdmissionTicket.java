@@ -138,7 +138,7 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
         if (earlier.route == route) {
             used = earlier.used;
         }
-        earlier.close(Permit.Outcome.IGNORED);
+        earlier.close(Permit.Outcome.IGNORED, admittedAt);
     }
 
     void releaseCpuPermit() {
@@ -160,8 +160,7 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
     }
 
     @Override
-    public void close(Permit.Outcome outcome) {
-        long now = routes.clock.now();
+    public void close(Permit.Outcome outcome, long now) {
         endCall(outcome, now);
         release();
         if (!used.isEmpty() || outcome == Permit.Outcome.SUCCEEDED) {

@@ -30,6 +30,6 @@ public interface AdmissionPolicy {
         void endCall(Permit.Outcome outcome);
 
         /** The root has ended: as {@code FAILED} only if the service's own deadline has cut it. */
-        void close(Permit.Outcome outcome);
+        void close(Permit.Outcome outcome, long now);
     }
 }

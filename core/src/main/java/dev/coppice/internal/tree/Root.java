@@ -283,10 +283,10 @@ public sealed class Root implements Requester permits ScopeRoot {
     final void report(RootEnd.Outcome outcome, @Nullable Finding halfDone) {
         Node top = requireNonNull(node);
         ended = true;
-        if (ticket instanceof AdmissionPolicy.Ticket held) {
-            held.close(RootOutcomes.asLoad(this, outcome));
-        }
         long now = top.context.timers().now();
+        if (ticket instanceof AdmissionPolicy.Ticket held) {
+            held.close(RootOutcomes.asLoad(this, outcome), now);
+        }
         try {
             record(new RootEnd(
                     kind, name, outcome, ran, now - top.startedAt, now, time, unfinished, traceId, halfDone));

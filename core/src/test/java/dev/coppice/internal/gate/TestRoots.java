@@ -45,9 +45,9 @@ public final class TestRoots {
         return PermitRequest.of(root, gate, PermitRequest.Terms.ORDINARY, remaining);
     }
 
-    public static void end(Root root) {
+    public static void end(Root root, long now) {
         if (root.ticket() != null) {
-            root.ticket().close(Permit.Outcome.SUCCEEDED);
+            root.ticket().close(Permit.Outcome.SUCCEEDED, now);
         }
     }
 }

@@ -38,7 +38,7 @@ class CpuGateTest {
         tree.setTicket(ticket);
         cpu.pass(tree, true);
         boolean gated = ticket.hasCpuPermit();
-        TestRoots.end(tree);
+        TestRoots.end(tree, now);
         return gated;
     }
 

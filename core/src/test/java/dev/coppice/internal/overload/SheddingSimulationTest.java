@@ -245,7 +245,7 @@ class SheddingSimulationTest {
             }
 
             private void succeed() {
-                TestRoots.end(root);
+                TestRoots.end(root, world.now());
                 results.serve(began);
             }
 
@@ -253,7 +253,7 @@ class SheddingSimulationTest {
                 if (!failed) {
                     failed = true;
                     waiters.forEach(gate::withdraw);
-                    TestRoots.end(root);
+                    TestRoots.end(root, world.now());
                     results.lose(began);
                 }
             }

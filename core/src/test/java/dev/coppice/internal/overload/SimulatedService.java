@@ -196,7 +196,7 @@ final class SimulatedService {
             private void end(Permit.Outcome outcome) {
                 if (!over) {
                     over = true;
-                    root.ticket().close(outcome);
+                    root.ticket().close(outcome, world.now());
                     if (outcome == Permit.Outcome.SUCCEEDED) {
                         results.serve(began);
                     } else {

@@ -55,7 +55,9 @@ public final class RequestShedding {
         KnownRoutes.Route route = requested.isMvc() ? routes.find(path) : null;
         String name = route != null ? route.name()
                 : request.getHttpServletMapping().getServletName() + (safe ? "" : " unrepeatable");
-        request.setAttribute(ENTRY, new Entry(name, routes, path, safe));
+        if (route == null || route.pattern().hasPatternSyntax()) { // A literal path is taken to keep its route.
+            request.setAttribute(ENTRY, new Entry(name, routes, path, safe));
+        }
         try {
             root.admit(name, safe);
         } catch (OverloadedException shed) {

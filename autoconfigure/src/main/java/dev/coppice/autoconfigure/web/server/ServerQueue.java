@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class ServerQueue {
 
     private static final long MARKER_GAP = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long NEGLIGIBLE = TimeUnit.MILLISECONDS.toNanos(10);
     private static final ScopedValue<long[]> DELAY = ScopedValue.newInstance();
 
     private final Queue<Marker> markers = new ConcurrentLinkedQueue<>();
@@ -27,7 +28,14 @@ public final class ServerQueue {
 
     public static Runnable stamped(Runnable task) {
         long handedOver = System.nanoTime();
-        return () -> ScopedValue.where(DELAY, new long[] {System.nanoTime() - handedOver}).run(task);
+        return () -> {
+            long delay = System.nanoTime() - handedOver;
+            if (delay < NEGLIGIBLE) {
+                task.run();
+            } else {
+                ScopedValue.where(DELAY, new long[] {delay}).run(task);
+            }
+        };
     }
 
     /** Only the first pool counts: a management server's comes later. */

@@ -35,7 +35,7 @@ class ServerQueueTest {
         List<Long> delays = new ArrayList<>();
         Runnable task = ServerQueue.stamped(() -> Collections.addAll(delays, queue.takeDelay(), queue.takeDelay()));
         long handedOver = System.nanoTime();
-        eventually(() -> System.nanoTime() > handedOver);
+        eventually(() -> System.nanoTime() - handedOver > TimeUnit.MILLISECONDS.toNanos(10));
         task.run();
         assertThat(delays).map(Long::signum).containsExactly(1, 0);
     }
