@@ -165,6 +165,16 @@
           <version>@resilience4j@</version>
         </dependency>
         <dependency>
+          <groupId>io.github.resilience4j</groupId>
+          <artifactId>resilience4j-circuitbreaker</artifactId>
+          <version>@resilience4j@</version>
+        </dependency>
+        <dependency>
+          <groupId>io.github.resilience4j</groupId>
+          <artifactId>resilience4j-retry</artifactId>
+          <version>@resilience4j@</version>
+        </dependency>
+        <dependency>
           <groupId>com.netflix.concurrency-limits</groupId>
           <artifactId>concurrency-limits-core</artifactId>
           <version>0.5.4</version>

@@ -138,7 +138,7 @@ public interface TaskRuntime extends AutoCloseable {
     /**
      * Runs {@code call}, and runs it again beside the earlier attempts each time that {@code delay} passes without a
      * success or an attempt fails, up to {@code maxAttempts} in all. It ends as {@link #race} does. The call must be
-     * safe to repeat.
+     * safe to repeat. With load shedding, the calls of later attempts come out of their host's retry budget.
      *
      * <p><b>Cancellation.</b> As for a {@linkplain #scope(String, CheckedFunction) scope}.
      *

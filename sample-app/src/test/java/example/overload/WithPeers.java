@@ -46,7 +46,7 @@ class WithPeers extends HttpFilter implements Service.Calls {
 
     WithPeers(@Value("${peer}") String peer) {
         guards = switch (peer) {
-            case "plain" -> Map.of();
+            case "plain", "resilience4j" -> Map.of();
             case "bulkhead" -> each(resource -> bulkhead(SIZES.get(resource)));
             case "vegas" -> each(_ -> limiter(VegasLimit.newDefault()));
             case "gradient2" -> each(_ -> limiter(Gradient2Limit.newDefault()));

@@ -4,7 +4,9 @@ import dev.coppice.ContextPropagator;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.coverage.Coverage;
 import dev.coppice.autoconfigure.coverage.UnusedLimits;
+import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.autoconfigure.resilience4j.LimitDecorators;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.IntegrationSwitches;
 import dev.coppice.autoconfigure.settings.SettingsBindHandler;
@@ -51,6 +53,16 @@ public final class CoppiceAutoConfiguration {
                     "Remove it, or serve requests with Spring MVC on Tomcat or Jetty.");
         }
         return new SheddingSwitch(on, Switches.isTunable(environment));
+    }
+
+    @Bean
+    Propagation coppicePropagation(CoppiceProperties properties) {
+        return new Propagation(properties.propagation());
+    }
+
+    @Bean
+    Downstreams coppiceDownstreams(SheddingSwitch shedding, Propagation propagation) {
+        return new Downstreams(shedding, propagation, System::nanoTime);
     }
 
     @Bean

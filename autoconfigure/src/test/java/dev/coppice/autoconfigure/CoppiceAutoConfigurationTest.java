@@ -138,7 +138,8 @@ class CoppiceAutoConfigurationTest {
             assertThat(context.getBeanDefinitionNames()).filteredOn(name -> name.startsWith("coppice")).containsOnly(
                     "coppice-" + CoppiceProperties.class.getName(), "coppice-" + IntegrationSwitches.class.getName(),
                     "coppiceBindHandlerAdvisor", "coppiceSheddingSwitch", "coppiceExecutor", "coppiceBlockingExecutor",
-                    "coppiceComputeExecutor", "coppiceCoverage", "coppiceUnusedLimits");
+                    "coppiceComputeExecutor", "coppiceCoverage", "coppiceUnusedLimits", "coppicePropagation",
+                    "coppiceDownstreams");
         });
     }
 

@@ -37,15 +37,16 @@ import dev.coppice.internal.tree.RootRegistry;
 import dev.coppice.internal.tree.ScopeNode;
 import dev.coppice.internal.tree.ScopeRoot;
 import dev.coppice.internal.tree.TreeContext;
+import dev.coppice.internal.util.Hedges;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.internal.watchdog.WatchSettings;
 import dev.coppice.internal.watchdog.Watchdog;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.spi.Extensions;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link TaskRuntime}: it owns the parts and routes each call to one of them. */
@@ -120,7 +121,7 @@ public final class Engine implements TaskRuntime {
 
     @Override
     public <T extends @Nullable Object> T race(String name, List<? extends Callable<T>> contenders) {
-        return Race.run(context, tasks, name, Duration.ZERO, contenders);
+        return Race.run(context, tasks, name, Duration.ZERO, contenders.iterator());
     }
 
     @Override
@@ -128,7 +129,8 @@ public final class Engine implements TaskRuntime {
         if (maxAttempts < 1) {
             throw new IllegalArgumentException("The hedge '" + name + "' needs at least 1 attempt.");
         }
-        return Race.run(context, tasks, name, delay, Collections.nCopies(maxAttempts, call));
+        Callable<T> later = Hedges.asLaterAttempt(call);
+        return Race.run(context, tasks, name, delay, Stream.iterate(call, _ -> later).limit(maxAttempts).iterator());
     }
 
     @Override

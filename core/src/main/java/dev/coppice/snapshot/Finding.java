@@ -57,6 +57,8 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         /** A request was cut after it had done something that cannot be undone, and may be half done. */
         CUT_AFTER_EFFECT,
         /** Redis keeps losing the key of a shared limit, as a full cache does. */
-        FLEET_KEY_EVICTED
+        FLEET_KEY_EVICTED,
+        /** Code repeats a large part of its calls to a host, which fails them. */
+        RETRY_STORM
     }
 }

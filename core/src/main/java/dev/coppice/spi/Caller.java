@@ -4,6 +4,7 @@ import dev.coppice.Action;
 import dev.coppice.Body;
 import dev.coppice.CancellationToken;
 import dev.coppice.OverloadedException;
+import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.Tasks;
@@ -35,6 +36,24 @@ public interface Caller {
 
     /** The nearest root scope of that kind that it is, or is in. */
     @Nullable RootScope root(String kind);
+
+    /** The request or gRPC call that it is in or, for a job, that is waiting for it. Null once that has ended. */
+    @Nullable RootScope request();
+
+    /** As {@link Tasks#priority}. */
+    Priority priority();
+
+    /** As {@link Tasks#tenant}. */
+    @Nullable String tenant();
+
+    /**
+     * Returns the one value of that type which its root has, and makes it at first. A job with a result shares those of
+     * the root that submitted it, as does a root that {@linkplain RootScope#resuming resumes} another.
+     */
+    <T> T attribute(Class<T> type, Supplier<T> initial);
+
+    /** How many effects have been {@linkplain #noteEffect reported} for the root that has its attributes. */
+    int effectCount();
 
     /** Whether it is itself a root scope. */
     boolean isRoot();

@@ -63,7 +63,7 @@ final class Survey {
                     : unlessDefined("coppiceDataSourcePostProcessor"));
         }
         if (hasBean("org.springframework.web.client.RestClient$Builder")) {
-            add("the HTTP clients that Boot builds", "http-client", unlessDefined("coppiceClientLimits"));
+            add("the HTTP clients that Boot builds", "http-client", unlessDefined("coppiceClientPolicies"));
         }
         clients("WebClient", "org.springframework.web.reactive.function.client.WebClient",
                 "org.springframework.web.reactive.function.client.WebClient$Builder");
@@ -96,7 +96,7 @@ final class Survey {
 
     private void clients(String library, String... types) {
         if (Stream.of(types).anyMatch(this::hasBean)) {
-            add(library, "http-client", unlessDefined("coppiceClientLimits"));
+            add(library, "http-client", unlessDefined("coppiceClientPolicies"));
         }
     }
 

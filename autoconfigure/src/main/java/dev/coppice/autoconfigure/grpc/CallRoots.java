@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.propagation.CallContext;
+import dev.coppice.autoconfigure.retry.FailedCalls;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.autoconfigure.web.rules.Tenants;
+import dev.coppice.spi.Caller;
 import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.ForwardingServerCallListener;
@@ -28,8 +31,10 @@ final class CallRoots implements ServerInterceptor {
     private final TaskRuntime runtime;
     private final SheddingSwitch shedding;
     private final Metadata.@Nullable Key<String> tenantHeader;
+    private final boolean acceptsContext;
 
-    CallRoots(TaskRuntime runtime, SheddingSwitch shedding, @Nullable String tenantHeader) {
+    CallRoots(TaskRuntime runtime, SheddingSwitch shedding, @Nullable String tenantHeader, boolean acceptsContext) {
+        this.acceptsContext = acceptsContext;
         this.runtime = runtime;
         this.shedding = shedding;
         this.tenantHeader = tenantHeader == null ? null
@@ -44,7 +49,8 @@ final class CallRoots implements ServerInterceptor {
         if (served == null || isProbe(method.getFullMethodName())) {
             return next.startCall(call, headers);
         }
-        Rooted<Q> rooted = new Rooted<>(served, method, tenantHeader == null ? null : headers.get(tenantHeader));
+        Rooted<Q> rooted = new Rooted<>(served, method, tenantHeader == null ? null : headers.get(tenantHeader),
+                acceptsContext ? CallContext.parse(headers.get(GrpcMetadata.CONTEXT)) : null);
         Runnable start = () -> rooted.listener = next.startCall(call, headers);
         if (rooted.streamsRequests) {
             rooted.inARoot(true, start);
@@ -62,15 +68,18 @@ final class CallRoots implements ServerInterceptor {
         private final ServedCall<?, ?> served;
         private final MethodDescriptor<Q, ?> method;
         private final @Nullable String tenant;
+        private final @Nullable CallContext accepted;
         private final @Nullable Deadline deadline = Context.current().getDeadline();
         final boolean streamsRequests;
         ServerCall.@Nullable Listener<Q> listener;
         private boolean begun;
 
-        Rooted(ServedCall<?, ?> served, MethodDescriptor<Q, ?> method, @Nullable String tenant) {
+        Rooted(ServedCall<?, ?> served, MethodDescriptor<Q, ?> method, @Nullable String tenant,
+                @Nullable CallContext accepted) {
             this.served = served;
             this.method = method;
             this.tenant = tenant;
+            this.accepted = accepted;
             this.streamsRequests = !method.getType().clientSendsOneMessage();
         }
 
@@ -89,8 +98,14 @@ final class CallRoots implements ServerInterceptor {
             if (!first && shedding.isOn()) {
                 root.alreadyAdmitted();
             }
+            if (accepted != null) {
+                accepted.applyTo(root);
+            }
             Tenants.apply(tenant, root);
             served.run(root, () -> {
+                if (accepted != null && accepted.retry()) {
+                    FailedCalls.of(requireNonNull(Caller.current())).noteForARetry();
+                }
                 if (first && shedding.isOn()) {
                     root.admit(root.name(), method.isIdempotent());
                 }

@@ -2,6 +2,8 @@ package dev.coppice.autoconfigure.grpc;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.propagation.Propagation;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
@@ -31,15 +33,16 @@ public final class CoppiceGrpcAutoConfiguration {
     @Bean
     @Order(0)
     @GlobalServerInterceptor
-    OpenCalls coppiceGrpcOpenCalls() {
-        return new OpenCalls();
+    OpenCalls coppiceGrpcOpenCalls(Downstreams downstreams, CoppiceProperties properties) {
+        return new OpenCalls(
+                new FailureAdvice(downstreams, properties.propagation().accept(), properties.web().retryAfter()));
     }
 
     @Bean
     @Order(Ordered.LOWEST_PRECEDENCE)
     @GlobalServerInterceptor
     CallRoots coppiceGrpcCallRoots(TaskRuntime runtime, CoppiceProperties properties, SheddingSwitch shedding) {
-        return new CallRoots(runtime, shedding, properties.web().tenantHeader());
+        return new CallRoots(runtime, shedding, properties.web().tenantHeader(), properties.propagation().accept());
     }
 
     @Bean
@@ -51,8 +54,8 @@ public final class CoppiceGrpcAutoConfiguration {
     @Bean
     @Order(Ordered.LOWEST_PRECEDENCE)
     @GlobalClientInterceptor
-    ClientCallsInTrees coppiceGrpcClientCalls() {
-        return new ClientCallsInTrees();
+    ClientAttempts coppiceGrpcClientCalls(Downstreams downstreams, Propagation propagation) {
+        return new ClientAttempts(downstreams, propagation, new ClientCallsInTrees());
     }
 
     @Bean

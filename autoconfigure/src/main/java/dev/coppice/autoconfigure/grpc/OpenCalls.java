@@ -16,12 +16,17 @@ final class OpenCalls implements ServerInterceptor {
     static final Context.Key<ServedCall<?, ?>> CURRENT = Context.key("coppice-call");
 
     private final Set<ServedCall<?, ?>> open = ConcurrentHashMap.newKeySet();
+    private final FailureAdvice advice;
     private volatile boolean cutOff;
+
+    OpenCalls(FailureAdvice advice) {
+        this.advice = advice;
+    }
 
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        ServedCall<Q, R> served = new ServedCall<>(call);
+        ServedCall<Q, R> served = new ServedCall<>(call, advice);
         open.add(served);
         if (cutOff) { // Pairs with cutOff(), which sets its flag and then reads the set.
             served.cutOff();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
+import dev.coppice.autoconfigure.retry.Refusal;
 import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
@@ -30,6 +31,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
 
     private static final Duration NO_DEADLINE = ChronoUnit.FOREVER.getDuration();
 
+    private final FailureAdvice advice;
     private volatile @Nullable RootScope root;
     private volatile @Nullable Caller tree;
     private volatile @Nullable Throwable thrown;
@@ -41,8 +43,9 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
     private volatile boolean closed;
     private volatile boolean closedByShutdown;
 
-    ServedCall(ServerCall<Q, R> call) {
+    ServedCall(ServerCall<Q, R> call, FailureAdvice advice) {
         super(call);
+        this.advice = advice;
     }
 
     /** Runs one of the call's callbacks, which gRPC never runs at the same time. */
@@ -151,11 +154,17 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
     public synchronized void close(Status status, Metadata trailers) {
         if (!closedByShutdown && !(closed && cancelCause() != null)) { // Work after the answer may be cancelled.
             closed = true;
-            if (!status.isOk()) {
-                CancelPoint.noteHandled();
-            }
-            super.close(Statuses.correct(status, cancelCause(), thrown, this::mayBeHalfDone), trailers);
+            super.close(status.isOk() ? status : correct(status, trailers), trailers);
         }
+    }
+
+    private Status correct(Status status, Metadata trailers) {
+        CancelPoint.noteHandled();
+        Refusal refusal = advice.refusalBehind(thrown == null ? status.getCause() : thrown, tree);
+        Status corrected = Statuses.correct(status, cancelCause(), refusal == null ? thrown : refusal.cause(),
+                () -> refusal == null && mayBeHalfDone());
+        advice.addTo(trailers, corrected, refusal, tree);
+        return corrected;
     }
 
     /** A tree that has failed is cancelled too, but that says nothing new. */

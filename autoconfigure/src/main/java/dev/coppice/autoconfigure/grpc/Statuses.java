@@ -60,11 +60,14 @@ final class Statuses {
     }
 
     static boolean isOverloadSignal(Throwable thrown) {
-        Status status = switch (thrown) {
-            case StatusRuntimeException failure -> failure.getStatus();
-            case StatusException failure -> failure.getStatus();
-            default -> Status.OK;
+        return switch (thrown) {
+            case StatusRuntimeException failure -> isRefusal(failure.getStatus());
+            case StatusException failure -> isRefusal(failure.getStatus());
+            default -> false;
         };
+    }
+
+    static boolean isRefusal(Status status) {
         return status.getCode() == Status.Code.RESOURCE_EXHAUSTED || status.getCode() == Status.Code.UNAVAILABLE;
     }
 }

@@ -64,7 +64,7 @@ final class Aborts {
         }
     }
 
-    private static Object unbuffered(ClientHttpRequest request) {
+    static Object unbuffered(ClientHttpRequest request) {
         return request.getClass().getSimpleName().equals("BufferingClientHttpRequestWrapper")
                 ? field(request, "request") : request;
     }
@@ -75,7 +75,7 @@ final class Aborts {
     }
 
     /** Spring keeps each client's own request to itself. */
-    private static Object field(Object owner, String name) {
+    static Object field(Object owner, String name) {
         return requireNonNull(new DirectFieldAccessor(owner).getPropertyValue(name));
     }
 

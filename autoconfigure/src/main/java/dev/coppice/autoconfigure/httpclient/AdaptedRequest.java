@@ -1,6 +1,5 @@
 package dev.coppice.autoconfigure.httpclient;
 
-import dev.coppice.Body;
 import dev.coppice.Limit;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -8,6 +7,7 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -41,16 +41,20 @@ abstract class AdaptedRequest implements ClientHttpRequest {
     /** Makes one attempt with the client. */
     abstract ClientHttpResponse send() throws IOException;
 
-    /** Returns what tells a repeat of this call from another call to its address. Only a cancellation asks. */
-    abstract byte[] content();
+    /** Returns what tells a repeat of this call from another call to its address, or null if that cannot be read. */
+    abstract byte @Nullable [] content();
 
-    /** Runs the call, under {@code limit} if there is one. */
-    final ClientHttpResponse run(@Nullable Limit limit) throws IOException {
-        Supplier<CallIdentity> identity = () -> CallIdentity.of(this, content());
-        Body<ClientHttpResponse, IOException> attempt =
-                () -> LeafRequest.execute(this, () -> identity.get().bodyChecksum());
-        return CleanupExchange.run(
-                identity, limit == null ? attempt : () -> new LimitedExchange(limit).run(method, identity, attempt));
+    /** Runs the call. If it is held back, the response is not from {@link #send}. */
+    final ClientHttpResponse run(CallPolicy policy) throws IOException {
+        Supplier<CallIdentity> identity =
+                () -> CallIdentity.of(this, Objects.requireNonNullElse(content(), new byte[0]));
+        HttpOutboundCall outbound = new HttpOutboundCall(method, uri,
+                () -> content() instanceof byte[] body ? CallIdentity.of(this, body).bodyChecksum() : null);
+        BlockingCall call =
+                new BlockingCall(this, policy, outbound, () -> identity.get().bodyChecksum(), this::execute);
+        return CleanupExchange.run(identity, policy.limit() instanceof Limit limit
+                ? () -> new LimitedExchange(limit, policy.downstreams()).run(outbound, identity, call::attempt)
+                : call::attempt);
     }
 
     @Override

@@ -10,7 +10,7 @@ import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpResponse;
 
 /** The response to an {@link AdaptedRequest}. */
-record AdaptedResponse(int status, Supplier<HttpHeaders> headers, InputStream body, Closeable own)
+record AdaptedResponse(int status, String text, Supplier<HttpHeaders> headers, InputStream body, Closeable own)
         implements ClientHttpResponse {
 
     @Override
@@ -20,7 +20,7 @@ record AdaptedResponse(int status, Supplier<HttpHeaders> headers, InputStream bo
 
     @Override
     public String getStatusText() {
-        return "";
+        return text;
     }
 
     @Override

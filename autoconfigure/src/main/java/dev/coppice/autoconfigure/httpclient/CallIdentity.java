@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.httpclient;
 
+import dev.coppice.autoconfigure.support.Authorities;
 import dev.coppice.spi.Cancellation;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -11,6 +12,9 @@ import org.springframework.http.HttpRequest;
 
 /** What a call has in common with its repeat, and not with a call that undoes it. */
 record CallIdentity(HttpMethod method, URI uri, long bodyChecksum) {
+
+    /** A longer body is not read a second time, to be compared. */
+    static final int MAX_COMPARED_BYTES = 1 << 20;
 
     static CallIdentity of(HttpRequest request, byte[] body) {
         Checksum checksum = new CRC32C();
@@ -24,7 +28,7 @@ record CallIdentity(HttpMethod method, URI uri, long bodyChecksum) {
 
     /** Describes it as an effect, with no path or query. */
     String describe() {
-        return method + " to " + ClientLimits.authorityOf(uri);
+        return method + " to " + Authorities.of(uri);
     }
 
     /** Tells the caller that {@code cancellation} has cut this call, and returns what to throw. */

@@ -2,6 +2,8 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.propagation.Propagation;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import feign.Capability;
@@ -67,13 +69,14 @@ public final class CoppiceHttpClientAutoConfiguration {
     static class Clients {
 
         @Bean
-        ClientLimits coppiceClientLimits(TaskRuntime runtime, CoppiceProperties properties) {
-            return new ClientLimits(runtime, properties);
+        ClientPolicies coppiceClientPolicies(
+                TaskRuntime runtime, CoppiceProperties properties, Downstreams downstreams, Propagation propagation) {
+            return new ClientPolicies(runtime, properties, downstreams, propagation);
         }
 
         @Bean
-        static SpringClientBeans coppiceSpringClientBeans(ObjectProvider<ClientLimits> limits) {
-            return new SpringClientBeans(limits);
+        static SpringClientBeans coppiceSpringClientBeans(ObjectProvider<ClientPolicies> policies) {
+            return new SpringClientBeans(policies);
         }
     }
 
@@ -84,29 +87,30 @@ public final class CoppiceHttpClientAutoConfiguration {
     static class RestClients {
 
         @Bean
-        static BeanPostProcessor coppiceRestClientPostProcessor(ObjectProvider<ClientLimits> limits) {
+        static BeanPostProcessor coppiceRestClientPostProcessor(ObjectProvider<ClientPolicies> policies) {
             return after(bean -> bean.getClass() == RestClientBuilderConfigurer.class
-                    ? new CoveringConfigurer((RestClientBuilderConfigurer) bean, limits) : bean);
+                    ? new CoveringConfigurer((RestClientBuilderConfigurer) bean, policies) : bean);
         }
 
         /** Being unordered, it comes after Boot's and the application's, which may set the factory. */
         @Bean
-        RestClientHttpServiceGroupConfigurer coppiceHttpServiceGroupConfigurer(ClientLimits limits) {
+        RestClientHttpServiceGroupConfigurer coppiceHttpServiceGroupConfigurer(ClientPolicies policies) {
             return groups -> groups.forEachClient((group, given) -> {
-                limits.noteGroup(group.name());
+                policies.noteGroup(group.name());
                 RestClient.Builder builder = // One of Boot's would cover the factory again, without the group.
                         AopProxyUtils.getSingletonTarget(given) instanceof RestClient.Builder plain ? plain : given;
                 if (new DirectFieldAccessor(builder).getPropertyValue("requestFactory")
                         instanceof ClientHttpRequestFactory factory) {
-                    builder.requestFactory(CoveredRequests.of(factory, limits, group.name()));
+                    builder.requestFactory(CoveredRequests.of(factory, policies, group.name()));
                 }
             });
         }
 
         @Bean
         @SuppressWarnings("removal")
-        org.springframework.boot.restclient.RestTemplateCustomizer coppiceRestTemplateCustomizer(ClientLimits limits) {
-            return template -> RestTemplates.cover(template, limits);
+        org.springframework.boot.restclient.RestTemplateCustomizer coppiceRestTemplateCustomizer(
+                ClientPolicies policies) {
+            return template -> RestTemplates.cover(template, policies);
         }
     }
 
@@ -116,8 +120,10 @@ public final class CoppiceHttpClientAutoConfiguration {
     static class WebClients {
 
         @Bean
-        static BeanPostProcessor coppiceWebClientPostProcessor(ObjectProvider<ClientLimits> limits) {
-            WebClientCalls calls = new WebClientCalls(SingletonSupplier.of(limits::getObject), null);
+        static BeanPostProcessor coppiceWebClientPostProcessor(
+                ObjectProvider<ClientPolicies> policies, ObjectProvider<Propagation> propagation) {
+            WebClientCalls calls = new WebClientCalls(
+                    SingletonSupplier.of(policies::getObject), SingletonSupplier.of(propagation::getObject), null);
             String own = WebClient.class.getPackageName() + ".DefaultWebClient"; // A mock is left as it is.
             return after(bean -> bean.getClass().getName().equals(own)
                     ? calls.addTo(((WebClient) bean).mutate()).build()
@@ -126,10 +132,11 @@ public final class CoppiceHttpClientAutoConfiguration {
         }
 
         @Bean
-        WebClientHttpServiceGroupConfigurer coppiceWebClientGroupConfigurer(ClientLimits limits) {
+        WebClientHttpServiceGroupConfigurer coppiceWebClientGroupConfigurer(
+                ClientPolicies policies, Propagation propagation) {
             return groups -> groups.forEachClient((group, builder) -> {
-                limits.noteGroup(group.name());
-                new WebClientCalls(() -> limits, group.name()).addTo(builder);
+                policies.noteGroup(group.name());
+                new WebClientCalls(() -> policies, () -> propagation, group.name()).addTo(builder);
             });
         }
     }
@@ -140,8 +147,8 @@ public final class CoppiceHttpClientAutoConfiguration {
     static class OkHttp {
 
         @Bean
-        static BeanPostProcessor coppiceOkHttpPostProcessor(ObjectProvider<ClientLimits> limits) {
-            OkHttpCalls calls = new OkHttpCalls(SingletonSupplier.of(limits::getObject), false);
+        static BeanPostProcessor coppiceOkHttpPostProcessor(ObjectProvider<ClientPolicies> policies) {
+            OkHttpCalls calls = new OkHttpCalls(SingletonSupplier.of(policies::getObject), false);
             return after(bean -> bean.getClass() == OkHttpClient.class ? calls.cover((OkHttpClient) bean) : bean);
         }
     }
@@ -152,8 +159,8 @@ public final class CoppiceHttpClientAutoConfiguration {
     static class Feign {
 
         @Bean
-        static FeignCalls coppiceFeignCalls(ObjectProvider<ClientLimits> limits) {
-            return new FeignCalls(SingletonSupplier.of(limits::getObject));
+        static FeignCalls coppiceFeignCalls(ObjectProvider<ClientPolicies> policies) {
+            return new FeignCalls(SingletonSupplier.of(policies::getObject));
         }
     }
 

@@ -20,13 +20,13 @@ final class CoveredRequests extends AbstractClientHttpRequestFactoryWrapper {
 
     private static final CleanupExchange CLEANUP = new CleanupExchange();
 
-    private final ClientLimits limits;
-    private final @Nullable Limit ofTheGroup;
+    private final ClientPolicies policies;
+    private final @Nullable String group;
 
-    private CoveredRequests(ClientHttpRequestFactory factory, ClientLimits limits, @Nullable String group) {
+    private CoveredRequests(ClientHttpRequestFactory factory, ClientPolicies policies, @Nullable String group) {
         super(factory);
-        this.limits = limits;
-        this.ofTheGroup = group == null ? null : limits.ofGroup(group);
+        this.policies = policies;
+        this.group = group;
     }
 
     static boolean includes(ClientHttpRequestFactory factory) {
@@ -35,26 +35,27 @@ final class CoveredRequests extends AbstractClientHttpRequestFactoryWrapper {
     }
 
     /** Covers {@code factory} once, even if it has been covered before. */
-    static CoveredRequests of(ClientHttpRequestFactory factory, ClientLimits limits, @Nullable String group) {
+    static CoveredRequests of(ClientHttpRequestFactory factory, ClientPolicies policies, @Nullable String group) {
         return new CoveredRequests(switch (factory) {
             case CoveredRequests covered -> covered.getDelegate();
             case Disguised proxy -> (ClientHttpRequestFactory) requireNonNull(AopProxyUtils.getSingletonTarget(proxy));
             default -> factory;
-        }, limits, group);
+        }, policies, group);
     }
 
     @Override
     protected ClientHttpRequest createRequest(URI uri, HttpMethod method, ClientHttpRequestFactory factory)
             throws IOException {
-        Limit limit = ofTheGroup == null ? limits.ofHost(uri) : ofTheGroup;
+        CallPolicy policy = policies.of(uri, group);
+        Limit limit = policy.limit();
         boolean cleanup = Caller.current() instanceof Caller caller && caller.cancellation() != null;
         if (limit == null && !cleanup) {
-            return LeafRequest.of(factory.createRequest(uri, method));
+            return LeafRequest.of(factory, uri, method, policy);
         }
         // This buffers the body, so that it can be sent again, or compared with that of a call which was cut.
         return new InterceptingClientHttpRequestFactory(
-                (target, verb) -> LeafRequest.of(factory.createRequest(target, verb)),
-                limit == null ? List.of(CLEANUP) : List.of(CLEANUP, new LimitedExchange(limit)))
+                (target, verb) -> LeafRequest.of(factory, target, verb, policy),
+                limit == null ? List.of(CLEANUP) : List.of(CLEANUP, new LimitedExchange(limit, policy.downstreams())))
                 .createRequest(uri, method);
     }
 

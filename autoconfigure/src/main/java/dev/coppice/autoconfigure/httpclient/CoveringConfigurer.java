@@ -16,11 +16,11 @@ import org.springframework.web.client.RestClient;
 final class CoveringConfigurer extends RestClientBuilderConfigurer {
 
     private final RestClientBuilderConfigurer boots;
-    private final ObjectProvider<ClientLimits> limits;
+    private final ObjectProvider<ClientPolicies> policies;
 
-    CoveringConfigurer(RestClientBuilderConfigurer boots, ObjectProvider<ClientLimits> limits) {
+    CoveringConfigurer(RestClientBuilderConfigurer boots, ObjectProvider<ClientPolicies> policies) {
         this.boots = boots;
-        this.limits = limits;
+        this.policies = policies;
     }
 
     @Override
@@ -36,7 +36,7 @@ final class CoveringConfigurer extends RestClientBuilderConfigurer {
     private @Nullable Object intercept(MethodInvocation call) throws Throwable {
         @Nullable Object[] arguments = call.getArguments();
         if (arguments.length == 1 && arguments[0] instanceof ClientHttpRequestFactory factory) {
-            arguments[0] = CoveredRequests.of(factory, limits.getObject(), null);
+            arguments[0] = CoveredRequests.of(factory, policies.getObject(), null);
         }
         RestClient.Builder self = (RestClient.Builder) ((ProxyMethodInvocation) call).getProxy();
         return switch (call.getMethod().getName()) {

@@ -27,8 +27,14 @@ final class ErrorResponse extends ResponseWrapper {
             }
         } catch (IOException failure) {
             broken = failure; // The status still counts.
+        } catch (RuntimeException failure) {
+            broken = new IOException(failure);
         }
         response.close();
+    }
+
+    SavedResponse save() throws IOException {
+        return SavedResponse.of(this, broken == null ? start : null);
     }
 
     @Override

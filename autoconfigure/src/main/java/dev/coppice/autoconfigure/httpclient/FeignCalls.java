@@ -1,9 +1,7 @@
 package dev.coppice.autoconfigure.httpclient;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import dev.coppice.Limit;
 import feign.Capability;
 import feign.Client;
 import feign.Request;
@@ -14,7 +12,10 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.net.URI;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,16 +29,18 @@ import org.springframework.http.client.ClientHttpResponse;
 /** Covers Feign's clients: Spring Cloud's as a capability, and any other once it is a bean. Feign needs it public. */
 public final class FeignCalls implements Capability, BeanPostProcessor, Ordered {
 
-    private final Supplier<ClientLimits> limits;
+    private static final Pattern ADDRESS = Pattern.compile("[a-zA-Z]+://[\\w.:@%\\[\\]-]+[\\w./~-]*");
 
-    FeignCalls(Supplier<ClientLimits> limits) {
-        this.limits = limits;
+    private final Supplier<ClientPolicies> policies;
+
+    FeignCalls(Supplier<ClientPolicies> policies) {
+        this.policies = policies;
     }
 
     @Override
     public Client enrich(Client client) {
         return client instanceof Covered ? client
-                : new Covered(FeignTransports.abortable(client, limits), limits);
+                : new Covered(FeignTransports.abortable(client, policies), policies);
     }
 
     @Override
@@ -56,7 +59,13 @@ public final class FeignCalls implements Capability, BeanPostProcessor, Ordered 
         return HIGHEST_PRECEDENCE;
     }
 
-    private record Covered(Client client, Supplier<ClientLimits> limits) implements Client {
+    /** Feign's default client takes a path or a query that {@link URI} would not, so this is the URL up to those. */
+    static URI addressOf(Request request) {
+        Matcher address = ADDRESS.matcher(request.url());
+        return URI.create(address.lookingAt() ? address.group() : "");
+    }
+
+    private record Covered(Client client, Supplier<ClientPolicies> policies) implements Client {
 
         @Override
         public Response execute(Request request, Request.Options options) throws IOException {
@@ -64,9 +73,14 @@ public final class FeignCalls implements Capability, BeanPostProcessor, Ordered 
                 return client.execute(request, options); // It has been covered twice.
             }
             Exchange exchange = new Exchange(client, request, options);
-            Limit limit = limits.get().ofHost(exchange.getURI());
-            InputStream body = AdaptedResponse.bodyOf(exchange.run(limit));
-            Response response = requireNonNull(exchange.last);
+            ClientHttpResponse received = exchange.run(policies.get().of(exchange.getURI(), null));
+            InputStream body = AdaptedResponse.bodyOf(received);
+            if (!(exchange.last instanceof Response response)) {
+                Map<String, Collection<String>> headers = new LinkedHashMap<>();
+                received.getHeaders().forEach(headers::put);
+                return Response.builder().request(request).status(received.getStatusCode().value())
+                        .reason(received.getStatusText()).headers(headers).body(body.readAllBytes()).build();
+            }
             if (response.body() == null) {
                 body.close();
                 return response;
@@ -77,8 +91,6 @@ public final class FeignCalls implements Capability, BeanPostProcessor, Ordered 
 
     private static final class Exchange extends AdaptedRequest {
 
-        /** Feign's default client takes a path or a query that {@link URI} would not. */
-        private static final Pattern ORIGIN = Pattern.compile("[a-zA-Z]+://[\\w.:@%\\[\\]-]+");
 
         final Request request;
         @Nullable Response last;
@@ -86,22 +98,18 @@ public final class FeignCalls implements Capability, BeanPostProcessor, Ordered 
         private final Request.Options options;
 
         Exchange(Client client, Request request, Request.Options options) {
-            super(request.httpMethod().name(), originOf(request.url()));
+            super(request.httpMethod().name(), addressOf(request));
             this.client = client;
             this.request = request;
             this.options = options;
-        }
-
-        private static URI originOf(String url) {
-            Matcher origin = ORIGIN.matcher(url);
-            return URI.create(origin.lookingAt() ? origin.group() : "");
         }
 
         @Override
         ClientHttpResponse send() throws IOException {
             Response response = client.execute(request, options);
             last = response;
-            return new AdaptedResponse(response.status(), () -> headersOf(response.headers()),
+            return new AdaptedResponse(response.status(), Objects.requireNonNullElse(response.reason(), ""),
+                    () -> headersOf(response.headers()),
                     response.body() == null ? InputStream.nullInputStream() : response.body().asInputStream(),
                     response);
         }

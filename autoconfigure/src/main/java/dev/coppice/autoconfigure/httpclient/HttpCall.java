@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.httpclient;
 import dev.coppice.Action;
 import dev.coppice.Body;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.autoconfigure.support.Authorities;
 import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.internal.util.Causes;
 import dev.coppice.spi.Caller;
@@ -30,7 +31,7 @@ final class HttpCall implements Leaf {
 
     HttpCall(ClientHttpRequest request, LongSupplier bodyChecksum) {
         this.request = request;
-        this.subject = ClientLimits.authorityOf(request.getURI());
+        this.subject = Authorities.of(request.getURI());
         this.bodyChecksum = bodyChecksum;
     }
 
@@ -85,7 +86,7 @@ final class HttpCall implements Leaf {
         }
     }
 
-    ClientHttpResponse execute(Caller caller) throws IOException {
+    ClientHttpResponse execute(Caller caller, Body<ClientHttpResponse, IOException> send) throws IOException {
         point = CancelPoint.before(CancelPoint.Kind.HTTP, subject);
         if (!HttpMethods.isSafe(request.getMethod().name())) {
             caller.beginEffect(identity().describe());
@@ -94,7 +95,7 @@ final class HttpCall implements Leaf {
         Runnable closeLostResponse = Aborts.watchForLostResponse(request);
         try {
             return await(() -> {
-                ClientHttpResponse received = request.execute();
+                ClientHttpResponse received = send.call();
                 response = received;
                 Aborts.prepare(received);
                 if (point.during()) { // The worst case: the server has done it, and its response is lost.

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
 import dev.coppice.Limit;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.io.IOException;
@@ -21,15 +22,24 @@ import org.springframework.web.client.HttpStatusCodeException;
  * Holds a permit until the response's body has ended. The limit, its breaker and its retry hear of a 429 or a 5xx as
  * they would from code that calls the client, which still gets that response for its handlers.
  */
-record LimitedExchange(Limit limit) implements ClientHttpRequestInterceptor {
+record LimitedExchange(Limit limit, @Nullable Downstreams downstreams) implements ClientHttpRequestInterceptor {
 
     @Override
     public ClientHttpResponse intercept(HttpRequest request, byte[] body, ClientHttpRequestExecution execution)
             throws IOException {
-        return run(request.getMethod(), () -> CallIdentity.of(request, body), () -> execution.execute(request, body));
+        Supplier<CallIdentity> identity = () -> CallIdentity.of(request, body);
+        return run(new HttpOutboundCall(request.getMethod(), request.getURI(), () -> identity.get().bodyChecksum()),
+                identity, () -> execution.execute(request, body));
     }
 
-    ClientHttpResponse run(HttpMethod method, Supplier<CallIdentity> identity,
+    ClientHttpResponse run(HttpOutboundCall call, Supplier<CallIdentity> identity,
+            Body<ClientHttpResponse, IOException> exchange) throws IOException {
+        Body<ClientHttpResponse, IOException> limited = () -> withAPermit(call.method(), identity, exchange);
+        return downstreams != null && Caller.current() instanceof Caller caller
+                ? BlockingAttempt.of(downstreams, caller, call).aroundALimit(limited) : limited.call();
+    }
+
+    private ClientHttpResponse withAPermit(HttpMethod method, Supplier<CallIdentity> identity,
             Body<ClientHttpResponse, IOException> exchange) throws IOException {
         Attempts attempts = new Attempts();
         try {

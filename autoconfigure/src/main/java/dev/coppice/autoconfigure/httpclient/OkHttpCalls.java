@@ -3,17 +3,19 @@ package dev.coppice.autoconfigure.httpclient;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.Body;
-import dev.coppice.Limit;
 import dev.coppice.OverloadedException;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.resilience4j.RetryGuard;
 import dev.coppice.spi.Caller;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Supplier;
 import okhttp3.Call;
+import okhttp3.Headers;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
@@ -32,14 +34,18 @@ import org.springframework.http.client.ClientHttpResponse;
  * @param carried whether a call on a library's thread is that of the {@link CarriedCaller}. It is only for a model's
  *     stream, since another call there may be shared, or be meant to outlive its caller.
  */
-record OkHttpCalls(Supplier<ClientLimits> limits, boolean carried) implements Interceptor {
+record OkHttpCalls(Supplier<ClientPolicies> policies, boolean carried) implements Interceptor {
 
-    private static final int MAX_COMPARED_BYTES = 1 << 20;
+    /** It sees each request that is sent, and what it adds is not copied to a redirect. */
+    private static final Interceptor CONTEXT = chain -> chain.proceed(
+            Sending.current() != null && Sending.contextFor(chain.request().url().uri()) instanceof String context
+                    ? chain.request().newBuilder().header(CallContext.HEADER, context).build() : chain.request());
 
     OkHttpClient cover(OkHttpClient client) {
         OkHttpClient.Builder builder = client.newBuilder();
         builder.interceptors().removeIf(OkHttpCalls.class::isInstance);
-        return builder.addInterceptor(this).build();
+        builder.networkInterceptors().remove(CONTEXT);
+        return builder.addInterceptor(this).addNetworkInterceptor(CONTEXT).build();
     }
 
     @Override
@@ -55,24 +61,38 @@ record OkHttpCalls(Supplier<ClientLimits> limits, boolean carried) implements In
         }
         Caller caller = tag != null ? CarriedCaller.ofTag(tag) : carried ? CarriedCaller.find() : Caller.current();
         Exchange exchange = new Exchange(chain, request);
-        Limit limit = limitOf(exchange);
-        if ((caller == null && limit == null) || request.header(HttpHeaders.UPGRADE) != null) {
+        CallPolicy policy = policyOf(exchange);
+        if ((caller == null && policy.limit() == null) || request.header(HttpHeaders.UPGRADE) != null) {
             return chain.proceed(request);
         }
         exchange.abortWith(chain.call()::cancel);
         Steps steps = new Steps(chain.call(), Caller.current() == null ? caller : null);
-        InputStream body = steps.run(() -> AdaptedResponse.bodyOf(exchange.run(limit)));
-        Response response = requireNonNull(exchange.last);
-        ResponseBody own = requireNonNull(response.body());
-        return response.newBuilder().body(ResponseBody.create(
-                Okio.buffer(new BodySource(body, own, steps)), own.contentType(), own.contentLength())).build();
+        return steps.run(() -> {
+            ClientHttpResponse received = exchange.run(policy);
+            InputStream body = AdaptedResponse.bodyOf(received);
+            if (!(exchange.last instanceof Response response)) {
+                return replay(request, received, body.readAllBytes());
+            }
+            ResponseBody own = requireNonNull(response.body());
+            return response.newBuilder().body(ResponseBody.create(
+                    Okio.buffer(new BodySource(body, own, steps)), own.contentType(), own.contentLength())).build();
+        });
+    }
+
+    private static Response replay(Request request, ClientHttpResponse earlier, byte[] body) throws IOException {
+        Headers.Builder fields = new Headers.Builder();
+        earlier.getHeaders().forEach((name, values) -> values.forEach(value -> fields.addUnsafeNonAscii(name, value)));
+        okhttp3.MediaType type =
+                fields.get(HttpHeaders.CONTENT_TYPE) instanceof String given ? okhttp3.MediaType.parse(given) : null;
+        return new Response.Builder().request(request).protocol(Protocol.HTTP_1_1).code(earlier.getStatusCode().value())
+                .message(earlier.getStatusText()).headers(fields.build()).body(ResponseBody.create(body, type)).build();
     }
 
     /** An authenticator's call to the same host goes on the permit of the call that it is for. */
-    private @Nullable Limit limitOf(Exchange exchange) {
-        Limit limit = limits.get().ofHost(exchange.getURI());
+    private CallPolicy policyOf(Exchange exchange) {
+        CallPolicy policy = policies.get().of(exchange.getURI(), null);
         return AdaptedRequest.beingSent() instanceof AdaptedRequest outer
-                && limits.get().ofHost(outer.getURI()) == limit ? null : limit;
+                && policies.get().limitOf(outer.getURI()) == policy.limit() ? policy.withoutLimit() : policy;
     }
 
     /**
@@ -114,22 +134,26 @@ record OkHttpCalls(Supplier<ClientLimits> limits, boolean carried) implements In
             }
             Response response = chain.proceed(request);
             last = response;
-            return new AdaptedResponse(response.code(), () -> headersOf(response.headers().toMultimap()),
+            return new AdaptedResponse(response.code(), response.message(),
+                    () -> headersOf(response.headers().toMultimap()),
                     requireNonNull(response.body()).byteStream(), response);
         }
 
         @Override
-        byte[] content() {
+        byte @Nullable [] content() {
             Buffer copy = new Buffer();
             try {
-                if (request.body() instanceof RequestBody body && !body.isOneShot() && !body.isDuplex()
-                        && body.contentLength() >= 0 && body.contentLength() <= MAX_COMPARED_BYTES) {
+                if (request.body() instanceof RequestBody body) {
+                    if (body.isOneShot() || body.isDuplex() || body.contentLength() < 0
+                            || body.contentLength() > CallIdentity.MAX_COMPARED_BYTES) {
+                        return null;
+                    }
                     body.writeTo(copy);
                 }
+                return copy.readByteArray();
             } catch (IOException unreadable) {
-                // The address alone then tells.
+                return null;
             }
-            return copy.readByteArray();
         }
 
         @Override

@@ -19,13 +19,13 @@ final class RestTemplates {
 
     private RestTemplates() {}
 
-    static void cover(org.springframework.web.client.RestTemplate template, ClientLimits limits) {
+    static void cover(org.springframework.web.client.RestTemplate template, ClientPolicies policies) {
         ClientHttpRequestFactory own = (ClientHttpRequestFactory) requireNonNull(
                 new DirectFieldAccessor(template).getPropertyValue("requestFactory")); // The getter adds interceptors.
         if (CoveredRequests.includes(own)) {
             return;
         }
-        CoveredRequests covered = CoveredRequests.of(own, limits, null);
+        CoveredRequests covered = CoveredRequests.of(own, policies, null);
         template.setRequestFactory(canBeExtended(covered.getDelegate().getClass()) ? disguised(covered) : covered);
     }
 

@@ -36,9 +36,9 @@ class SpringAiClients {
     static class Anthropic {
 
         @Bean
-        AnthropicHttpClientBuilderCustomizer coppiceAnthropicCustomizer(ClientLimits limits) {
+        AnthropicHttpClientBuilderCustomizer coppiceAnthropicCustomizer(ClientPolicies policies) {
             carryCallersInReactor();
-            return builder -> builder.interceptor(new OkHttpCalls(() -> limits, true));
+            return builder -> builder.interceptor(new OkHttpCalls(() -> policies, true));
         }
     }
 
@@ -47,9 +47,9 @@ class SpringAiClients {
     static class OpenAi {
 
         @Bean
-        OpenAiHttpClientBuilderCustomizer coppiceOpenAiCustomizer(ClientLimits limits) {
+        OpenAiHttpClientBuilderCustomizer coppiceOpenAiCustomizer(ClientPolicies policies) {
             carryCallersInReactor();
-            return builder -> builder.interceptor(new OkHttpCalls(() -> limits, true));
+            return builder -> builder.interceptor(new OkHttpCalls(() -> policies, true));
         }
 
         @Bean

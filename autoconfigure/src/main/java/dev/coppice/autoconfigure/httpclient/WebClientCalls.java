@@ -2,8 +2,12 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.CancellationToken;
 import dev.coppice.Limit;
+import dev.coppice.autoconfigure.propagation.Propagation;
+import dev.coppice.autoconfigure.retry.Downstreams;
+import dev.coppice.autoconfigure.support.Authorities;
 import dev.coppice.autoconfigure.support.Proxies;
 import dev.coppice.spi.Caller;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -21,10 +25,19 @@ import reactor.util.context.ContextView;
  *
  * @param group that of an HTTP service client
  */
-record WebClientCalls(Supplier<ClientLimits> limits, @Nullable String group) implements ExchangeFilterFunction {
+record WebClientCalls(Supplier<ClientPolicies> policies, Supplier<Propagation> propagation, @Nullable String group)
+        implements ExchangeFilterFunction {
 
     /** Makes this the last filter, so that each attempt of the application's filters is one call. */
     WebClient.Builder addTo(WebClient.Builder builder) {
+        if (propagation.get().sends()) {
+            ContextConnector.addTo(builder);
+        }
+        builder.defaultRequest(request -> {
+            if (policies.get().downstreams.isOn()) {
+                CallOwner.prepare(request);
+            }
+        });
         return builder.filters(filters -> {
             ExchangeFilterFunction own = filters.stream()
                     .filter(filter -> filter instanceof WebClientCalls other && other.group != null).findFirst()
@@ -47,11 +60,19 @@ record WebClientCalls(Supplier<ClientLimits> limits, @Nullable String group) imp
     public Mono<ClientResponse> filter(ClientRequest request, ExchangeFunction next) {
         return Mono.deferContextual(context -> {
             Caller caller = callerIn(context);
-            Mono<ClientResponse> exchange = caller == null ? Mono.defer(() -> next.exchange(request))
-                    : Mono.defer(() -> named(caller, request, next));
-            Limit limit = group != null && limits.get().ofGroup(group) instanceof Limit ofTheGroup ? ofTheGroup
-                    : limits.get().ofHost(request.url());
-            return limit == null ? exchange : LimitedSubscription.of(limit, caller, request, exchange);
+            CallPolicy policy = policies.get().of(request.url(), group);
+            Function<ClientRequest, Mono<ClientResponse>> send =
+                    caller == null ? next::exchange : sent -> named(caller, sent, next);
+            ReactiveAttempts attempts = policy.downstreams() instanceof Downstreams downstreams
+                    && CallOwner.of(request, caller, context, policy.listed()) instanceof CallOwner owner
+                    ? new ReactiveAttempts(downstreams, owner, request, policy.listed()) : null;
+            Mono<ClientResponse> exchange =
+                    Mono.defer(() -> attempts == null ? send.apply(request) : attempts.attempt(send));
+            if (!(policy.limit() instanceof Limit limit)) {
+                return exchange;
+            }
+            Mono<ClientResponse> limited = LimitedSubscription.of(limit, caller, request, exchange);
+            return attempts == null ? limited : attempts.aroundALimit(limited);
         });
     }
 
@@ -62,7 +83,7 @@ record WebClientCalls(Supplier<ClientLimits> limits, @Nullable String group) imp
     }
 
     private static Mono<ClientResponse> named(Caller caller, ClientRequest request, ExchangeFunction next) {
-        String host = ClientLimits.authorityOf(request.url());
+        String host = Authorities.of(request.url());
         if (!HttpMethods.isSafe(request.method().name())) {
             caller.noteEffect(request.method() + " to " + host);
         }

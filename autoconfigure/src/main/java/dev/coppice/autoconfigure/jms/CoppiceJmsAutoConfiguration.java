@@ -4,10 +4,12 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.messaging.Listeners;
 import dev.coppice.autoconfigure.messaging.RegistryReplacer;
+import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import jakarta.jms.Session;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
@@ -28,13 +30,14 @@ public final class CoppiceJmsAutoConfiguration {
     }
 
     @Bean
-    static JmsSends coppiceJmsSends() {
-        return new JmsSends();
+    static JmsSends coppiceJmsSends(ObjectProvider<Propagation> propagation) {
+        return new JmsSends(propagation);
     }
 
     @Bean
     JmsContainers coppiceJmsContainers(
             TaskRuntime runtime, CoppiceProperties properties, ListableBeanFactory beans) {
-        return new JmsContainers(new Listeners(runtime, "jms", properties.jms()), beans);
+        return new JmsContainers(
+                new Listeners(runtime, "jms", properties.jms(), properties.propagation().accept()), beans);
     }
 }

@@ -10,6 +10,7 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageListener;
 import jakarta.jms.Session;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.DirectFieldAccessor;
@@ -47,8 +48,9 @@ record JmsContainers(Listeners listeners, ListableBeanFactory beans)
     void cover(String id, AbstractMessageListenerContainer container, boolean getsTheMessage) {
         Deliveries deliveries = listeners.add(id, container);
         String risk = whyNotRedeliverable(container, getsTheMessage);
-        Function<Message, Delivery> next = message -> risk != null ? deliveries.notRedeliverable(risk)
-                : deliveries.redeliverable(deliveries.haveADeadline() && !isRedelivered(message));
+        Function<Message, Delivery> next = message -> (risk != null ? deliveries.notRedeliverable(risk)
+                : deliveries.redeliverable(deliveries.haveADeadline() && !isRedelivered(message)))
+                .withContextOf(List.of(message), JmsContainers::contextOf);
         if (container instanceof SimpleMessageListenerContainer) {
             // Its sessions stop one by one. Meanwhile the others would reject messages until the broker drops them.
             container.setAcceptMessagesWhileStopping(true);
@@ -81,6 +83,14 @@ record JmsContainers(Listeners listeners, ListableBeanFactory beans)
                 ? new DirectFieldAccessor(container).getPropertyValue("transactionManager") : null;
         return manager instanceof JmsTransactionManager
                 || (manager != null && !(manager instanceof ResourceTransactionManager));
+    }
+
+    private static @Nullable String contextOf(Message message) {
+        try {
+            return message.getStringProperty(JmsSends.PROPERTY);
+        } catch (JMSException failure) {
+            throw JmsUtils.convertJmsAccessException(failure);
+        }
     }
 
     /** A broker repeats a message that keeps timing out, and may drop it at last. */

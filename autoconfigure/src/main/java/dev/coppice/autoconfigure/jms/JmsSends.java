@@ -3,20 +3,27 @@ package dev.coppice.autoconfigure.jms;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.autoconfigure.messaging.Sends;
+import dev.coppice.autoconfigure.propagation.CallContext;
+import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.autoconfigure.support.NamedWait;
 import dev.coppice.autoconfigure.support.Proxies;
 import dev.coppice.spi.Caller;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageNotWriteableException;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.QueueConnection;
 import jakarta.jms.QueueSender;
 import jakarta.jms.Session;
 import jakarta.jms.TopicConnection;
 import jakarta.jms.TopicPublisher;
+import java.util.List;
 import java.util.Set;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.jms.core.JmsTemplate;
 
@@ -24,7 +31,10 @@ import org.springframework.jms.core.JmsTemplate;
  * Sees the operations of a template bean, and of the clients that are made from it. A template has no hook, but each
  * operation asks its factory for a connection, or for the resource to which its transaction has bound one.
  */
-final class JmsSends implements BeanPostProcessor {
+record JmsSends(ObjectProvider<Propagation> propagation) implements BeanPostProcessor {
+
+    /** Carries the {@link CallContext}. The name of a property can have no dash. */
+    static final String PROPERTY = "CoppiceContext";
 
     private static final Set<String> OPERATIONS = Set.of("createConnection", "getWrappedObject");
     private static final NamedWait WAIT = new NamedWait("jms", null);
@@ -44,25 +54,41 @@ final class JmsSends implements BeanPostProcessor {
         return bean;
     }
 
-    private static Connection watched(Connection connection) {
+    private Connection watched(Connection connection) {
         return Proxies.around(Connection.class, connection, call -> {
             Object result = call.proceed();
-            return result instanceof Session session ? Proxies.ofItsOwnClass(session, JmsSends::inSession) : result;
+            return result instanceof Session session ? Proxies.ofItsOwnClass(session, this::inSession) : result;
         }, QueueConnection.class, TopicConnection.class);
     }
 
-    private static @Nullable Object inSession(MethodInvocation call) throws Throwable {
+    private @Nullable Object inSession(MethodInvocation call) throws Throwable {
         return switch (call.getMethod().getName()) {
             case "commit" -> WAIT.<@Nullable Object, Throwable>around(call::proceed);
             case "createProducer" -> Proxies.around(MessageProducer.class,
                     (MessageProducer) requireNonNull(WAIT.<@Nullable Object, Throwable>around(call::proceed)),
-                    JmsSends::inProducer, QueueSender.class, TopicPublisher.class);
+                    this::inProducer, QueueSender.class, TopicPublisher.class);
             default -> call.proceed();
         };
     }
 
-    private static @Nullable Object inProducer(MethodInvocation call) throws Throwable {
-        return call.getMethod().getName().equals("send")
-                ? WAIT.<@Nullable Object, Throwable>around(call::proceed) : call.proceed();
+    private @Nullable Object inProducer(MethodInvocation call) throws Throwable {
+        if (!call.getMethod().getName().equals("send")) {
+            return call.proceed();
+        }
+        for (Object argument : call.getArguments()) {
+            if (argument instanceof Message message && Sends.context() instanceof String context
+                    && Sends.areListed(propagation.getObject(), "jms", List::of)) {
+                addContext(message, context);
+            }
+        }
+        return WAIT.<@Nullable Object, Throwable>around(call::proceed);
+    }
+
+    private static void addContext(Message message, String context) throws JMSException {
+        try {
+            message.setStringProperty(PROPERTY, context);
+        } catch (MessageNotWriteableException received) {
+            // One that is forwarded keeps what it came with.
+        }
     }
 }

@@ -4,10 +4,12 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.messaging.Listeners;
 import dev.coppice.autoconfigure.messaging.RegistryReplacer;
+import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.spi.Extensions;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandidate;
@@ -29,8 +31,8 @@ public final class CoppiceKafkaAutoConfiguration {
     }
 
     @Bean
-    static KafkaSends coppiceKafkaSends() {
-        return new KafkaSends();
+    static KafkaSends coppiceKafkaSends(ObjectProvider<Propagation> propagation) {
+        return new KafkaSends(propagation);
     }
 
     @Bean
@@ -38,6 +40,7 @@ public final class CoppiceKafkaAutoConfiguration {
             TaskRuntime runtime, CoppiceProperties properties, ListableBeanFactory beans) {
         PollWatch polls = new PollWatch();
         Extensions.of(runtime).addFindings(polls::findings);
-        return new KafkaContainers(new Listeners(runtime, "kafka", properties.kafka()), polls, beans);
+        return new KafkaContainers(
+                new Listeners(runtime, "kafka", properties.kafka(), properties.propagation().accept()), polls, beans);
     }
 }

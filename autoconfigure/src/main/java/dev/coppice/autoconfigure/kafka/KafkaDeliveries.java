@@ -2,9 +2,12 @@ package dev.coppice.autoconfigure.kafka;
 
 import dev.coppice.autoconfigure.messaging.Deliveries;
 import dev.coppice.autoconfigure.messaging.Delivery;
+import dev.coppice.autoconfigure.propagation.CallContext;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.adapter.AsyncRepliesAware;
@@ -42,6 +45,7 @@ final class KafkaDeliveries {
             @Nullable Consumer<?, ?> consumer, Listener listener) {
         Delivery delivery = whyNotRedeliverable != null ? deliveries.notRedeliverable(whyNotRedeliverable)
                 : deliveries.redeliverable(deliveries.haveADeadline() && slow.mayHaveADeadline(records));
+        delivery.withContextOf(records, KafkaDeliveries::contextOf);
         Acknowledgment guarded = ack == null ? null : new GuardedAcknowledgment(ack, delivery);
         try {
             polls.during(container, consumer, isOne(records), () -> delivery.run(() -> listener.call(guarded)));
@@ -50,6 +54,11 @@ final class KafkaDeliveries {
                 slow.add(records);
             }
         }
+    }
+
+    private static @Nullable String contextOf(ConsumerRecord<?, ?> message) {
+        return message.headers().lastHeader(CallContext.HEADER) instanceof Header header && header.value() != null
+                ? new String(header.value(), StandardCharsets.US_ASCII) : null;
     }
 
     private static boolean isOne(Iterable<?> records) {

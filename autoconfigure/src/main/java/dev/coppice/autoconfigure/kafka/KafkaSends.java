@@ -4,20 +4,29 @@ import static java.util.Objects.requireNonNull;
 
 import dev.coppice.CancellationToken;
 import dev.coppice.autoconfigure.messaging.Sends;
+import dev.coppice.autoconfigure.propagation.CallContext;
+import dev.coppice.autoconfigure.propagation.Propagation;
+import dev.coppice.autoconfigure.support.Authorities;
 import dev.coppice.autoconfigure.support.NamedWait;
 import dev.coppice.autoconfigure.support.Proxies;
 import dev.coppice.spi.Caller;
+import java.nio.charset.StandardCharsets;
+import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.aopalliance.intercept.MethodInvocation;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
+import org.springframework.util.StringUtils;
 
 /** Sees what the producers of a factory bean send. */
-final class KafkaSends implements BeanPostProcessor {
+record KafkaSends(ObjectProvider<Propagation> propagation) implements BeanPostProcessor {
 
     private static final String KIND = "kafka";
 
@@ -30,13 +39,14 @@ final class KafkaSends implements BeanPostProcessor {
     }
 
     @SuppressWarnings("unchecked")
-    private static <K, V> void watch(DefaultKafkaProducerFactory<K, V> factory) {
+    private <K, V> void watch(DefaultKafkaProducerFactory<K, V> factory) {
+        boolean listed = Sends.areListed(propagation.getObject(), KIND, () -> serversOf(factory));
         factory.addPostProcessor(producer -> Proxies.around(Producer.class, producer, call -> {
             if (!(Caller.current() instanceof Caller caller)) {
                 return call.proceed();
             }
             return switch (call.getMethod().getName()) {
-                case "send" -> send(caller, call);
+                case "send" -> send(caller, call, listed ? Sends.context() : null);
                 case "flush", "commitTransaction", "partitionsFor" ->
                     new NamedWait(KIND, null).<@Nullable Object, Throwable>around(call::proceed);
                 default -> call.proceed();
@@ -44,12 +54,31 @@ final class KafkaSends implements BeanPostProcessor {
         }));
     }
 
+    private static List<String> serversOf(DefaultKafkaProducerFactory<?, ?> factory) {
+        Object servers = factory.getConfigurationProperties().getOrDefault(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG, "");
+        return Authorities.items(servers instanceof Collection<?> list
+                ? StringUtils.collectionToCommaDelimitedString(list) : servers.toString())
+                .map(server -> server.replaceFirst(".*://", "")).toList();
+    }
+
+    /** The application may send its own record again, so that is left as it is. */
+    private static <K, V> ProducerRecord<K, V> with(@Nullable String context, ProducerRecord<K, V> message) {
+        if (context == null) {
+            return message;
+        }
+        ProducerRecord<K, V> copy = new ProducerRecord<>(message.topic(), message.partition(), message.timestamp(),
+                message.key(), message.value(), List.of(message.headers().toArray()));
+        copy.headers().remove(CallContext.HEADER).add(CallContext.HEADER, context.getBytes(StandardCharsets.US_ASCII));
+        return copy;
+    }
+
     /** A send may wait for metadata or for room, and then its sender may wait for the acknowledgement. */
     @SuppressWarnings("unchecked")
-    private static Future<?> send(Caller caller, MethodInvocation call) {
+    private static Future<?> send(Caller caller, MethodInvocation call, @Nullable String context) {
         Sends.begin("Kafka");
         @Nullable Object[] arguments = call.getArguments();
-        ProducerRecord<Object, Object> message = (ProducerRecord<Object, Object>) requireNonNull(arguments[0]);
+        ProducerRecord<Object, Object> message =
+                with(context, (ProducerRecord<Object, Object>) requireNonNull(arguments[0]));
         Callback own = arguments.length > 1 ? (Callback) arguments[1] : null;
         CancellationToken.Registration unacknowledged = caller.noteOpenCall(KIND, message.topic());
         try {

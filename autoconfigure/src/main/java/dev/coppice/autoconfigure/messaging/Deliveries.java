@@ -15,6 +15,7 @@ public final class Deliveries {
     private static final String CATEGORY = "dev.coppice.messaging";
 
     final String id;
+    final boolean acceptsContext;
     private final TaskRuntime runtime;
     private final ShutdownSequence shutdown;
     private final Duration timeout;
@@ -23,7 +24,9 @@ public final class Deliveries {
     private final AtomicBoolean explained = new AtomicBoolean();
 
     /** With a {@code timeout} of zero there is no deadline. */
-    public Deliveries(TaskRuntime runtime, String id, Duration timeout, Runnable stopContainer) {
+    public Deliveries(TaskRuntime runtime, String id, Duration timeout, boolean acceptsContext,
+            Runnable stopContainer) {
+        this.acceptsContext = acceptsContext;
         this.runtime = runtime;
         this.shutdown = Extensions.of(runtime).shutdown();
         this.id = id;

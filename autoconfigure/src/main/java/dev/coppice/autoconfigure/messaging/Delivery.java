@@ -3,14 +3,18 @@ package dev.coppice.autoconfigure.messaging;
 import dev.coppice.Action;
 import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
+import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.shutdown.ShutdownErrors;
 import dev.coppice.internal.util.Causes;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +47,18 @@ public final class Delivery {
         if (CURRENT.isBound()) {
             CURRENT.get().givenToHandler = true;
         }
+    }
+
+    /** With {@code accept}, gives it the priority and tenant that all of its messages carry. Call it before it runs. */
+    public <T> Delivery withContextOf(Iterable<T> messages, Function<T, @Nullable String> header) {
+        if (listener.acceptsContext) {
+            Set<@Nullable String> contexts = new HashSet<>();
+            messages.forEach(message -> contexts.add(header.apply(message)));
+            if (contexts.size() == 1 && CallContext.parse(contexts.iterator().next()) instanceof CallContext context) {
+                context.applyTo(root);
+            }
+        }
+        return this;
     }
 
     /**

@@ -19,10 +19,12 @@ public final class Listeners {
     private final TaskRuntime runtime;
     private final String broker;
     private final BrokerProperties properties;
+    private final boolean acceptsContext;
     /** The configured ids that no listener has had so far. */
     private final Set<String> unused = ConcurrentHashMap.newKeySet();
 
-    public Listeners(TaskRuntime runtime, String broker, BrokerProperties properties) {
+    public Listeners(TaskRuntime runtime, String broker, BrokerProperties properties, boolean acceptsContext) {
+        this.acceptsContext = acceptsContext;
         this.runtime = runtime;
         this.broker = broker;
         this.properties = properties;
@@ -41,7 +43,7 @@ public final class Listeners {
                         .filter(given -> Keys.canonical(given.getKey()).equals(each))).findFirst();
         own.ifPresent(given -> unused.remove(given.getKey()));
         Duration timeout = own.map(given -> given.getValue().timeout()).orElse(properties.timeout());
-        return new Deliveries(runtime, id, timeout, () -> {
+        return new Deliveries(runtime, id, timeout, acceptsContext, () -> {
             if (container.isRunning()) {
                 Thread.startVirtualThread(container::stop);
             }

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.metrics;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -20,7 +21,7 @@ public final class CoppiceMetricsAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "coppiceMeters")
-    MeterBinder coppiceMeters(TaskRuntime runtime, CoppiceProperties properties) {
-        return new RuntimeMeters(runtime, properties.metrics().maxNames());
+    MeterBinder coppiceMeters(TaskRuntime runtime, Downstreams downstreams, CoppiceProperties properties) {
+        return new RuntimeMeters(runtime, downstreams, properties.metrics().maxNames());
     }
 }

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.metrics;
 
 import dev.coppice.SchedulerType;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.snapshot.PoolSnapshot;
 import dev.coppice.snapshot.RuntimeSnapshot;
@@ -23,13 +24,15 @@ final class RuntimeMeters implements MeterBinder {
     private static final long FRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Extensions extensions;
+    private final Downstreams downstreams;
     private final int maxNames;
     private final Supplier<RuntimeSnapshot> snapshots = this::snapshot;
     private @Nullable RuntimeSnapshot latest;
     private long takenAt;
 
-    RuntimeMeters(TaskRuntime runtime, int maxNames) {
+    RuntimeMeters(TaskRuntime runtime, Downstreams downstreams, int maxNames) {
         this.extensions = Extensions.of(runtime);
+        this.downstreams = downstreams;
         this.maxNames = maxNames;
     }
 
@@ -62,6 +65,9 @@ final class RuntimeMeters implements MeterBinder {
         extensions.addListener(new NamedMeters(all, new NameCap(maxNames)));
         extensions.addListener(new ProfileMeters(all, maxNames));
         extensions.addListener(new TaskTimers(registry, new NameCap(maxNames)));
+        if (downstreams.mayBeOn()) {
+            downstreams.addListener(new RetryCounters(registry, new NameCap(maxNames)));
+        }
     }
 
     private static void tasks(Meters<TaskCounts> tasks) {

@@ -4,6 +4,7 @@ import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
 import dev.coppice.autoconfigure.messaging.Listeners;
 import dev.coppice.autoconfigure.messaging.RegistryReplacer;
+import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import io.micrometer.observation.ObservationRegistry;
@@ -30,13 +31,15 @@ public final class CoppiceRabbitAutoConfiguration {
     }
 
     @Bean
-    static RabbitSends coppiceRabbitSends(ObjectProvider<ObservationRegistry> observations) {
-        return new RabbitSends(observations);
+    static RabbitSends coppiceRabbitSends(
+            ObjectProvider<ObservationRegistry> observations, ObjectProvider<Propagation> propagation) {
+        return new RabbitSends(observations, propagation);
     }
 
     @Bean
     RabbitContainers coppiceRabbitContainers(TaskRuntime runtime, CoppiceProperties properties) {
-        return new RabbitContainers(new Listeners(runtime, "rabbit", properties.rabbit()));
+        return new RabbitContainers(
+                new Listeners(runtime, "rabbit", properties.rabbit(), properties.propagation().accept()));
     }
 
     /** A container reads its advice chain when it is initialised. */

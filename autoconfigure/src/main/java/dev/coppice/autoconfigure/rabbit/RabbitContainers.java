@@ -9,6 +9,7 @@ import dev.coppice.autoconfigure.messaging.Deliveries;
 import dev.coppice.autoconfigure.messaging.Delivery;
 import dev.coppice.autoconfigure.messaging.HandedBackException;
 import dev.coppice.autoconfigure.messaging.Listeners;
+import dev.coppice.autoconfigure.propagation.CallContext;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -45,11 +46,14 @@ record RabbitContainers(Listeners listeners) implements ApplicationListener<Cont
                 || Stream.of(own).anyMatch(advice -> advice.getClass().getSimpleName().startsWith("StatefulRetry"));
         MethodInterceptor root = call -> {
             List<Message> messages = messagesOf(call);
-            return deliver(call, messages, switch (container.getAcknowledgeMode()) {
+            Delivery delivery = switch (container.getAcknowledgeMode()) {
                 case NONE -> deliveries.notRedeliverable("its acknowledge mode is none");
                 case MANUAL -> deliveries.notRedeliverable("it acknowledges manually, or returns a future");
                 case AUTO -> deliveries.redeliverable(attemptsAreBounded || !anyIsRedelivered(messages));
-            });
+            };
+            return deliver(call, messages, delivery.withContextOf(messages, message ->
+                    message.getMessageProperties().getHeaders().get(CallContext.HEADER) instanceof String context
+                            ? context : null));
         };
         container.setAdviceChain(Stream.concat(Stream.of(own).flatMap(RabbitContainers::bypassed), Stream.of(root))
                 .toArray(Advice[]::new));

@@ -2,11 +2,15 @@ package dev.coppice.autoconfigure.rabbit;
 
 import dev.coppice.CancellationToken;
 import dev.coppice.autoconfigure.messaging.Sends;
+import dev.coppice.autoconfigure.propagation.CallContext;
+import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.spi.Caller;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
+import java.util.List;
 import java.util.Objects;
+import org.springframework.amqp.rabbit.connection.AbstractConnectionFactory;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.amqp.rabbit.support.micrometer.RabbitMessageSenderContext;
 import org.springframework.aop.framework.AopProxyUtils;
@@ -22,10 +26,12 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 final class RabbitSends implements BeanPostProcessor, SmartInitializingSingleton {
 
     private final ObjectProvider<ObservationRegistry> ofTheApplication;
+    private final ObjectProvider<Propagation> propagation;
     private final ObservationRegistry own = ObservationRegistry.create();
     private volatile boolean anyIsObserved;
 
-    RabbitSends(ObjectProvider<ObservationRegistry> ofTheApplication) {
+    RabbitSends(ObjectProvider<ObservationRegistry> ofTheApplication, ObjectProvider<Propagation> propagation) {
+        this.propagation = propagation;
         this.ofTheApplication = ofTheApplication;
         own.observationConfig().observationHandler(new Waits())
                 .observationPredicate((_, _) -> Caller.current() != null);
@@ -34,8 +40,12 @@ final class RabbitSends implements BeanPostProcessor, SmartInitializingSingleton
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (bean instanceof RabbitTemplate template) {
+            boolean listed = Sends.areListed(propagation.getObject(), "rabbit", () -> serversOf(template));
             template.addBeforePublishPostProcessors(message -> {
                 Sends.begin("RabbitMQ");
+                if (listed && Caller.current() != null) { // The application may send the same message again.
+                    message.getMessageProperties().getHeaders().compute(CallContext.HEADER, (_, _) -> Sends.context());
+                }
                 return message;
             });
             DirectFieldAccessor fields = new DirectFieldAccessor(
@@ -47,6 +57,11 @@ final class RabbitSends implements BeanPostProcessor, SmartInitializingSingleton
             }
         }
         return bean;
+    }
+
+    private static List<String> serversOf(RabbitTemplate template) {
+        return template.getConnectionFactory() instanceof AbstractConnectionFactory factory
+                ? List.of(factory.getHost() + ":" + factory.getPort()) : List.of();
     }
 
     @Override

@@ -64,7 +64,8 @@ public final class StreamListeners implements BeanPostProcessor {
     private void cover(Subscription subscription, String name) {
         DirectFieldAccessor fields = new DirectFieldAccessor(subscription);
         if (fields.getPropertyValue(LISTENER) instanceof StreamListener<?, ?> own && !(own instanceof Rooted<?, ?>)) {
-            Deliveries deliveries = new Deliveries(runtime.getObject(), name, Duration.ZERO, subscription::cancel);
+            Deliveries deliveries =
+                    new Deliveries(runtime.getObject(), name, Duration.ZERO, false, subscription::cancel);
             fields.setPropertyValue(LISTENER, new Rooted<>(own, deliveries));
         }
     }

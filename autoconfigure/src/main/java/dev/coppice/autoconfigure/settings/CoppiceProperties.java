@@ -4,6 +4,7 @@ import dev.coppice.SchedulerType;
 import dev.coppice.WhenFull;
 import dev.coppice.spi.Setting;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ public record CoppiceProperties(
         @DefaultValue @NestedConfigurationProperty BrokerProperties kafka,
         @DefaultValue @NestedConfigurationProperty BrokerProperties rabbit,
         @DefaultValue @NestedConfigurationProperty BrokerProperties jms,
+        @DefaultValue Propagation propagation,
         @DefaultValue Shutdown shutdown,
         @DefaultValue Jdbc jdbc,
         @DefaultValue Metrics metrics) {
@@ -109,6 +111,15 @@ public record CoppiceProperties(
     public record Diagnostics(
             @DefaultValue("10s") Duration findingWindow,
             @DefaultValue("1s") Duration slowThreshold) {}
+
+    /**
+     * What travels between services.
+     *
+     * @param sendTo The hosts, host patterns, client groups and brokers that are told a call's deadline, priority and
+     *     tenant.
+     * @param accept Whether to trust what callers and messages say of those, and tell callers when a retry cannot help.
+     */
+    public record Propagation(@DefaultValue List<String> sendTo, @DefaultValue("false") boolean accept) {}
 
     /**
      * The shutdown budget.

@@ -29,8 +29,9 @@ public final class Keys {
             String key = prefix + "." + DataObjectPropertyName.toDashedForm(part.getName());
             if (part.getType().isRecord()) {
                 collect(key, part.getType(), keys);
-            } else if (part.getGenericType() instanceof ParameterizedType entries) {
-                Class<?> entry = (Class<?>) List.of(entries.getActualTypeArguments()).getLast();
+            } else if (part.getGenericType() instanceof ParameterizedType entries
+                    && List.of(entries.getActualTypeArguments()).getLast() instanceof Class<?> entry
+                    && entry.isRecord()) {
                 collect(key + (part.getType() == Map.class ? ".*" : "[]"), entry, keys);
             } else {
                 keys.put(key, part);

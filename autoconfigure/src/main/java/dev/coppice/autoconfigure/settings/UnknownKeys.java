@@ -37,7 +37,8 @@ final class UnknownKeys {
     private static void check(ConfigurationProperty given, Iterable<ConfigurationPropertySource> sources) {
         String typed = given.getName().toString().replaceAll("\\[\\d+]", "[]");
         UnaryOperator<String> spelling = isVariable(given) ? Keys::canonical : key -> key.replace("-", "");
-        List<String> keys = Keys.ALL.keySet().stream().map(spelling).toList();
+        List<String> keys = Keys.ALL.entrySet().stream().flatMap(key -> key.getValue().getType() == List.class
+                ? Stream.of(key.getKey(), key.getKey() + "[]") : Stream.of(key.getKey())).map(spelling).toList();
         if (keys.contains(spelling.apply(typed))) {
             return;
         }

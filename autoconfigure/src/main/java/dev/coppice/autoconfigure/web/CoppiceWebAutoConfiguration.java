@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web;
 
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.ConditionalOnIntegration;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
@@ -61,8 +62,8 @@ public final class CoppiceWebAutoConfiguration {
         FilterRegistrationBean<RequestScopeFilter> coppiceRequestFilter(
                 TaskRuntime runtime, CoppiceProperties properties, SheddingSwitch sheddingSwitch,
                 RequestShedding shedding, Disconnects disconnects, ConfigurableApplicationContext context) {
-            RequestRules rules = new RequestRules(properties.web(), Switches.isTunable(context.getEnvironment()),
-                    sheddingSwitch, Extensions.of(runtime));
+            RequestRules rules = new RequestRules(properties.web(), properties.propagation().accept(),
+                    Switches.isTunable(context.getEnvironment()), sheddingSwitch, Extensions.of(runtime));
             if (rules.watchesDisconnects()) {
                 context.addApplicationListener(new DisconnectStarter(disconnects, context));
             }
@@ -111,8 +112,9 @@ public final class CoppiceWebAutoConfiguration {
             }
 
             @Bean(defaultCandidate = false)
-            CancellationResolver coppiceCancellationResolver(ListableBeanFactory beans, ProblemResponses problems) {
-                return new CancellationResolver(beans, problems);
+            CancellationResolver coppiceCancellationResolver(
+                    ListableBeanFactory beans, ProblemResponses problems, Downstreams downstreams) {
+                return new CancellationResolver(beans, problems, downstreams);
             }
 
             @Bean

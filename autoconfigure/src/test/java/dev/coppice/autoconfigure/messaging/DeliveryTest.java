@@ -23,7 +23,8 @@ import org.junit.jupiter.api.Test;
 class DeliveryTest {
     @AutoClose
     private final TaskRuntime runtime = TaskRuntime.builder().build();
-    private final Delivery delivery = new Deliveries(runtime, "orders", ofMillis(200), () -> {}).redeliverable(true);
+    private final Delivery delivery =
+            new Deliveries(runtime, "orders", ofMillis(200), false, () -> {}).redeliverable(true);
     private final List<String> events = new ArrayList<>();
 
     private static void awaitCancellation() {
@@ -70,7 +71,7 @@ class DeliveryTest {
     @Test
     void aJobThatShutdownCutsHandsTheMessageBackAlsoIfTheConsumerIsATask() {
         var outcome = new CompletableFuture<Throwable>();
-        Delivery inATask = new Deliveries(runtime, "orders", ZERO, () -> {}).redeliverable(true);
+        Delivery inATask = new Deliveries(runtime, "orders", ZERO, false, () -> {}).redeliverable(true);
         runtime.spawnRoot("consumer", () -> outcome.complete(catchThrowable(() -> inATask.run(() -> {
             var job = runtime.spawnRoot("job", () -> waitForever()).toCompletableFuture();
             Thread.ofPlatform().start(() -> Extensions.of(runtime).shutdown().begin(ofHours(1), ofHours(1), ZERO));

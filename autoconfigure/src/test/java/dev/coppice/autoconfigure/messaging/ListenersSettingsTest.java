@@ -26,7 +26,7 @@ class ListenersSettingsTest {
 
     private static long minutesOf(ApplicationContext context, String id) {
         Listeners listeners = new Listeners(
-                context.getBean(TaskRuntime.class), "kafka", context.getBean(CoppiceProperties.class).kafka());
+                context.getBean(TaskRuntime.class), "kafka", context.getBean(CoppiceProperties.class).kafka(), false);
         AtomicLong minutes = new AtomicLong();
         listeners.add(id, context.getBean("coppiceDrain", SmartLifecycle.class)).redeliverable(true)
                 .run(() -> minutes.set(Tasks.remaining().map(left -> left.plusSeconds(30).toMinutes()).orElse(0L)));

@@ -5,11 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.propagation.Propagation;
+import dev.coppice.autoconfigure.retry.Downstreams;
+import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import io.micrometer.core.instrument.Measurement;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedThread;
@@ -23,7 +28,9 @@ class ScrapeTest {
     void aScrapeBesideARunningTaskTakesNoSafepointThoughASnapshotDoes(@TempDir Path folder) throws IOException {
         try (TaskRuntime runtime = TaskRuntime.builder().build()) {
             MeterRegistry registry = new SimpleMeterRegistry();
-            new RuntimeMeters(runtime, 10).bindTo(registry);
+            Downstreams downstreams = new Downstreams(new SheddingSwitch(false, false),
+                    new Propagation(new CoppiceProperties.Propagation(List.of(), false)), System::nanoTime);
+            new RuntimeMeters(runtime, downstreams, 10).bindTo(registry);
             CountDownLatch running = new CountDownLatch(1);
             Task<?> busy = runtime.spawnRoot("busy", () -> {
                 running.countDown();

@@ -51,6 +51,7 @@ public final class Loads {
             case "pages" -> flood(new Traffic("/page", 200), ONSET);
             case "downstream" -> flood(new Traffic("/remote", 800), 5);
             case String named when QueueLoads.NAMES.contains(named) -> new QueueLoads(client).run(named);
+            case String named when named.startsWith("chain") -> new ChainLoads(client).run(named);
             case String given when given.startsWith("/") -> {
                 String[] pathAndRate = given.split("@", 2);
                 yield flood(new Traffic(pathAndRate[0], Double.parseDouble(pathAndRate[1])), 5);

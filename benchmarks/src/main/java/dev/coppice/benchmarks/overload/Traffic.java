@@ -113,6 +113,15 @@ final class Traffic {
         return counted().count();
     }
 
+    /** With those that are not counted. */
+    long sentInAll() {
+        return answers.size();
+    }
+
+    long refused() {
+        return counted().filter(answer -> answer.status == 503).count();
+    }
+
     long unserved() {
         return counted().filter(answer -> !answer.isGood()).count();
     }

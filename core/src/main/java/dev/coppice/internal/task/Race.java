@@ -2,6 +2,7 @@ package dev.coppice.internal.task;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.OverloadedException;
 import dev.coppice.Task;
 import dev.coppice.TaskCancelledException;
 import dev.coppice.TaskSet;
@@ -10,7 +11,6 @@ import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.Nanos;
 import java.time.Duration;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +23,13 @@ public final class Race {
     /** Starts the next contender whenever {@code stagger} passes without a success, or one fails. */
     public static <T extends @Nullable Object> T run(
             TreeContext context, TaskFactory tasks, String name, Duration stagger,
-            List<? extends Callable<T>> contenders) {
-        if (contenders.isEmpty()) {
+            Iterator<? extends Callable<T>> contenders) {
+        if (!contenders.hasNext()) {
             throw new IllegalArgumentException("The race '" + name + "' needs at least one contender.");
         }
         return ScopeNode.<T, RuntimeException>run(context, name, Nanos.FOREVER, scope -> {
             try (TaskGroup<T> group = new TaskGroup<>(tasks, scope, true)) {
-                return firstSuccess(group, name, stagger, contenders.iterator());
+                return firstSuccess(group, name, stagger, contenders);
             }
         });
     }
@@ -53,6 +53,10 @@ public final class Race {
                 throw cancelled;
             } catch (RuntimeException failure) {
                 if (first == null) {
+                    first = failure;
+                } else if (stagger.isPositive() && first instanceof OverloadedException
+                        && !(failure instanceof OverloadedException)) {
+                    failure.addSuppressed(first); // A hedge that was held back says nothing of the call.
                     first = failure;
                 } else if (!first.equals(failure)) {
                     first.addSuppressed(failure);

@@ -2,6 +2,7 @@ package dev.coppice.internal.thread;
 
 import dev.coppice.internal.timer.Timers;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,8 @@ public final class Effects {
     private static final State NONE = new State(List.of(), 0, 0, 0, null, false);
     private static final AtomicReferenceFieldUpdater<Effects, State> STATE =
             AtomicReferenceFieldUpdater.newUpdater(Effects.class, State.class, "state");
+    private static final AtomicIntegerFieldUpdater<Effects> COUNT =
+            AtomicIntegerFieldUpdater.newUpdater(Effects.class, "count");
 
     /** Null unless the root is all or nothing. */
     private final @Nullable Timers clock;
@@ -34,6 +37,7 @@ public final class Effects {
     /** For a job, those of the request that started it, and may be waiting for it. */
     private final @Nullable Effects ofRequest;
     private volatile State state = NONE;
+    private volatile int count;
 
     public Effects() {
         this(null, 0, null);
@@ -70,7 +74,7 @@ public final class Effects {
         }
         State seen = state;
         if (seen.done.isEmpty() && clock != null && isOverAllowance(seen, clock.now())) {
-            note(UNSEEN);
+            add(UNSEEN);
             return true;
         }
         return !seen.done.isEmpty();
@@ -86,10 +90,22 @@ public final class Effects {
         return ofRequest == null ? state.done : ofRequest.list();
     }
 
+    /** Returns how many have been reported, with those of the same kind. */
+    public int count() {
+        return ofRequest == null ? count : ofRequest.count();
+    }
+
     public void note(String effect) {
         if (ofRequest != null) {
             ofRequest.note(effect);
-        } else if (state.done.size() < LISTED && !state.done.contains(effect)) {
+        } else {
+            COUNT.incrementAndGet(this);
+            add(effect);
+        }
+    }
+
+    private void add(String effect) {
+        if (state.done.size() < LISTED && !state.done.contains(effect)) {
             STATE.updateAndGet(this, seen -> seen.done.contains(effect) ? seen : new State(
                     Stream.concat(seen.done.stream(), Stream.of(effect)).toList(), 0, 0, 0, seen.cut, seen.noticed));
         }
@@ -103,7 +119,7 @@ public final class Effects {
         for (State seen = state; seen.done.isEmpty(); seen = state) {
             long now = clock.now();
             if (isOverAllowance(seen, now)) {
-                note(UNSEEN);
+                add(UNSEEN);
             } else if (STATE.compareAndSet(this, seen,
                     new State(seen.done, seen.outside + change, now, seen.spentAt(now), seen.cut, seen.noticed))) {
                 return;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.coppice.Action;
 import dev.coppice.Body;
 import dev.coppice.CancellationToken;
+import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.internal.util.Nanos;
@@ -60,6 +61,32 @@ public final class NodeCaller implements Caller {
     @Override
     public @Nullable RootScope root(String kind) {
         return ScopeRoot.nearest(node, root -> kind.equals(root.kind()));
+    }
+
+    @Override
+    public @Nullable RootScope request() {
+        ScopeRoot request = ScopeRoot.nearest(PermitRequests.requester(node).node, Root::isRequest);
+        return request == null || request.hasEnded() ? null : request;
+    }
+
+    @Override
+    public Priority priority() {
+        return node.root().priority();
+    }
+
+    @Override
+    public @Nullable String tenant() {
+        return node.root().tenant();
+    }
+
+    @Override
+    public <T> T attribute(Class<T> type, Supplier<T> initial) {
+        return type.cast(node.root().origin().attributes().computeIfAbsent(type, _ -> initial.get()));
+    }
+
+    @Override
+    public int effectCount() {
+        return node.root().origin().effects.count();
     }
 
     @Override

@@ -14,6 +14,8 @@ import dev.coppice.internal.thread.Effects;
 import dev.coppice.internal.util.ErrorSurvival;
 import dev.coppice.snapshot.Finding;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,8 @@ public sealed class Root implements Requester permits ScopeRoot {
     volatile @Nullable Job job;
     private volatile @Nullable Jobs jobs;
     private volatile boolean ended;
+    /** Guarded by this. */
+    private @Nullable Map<Class<?>, Object> attributes;
 
     // Written by nodes that end before the root does.
     private @Nullable List<String> unfinished;
@@ -187,6 +191,18 @@ public sealed class Root implements Requester permits ScopeRoot {
                 return added;
             }
         }
+    }
+
+    /** Returns the root whose work this is a part of, which may be itself. */
+    Root origin() {
+        return job instanceof Job own && own.kind != Job.Kind.NO_RESULT ? own.owner.root.origin() : this;
+    }
+
+    final synchronized Map<Class<?>, Object> attributes() {
+        if (attributes == null) {
+            attributes = new ConcurrentHashMap<>(2);
+        }
+        return attributes;
     }
 
     final @Nullable Root startedBy() {

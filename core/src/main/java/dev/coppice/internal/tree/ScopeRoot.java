@@ -273,7 +273,7 @@ public final class ScopeRoot extends Root implements RootScope {
             return;
         }
         Node top = requireNonNull(node);
-        if (!phase.staysInFlight() && admitted().ticket() instanceof AdmissionPolicy.Ticket held) {
+        if (!phase.staysInFlight() && origin().ticket() instanceof AdmissionPolicy.Ticket held) {
             held.endCall(RootOutcomes.asLoad(this, reason == null ? RootEnd.Outcome.SUCCEEDED
                     : reason.isTimeoutOf(top) ? RootEnd.Outcome.TIMED_OUT : RootEnd.Outcome.CANCELLED));
         }
@@ -287,8 +287,9 @@ public final class ScopeRoot extends Root implements RootScope {
     }
 
     /** Returns the first of the roots that have resumed one another. A result can turn out to be a stream. */
-    private ScopeRoot admitted() {
-        return resumes == null ? this : resumes.root.admitted();
+    @Override
+    Root origin() {
+        return resumes == null ? this : resumes.root.origin();
     }
 
     @Override

@@ -35,8 +35,11 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.springframework.beans.factory.annotation.Value;
+import org.springframework.core.retry.RetryPolicy;
+import org.springframework.core.retry.RetryTemplate;
 import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.stereotype.Component;
+import org.springframework.web.client.HttpServerErrorException;
 
 /** For each finding, a root task that provokes it for {@code sample.incident-length}. */
 @Component
@@ -96,6 +99,7 @@ class Incidents {
             case STARVED_SCHEDULE -> _ -> chores.requestExport(this::linger);
             case SHIELD_IN_TRANSACTION -> _ -> transactions.shieldAWrite();
             case CUT_AFTER_EFFECT -> _ -> cancelHalfWay();
+            case RETRY_STORM -> _ -> retryWithoutAPause();
             case FLEET_UNREACHABLE -> throw new IllegalArgumentException("For that, stop Redis.");
             case FLEET_KEY_EVICTED -> throw new IllegalArgumentException("For that, keep deleting the limit's key.");
         };
@@ -112,6 +116,15 @@ class Incidents {
                 Tasks.checkpoint();
             });
         } catch (TaskAbortedException halfDone) {
+            // That is the finding.
+        }
+    }
+
+    private void retryWithoutAPause() {
+        RetryTemplate retries = new RetryTemplate(RetryPolicy.builder().maxRetries(60).delay(Duration.ZERO).build());
+        try {
+            retries.invoke(() -> routes.get("/incidents/unavailable"));
+        } catch (HttpServerErrorException stillUnavailable) {
             // That is the finding.
         }
     }

@@ -2,6 +2,8 @@ package dev.coppice.autoconfigure.web.filter;
 
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.propagation.Propagation;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.web.async.AsyncHandling;
 import dev.coppice.autoconfigure.web.async.AsyncRequests;
@@ -71,6 +73,10 @@ public final class RequestScopeFilter implements Filter {
         if (shedding.mayBeOn()) {
             list.add(new SheddingStep(shedding, problems, cors));
         }
+        Downstreams downstreams = context.getBean(Downstreams.class);
+        if (downstreams.mayBeOn()) {
+            list.add(new DownstreamStep(downstreams, context.getBean(Propagation.class).accepts(), problems));
+        }
         if (rules.mayHaveDeadlines()) {
             list.add(new DeadlineStep(Extensions.of(runtime), problems));
         }
@@ -95,6 +101,9 @@ public final class RequestScopeFilter implements Filter {
         }
         if (rule.priority() != null) {
             root.priority(rule.priority());
+        }
+        if (rule.accepted() != null) {
+            rule.accepted().applyTo(root);
         }
         if (request.getDispatcherType() == DispatcherType.ASYNC
                 && AsyncHandling.of(request) instanceof AsyncHandling earlier) {

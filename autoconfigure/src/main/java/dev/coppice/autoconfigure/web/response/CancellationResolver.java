@@ -4,6 +4,8 @@ import dev.coppice.CancelCause;
 import dev.coppice.RootScope;
 import dev.coppice.TaskAbortedException;
 import dev.coppice.Tasks;
+import dev.coppice.autoconfigure.retry.Downstreams;
+import dev.coppice.autoconfigure.retry.Refusal;
 import dev.coppice.autoconfigure.web.server.Disconnects;
 import dev.coppice.internal.util.Bodies;
 import dev.coppice.spi.Caller;
@@ -41,9 +43,11 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
 
     private final Supplier<List<HandlerExceptionResolver>> others;
     private final ProblemResponses problems;
+    private final Downstreams downstreams;
 
-    public CancellationResolver(ListableBeanFactory beans, ProblemResponses problems) {
+    public CancellationResolver(ListableBeanFactory beans, ProblemResponses problems, Downstreams downstreams) {
         this.problems = problems;
+        this.downstreams = downstreams;
         others = SingletonSupplier.of(() -> BeanFactoryUtils
                 .beansOfTypeIncludingAncestors(beans, HandlerExceptionResolver.class, true, false).values().stream()
                 .filter(resolver -> resolver != this)
@@ -67,8 +71,10 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
                 && caller.pendingCancellation() instanceof Cancellation cancellation
                 && cancellation.cause() != CancelCause.INTERRUPTED
                 && (caller.cancellation() != null || cancellation.isReportedBy(thrown)))) {
+            IntUnaryOperator correction = Problem.causeOf(thrown) instanceof Throwable cause
+                    ? correctionFor(cause, request, response) : correctionForARefusal(thrown, response);
             // If none answers, Spring would ask them all again.
-            return Problem.causeOf(thrown) == null ? null : ask(request, response, handler, thrown)
+            return correction == null ? null : ask(request, response, handler, thrown, correction)
                     .orElseThrow(() -> Bodies.<RuntimeException>rethrow(thrown));
         }
         RuntimeException cause = Objects.requireNonNullElseGet(cancellation.asTimeout(), cancellation::asException);
@@ -80,21 +86,39 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
         if (!ownFailure && Disconnects.hasCancelled(request)) {
             throw cause; // There is nobody to answer, and a handler for every exception would log an error.
         }
-        Optional<ModelAndView> answer =
-                Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, ownFailure ? thrown : cause));
+        Exception failure = ownFailure ? thrown : cause;
+        Optional<ModelAndView> answer = Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, failure,
+                Problem.causeOf(failure) instanceof Throwable known ? correctionFor(known, request, response)
+                        : IntUnaryOperator.identity()));
         return answer.orElseThrow(() -> ownFailure ? Bodies.<RuntimeException>rethrow(thrown) : cause);
     }
 
-    private Optional<ModelAndView> ask(
-            HttpServletRequest request, HttpServletResponse response, @Nullable Object handler, Exception failure) {
-        Throwable cause = Problem.causeOf(failure);
+    private IntUnaryOperator correctionFor(Throwable cause, HttpServletRequest request, HttpServletResponse response) {
+        RootScope root = noteAnswered(cause);
+        return status -> status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR || Problem.blamesTheClient(status)
+                ? problems.prepare(Problem.of(cause, request, root), response) : status;
+    }
+
+    /** Returns null unless {@code thrown} reports a downstream's refusal. */
+    private @Nullable IntUnaryOperator correctionForARefusal(Throwable thrown, HttpServletResponse response) {
+        if (!(downstreams.refusalBehind(thrown) instanceof Refusal refusal)) {
+            return null;
+        }
+        noteAnswered(refusal.cause());
+        return status ->
+                status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR ? problems.prepare(refusal, response) : status;
+    }
+
+    private static @Nullable RootScope noteAnswered(Throwable cause) {
         RootScope root = Caller.current() instanceof Caller caller ? caller.root(RootScope.REQUEST) : null;
-        if (cause != null && root != null) {
+        if (root != null) {
             root.noteAnswered(cause);
         }
-        IntUnaryOperator correction = status -> cause != null
-                && (status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR || Problem.blamesTheClient(status))
-                ? problems.prepare(Problem.of(cause, request, root), response) : status;
+        return root;
+    }
+
+    private Optional<ModelAndView> ask(HttpServletRequest request, HttpServletResponse response,
+            @Nullable Object handler, Exception failure, IntUnaryOperator correction) {
         HttpServletResponse corrected = new CorrectedResponse(response, correction);
         Optional<ModelAndView> answer = others.get().stream()
                 .map(resolver -> resolver.resolveException(request, corrected, handler, failure))

@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web.response;
 
 import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
+import dev.coppice.autoconfigure.retry.Refusal;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
 import dev.coppice.autoconfigure.settings.LimitProperties;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
@@ -54,6 +55,14 @@ public final class ProblemResponses {
         write(request, response, Problem.REFUSED);
     }
 
+    /** Answers with a downstream's refusal, in place of whatever the response holds. */
+    public void passOn(HttpServletRequest request, HttpServletResponse response, Refusal refusal) throws IOException {
+        refusals.warn(refusal.cause()::getMessage, null);
+        discardBody(response);
+        prepare(refusal, response);
+        send(request, response, Problem.REFUSED);
+    }
+
     public void noteCutAfterAnswering(String path) {
         timeouts.warn(() -> path + " was answered in full, but what ran after that was cancelled.", null);
     }
@@ -74,14 +83,28 @@ public final class ProblemResponses {
     /** Sets the headers that go with the status of {@code problem}, and returns that. */
     int prepare(Problem problem, HttpServletResponse response) {
         if (problem == Problem.REFUSED) {
-            long seconds = jitter.getAsBoolean()
-                    ? ThreadLocalRandom.current().nextLong(retryAfter, 3 * retryAfter + 1) : retryAfter;
-            response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(seconds));
+            response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(ownRetryAfter()));
         }
         if (response.containsHeader(HttpHeaders.WWW_AUTHENTICATE)) {
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, null);
         }
         return problem.status;
+    }
+
+    /** The same for a downstream's refusal. One that may be a passing fault does not keep the caller from retrying. */
+    int prepare(Refusal refusal, HttpServletResponse response) {
+        if (refusal.retryAfter().isPositive()) {
+            long seconds = Math.ceilDiv(refusal.retryAfter().toMillis(), 1000);
+            response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(seconds));
+        } else if (refusal.hopeless()) {
+            response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(ownRetryAfter()));
+        }
+        return Problem.REFUSED.status;
+    }
+
+    private long ownRetryAfter() {
+        return jitter.getAsBoolean()
+                ? ThreadLocalRandom.current().nextLong(retryAfter, 3 * retryAfter + 1) : retryAfter;
     }
 
     /** Keeps the headers that filters have set, such as those of CORS. */
@@ -95,15 +118,20 @@ public final class ProblemResponses {
     }
 
     private void write(HttpServletRequest request, HttpServletResponse response, Problem problem) throws IOException {
-        int status = prepare(problem, response);
+        prepare(problem, response);
+        send(request, response, problem);
+    }
+
+    private static void send(HttpServletRequest request, HttpServletResponse response, Problem problem)
+            throws IOException {
         if (request.getDispatcherType() != DispatcherType.ERROR
                 && String.valueOf(request.getHeader(HttpHeaders.ACCEPT)).contains(MediaType.TEXT_HTML_VALUE)) {
             Dispatches.showErrorPageFor(request, problem);
-            response.sendError(status);
+            response.sendError(problem.status);
             return;
         }
         byte[] body = problem.json.getBytes(StandardCharsets.UTF_8);
-        response.setStatus(status);
+        response.setStatus(problem.status);
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);

@@ -17,7 +17,7 @@ public record DeadlineHeader(String name) {
     private static final Pattern MILLIS = Pattern.compile("[0-9]{1,12}");
 
     /** The time that a value allows. A missing or malformed one sets no bound. */
-    static @Nullable Duration parse(@Nullable String value) {
+    public static @Nullable Duration parse(@Nullable String value) {
         return value != null && MILLIS.matcher(value.strip()).matches()
                 ? Duration.ofMillis(Long.parseLong(value.strip())) : null;
     }

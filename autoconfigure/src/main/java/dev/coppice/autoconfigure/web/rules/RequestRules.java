@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web.rules;
 
 import dev.coppice.Priority;
 import dev.coppice.autoconfigure.httpclient.HttpMethods;
+import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.settings.PathProperties;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.autoconfigure.settings.WebProperties;
@@ -25,10 +26,13 @@ public final class RequestRules {
     private final Map<String, RuleSettings> byPattern = new LinkedHashMap<>();
     private final DeadlineHeader header;
     private final boolean acceptsHeader;
+    private final boolean acceptsContext;
     private final boolean tunable;
 
     /** If they are {@code tunable}, an operator can add a timeout or a bound while the application runs. */
-    public RequestRules(WebProperties web, boolean tunable, SheddingSwitch shedding, Extensions extensions) {
+    public RequestRules(WebProperties web, boolean acceptsContext, boolean tunable, SheddingSwitch shedding,
+            Extensions extensions) {
+        this.acceptsContext = acceptsContext;
         this.tunable = tunable;
         header = new DeadlineHeader(web.deadlineHeader().name());
         acceptsHeader = web.deadlineHeader().accept();
@@ -50,7 +54,7 @@ public final class RequestRules {
     }
 
     public boolean mayHaveDeadlines() {
-        return tunable || acceptsHeader || anyRule(rule -> rule.timeout != null);
+        return tunable || acceptsHeader || acceptsContext || anyRule(rule -> rule.timeout != null);
     }
 
     public boolean watchesDisconnects() {
@@ -68,13 +72,22 @@ public final class RequestRules {
         Rule rule = byPattern.isEmpty() ? general.rule() : match(path);
         if (request.getDispatcherType() != DispatcherType.REQUEST) {
             // It carries the result of a request that was admitted earlier.
-            return new Rule(rule.timeout, null, rule.priority, null, Watched.NONE, rule.safe, rule.waitForStreams);
+            return new Rule(rule.timeout, null, rule.priority, null, null, Watched.NONE, rule.safe,
+                    rule.waitForStreams);
         }
-        return acceptsHeader
-                ? new Rule(rule.timeout, rule.gate, rule.priority,
-                        DeadlineHeader.parse(request.getHeader(header.name())), rule.watched, rule.safe,
-                        rule.waitForStreams)
-                : rule;
+        return acceptsHeader || acceptsContext ? asTheCallerAsks(rule, request) : rule;
+    }
+
+    private Rule asTheCallerAsks(Rule rule, HttpServletRequest request) {
+        CallContext context = acceptsContext ? CallContext.parse(request.getHeader(CallContext.HEADER)) : null;
+        Duration timeout = shorter(context == null ? null : context.timeout(),
+                acceptsHeader ? DeadlineHeader.parse(request.getHeader(header.name())) : null);
+        return new Rule(
+                rule.timeout, rule.gate, rule.priority, timeout, context, rule.watched, rule.safe, rule.waitForStreams);
+    }
+
+    private static @Nullable Duration shorter(@Nullable Duration one, @Nullable Duration other) {
+        return one == null || (other != null && other.compareTo(one) < 0) ? other : one;
     }
 
     /** A pattern may have the servlet's prefix, or leave it out as a controller's does. */
@@ -103,9 +116,9 @@ public final class RequestRules {
     /** Each part is null where there is none. */
     public record Rule(
             @Nullable Duration timeout, @Nullable Gate gate, @Nullable Priority priority,
-            @Nullable Duration clientTimeout, Watched watched, @Nullable Boolean safe,
+            @Nullable Duration clientTimeout, @Nullable CallContext accepted, Watched watched, @Nullable Boolean safe,
             @Nullable Boolean waitForStreams) {
-        static final Rule NONE = new Rule(null, null, null, null, Watched.NONE, true, null);
+        static final Rule NONE = new Rule(null, null, null, null, null, Watched.NONE, true, null);
 
         /** Returns true if the request may be cut after an effect. If not, it is all or nothing. */
         public boolean isSafe(HttpServletRequest request) {
@@ -118,8 +131,7 @@ public final class RequestRules {
         }
 
         public @Nullable Duration shorterTimeout() {
-            return timeout == null || (clientTimeout != null && clientTimeout.compareTo(timeout) < 0)
-                    ? clientTimeout : timeout;
+            return shorter(timeout, clientTimeout);
         }
     }
 }

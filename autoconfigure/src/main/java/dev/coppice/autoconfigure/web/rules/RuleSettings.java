@@ -104,7 +104,7 @@ final class RuleSettings {
         }
         own = new Own(Map.copyOf(values), new Rule(
                 values.get(timeout.key()) instanceof Duration given && given.isPositive() ? given : null,
-                permits > 0 ? gate : null, (Priority) values.get(PATH_PRIORITY.key()), null, watched, safe,
+                permits > 0 ? gate : null, (Priority) values.get(PATH_PRIORITY.key()), null, null, watched, safe,
                 waitForStreams));
     }
 
@@ -118,7 +118,7 @@ final class RuleSettings {
         return new Rule(
                 (now.values.containsKey(TIMEOUT_KEY) ? now.rule : forAll).timeout(),
                 (now.values.containsKey(MAX_IN_FLIGHT_KEY) ? now.rule : forAll).gate(),
-                now.rule.priority(), null, watched, safe, waitForStreams);
+                now.rule.priority(), null, null, watched, safe, waitForStreams);
     }
 
     private record Own(Map<String, Object> values, Rule rule) {}

@@ -12,9 +12,13 @@ public final class Tenants {
     private Tenants() {}
 
     public static void apply(@Nullable String header, RootScope root) {
-        if (header != null && !header.isBlank()) {
-            String tenant = header.strip();
-            root.tenant(tenant.substring(0, Math.min(tenant.length(), MAX_LENGTH)));
+        if (nameOf(header) instanceof String name) {
+            root.tenant(name);
         }
+    }
+
+    public static @Nullable String nameOf(@Nullable String given) {
+        String name = given == null ? "" : given.strip();
+        return name.isEmpty() ? null : name.substring(0, Math.min(name.length(), MAX_LENGTH));
     }
 }

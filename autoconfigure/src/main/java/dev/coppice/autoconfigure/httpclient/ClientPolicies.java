@@ -2,51 +2,46 @@ package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.Limit;
 import dev.coppice.TaskRuntime;
+import dev.coppice.autoconfigure.propagation.Propagation;
+import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.autoconfigure.support.Authorities;
 import dev.coppice.spi.InvalidSettingException;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.util.StringUtils;
 
-/** Says which limit a group or a host has. */
-final class ClientLimits implements SmartInitializingSingleton {
+/** Says what applies to the calls of a group, or to a host. */
+final class ClientPolicies implements SmartInitializingSingleton {
 
-    private static final Pattern TYPED_HOST =
-            Pattern.compile("(?:https?://)?((?:[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::\\d{1,5})?)/?");
-
+    final Downstreams downstreams;
+    private final Propagation propagation;
     private final Map<String, Limit> byHost = new HashMap<>();
     private final Map<String, Limit> byGroup = new HashMap<>();
     private final Set<String> groups = ConcurrentHashMap.newKeySet();
 
-    ClientLimits(TaskRuntime runtime, CoppiceProperties properties) {
+    ClientPolicies(TaskRuntime runtime, CoppiceProperties properties, Downstreams downstreams,
+            Propagation propagation) {
+        this.downstreams = downstreams;
+        this.propagation = propagation;
         properties.limits().forEach((name, given) -> {
-            items(given.hosts()).forEach(typed -> add(byHost, host(name, typed), runtime.limit(name)));
-            items(given.clientGroups()).forEach(group -> add(byGroup, group, runtime.limit(name)));
+            Authorities.items(given.hosts()).forEach(typed -> add(byHost, host(name, typed), runtime.limit(name)));
+            Authorities.items(given.clientGroups()).forEach(group -> add(byGroup, group, runtime.limit(name)));
         });
     }
 
-    private static Stream<String> items(@Nullable String list) {
-        return Stream.of(StringUtils.tokenizeToStringArray(list, ", ")).map(item -> item.toLowerCase(Locale.ROOT));
-    }
-
     private static String host(String limit, String typed) {
-        Matcher host = TYPED_HOST.matcher(typed);
-        if (!host.matches()) {
+        if (!(Authorities.parse(typed) instanceof String host) || host.contains("*")) {
             throw new InvalidSettingException("coppice.limits." + limit + ".hosts has '" + typed + "'.",
                     "Set it to hosts such as api.example.com or localhost:8081, without a path or a wildcard.");
         }
-        return host.group(1);
+        return host;
     }
 
     private static void add(Map<String, Limit> limits, String key, Limit limit) {
@@ -80,26 +75,21 @@ final class ClientLimits implements SmartInitializingSingleton {
         });
     }
 
-    @Nullable Limit ofGroup(String group) {
-        return byGroup.get(group.toLowerCase(Locale.ROOT));
+    /** A group's limit comes before a host's. */
+    CallPolicy of(URI uri, @Nullable String group) {
+        Limit limit = group != null && byGroup.get(group.toLowerCase(Locale.ROOT)) instanceof Limit ofTheGroup
+                ? ofTheGroup : limitOf(uri);
+        boolean listed = propagation.sends() && (propagation.sendsTo(Authorities.withPort(uri))
+                || (group != null && propagation.sendsToGroup(group)));
+        return new CallPolicy(limit, downstreams.isOn() ? downstreams : null, listed);
     }
 
     /** That of the host and port, or else of the host alone. */
-    @Nullable Limit ofHost(URI uri) {
+    @Nullable Limit limitOf(URI uri) {
         if (byHost.isEmpty()) {
             return null;
         }
-        String authority = authorityOf(uri);
-        int colon = authority.lastIndexOf(':');
-        boolean hasPort = colon > authority.lastIndexOf(']');
-        String usualPort = "https".equalsIgnoreCase(uri.getScheme()) ? ":443" : ":80";
-        return byHost.getOrDefault(hasPort ? authority : authority + usualPort,
-                byHost.get(hasPort ? authority.substring(0, colon) : authority));
-    }
-
-    /** Without a user or password. {@link URI#getHost} would answer null for a name with an underscore. */
-    static String authorityOf(URI uri) {
-        String authority = Objects.requireNonNullElse(uri.getRawAuthority(), "");
-        return authority.substring(authority.lastIndexOf('@') + 1).toLowerCase(Locale.ROOT);
+        String authority = Authorities.withPort(uri);
+        return byHost.getOrDefault(authority, byHost.get(Authorities.hostOf(authority)));
     }
 }

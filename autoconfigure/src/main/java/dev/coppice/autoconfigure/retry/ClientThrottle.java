@@ -1,0 +1,92 @@
+package dev.coppice.autoconfigure.retry;
+
+import dev.coppice.Priority;
+import java.util.LinkedHashMap;
+import java.util.SequencedMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Client-side throttling: a host that refuses most calls is sent about twice what it accepts, by priority. Only a flow
+ * whose last call it refused is held to that. So one endpoint's or one tenant's refusals cost the others nothing, and
+ * the first call that succeeds ends it. Its {@link Downstream} guards it.
+ */
+final class ClientThrottle {
+
+    private static final double HEADROOM = 2;
+    /** So many recent refusals may be chance. */
+    private static final double TOLERATED = 10;
+    private static final double MEMORY = TimeUnit.SECONDS.toNanos(2);
+    private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final int MAX_FLOWS = 256;
+
+    /** When each was last refused by the host, or sent a probe. */
+    private final SequencedMap<Flow, Long> refused = new LinkedHashMap<>();
+    /** Calls count when they end, so that slow ones do not look refused. */
+    private double critical;
+    private double normal;
+    private double sheddable;
+    private double accepted;
+    private long agedAt;
+
+    ClientThrottle(long now) {
+        this.agedAt = now;
+    }
+
+    /** Returns false, and counts it, for a call that is not to be sent. {@code chance} is random, from 0 to 1. */
+    boolean admits(Priority priority, Supplier<Flow> flows, double chance, long now) {
+        age(now);
+        double room = HEADROOM * accepted + TOLERATED - critical;
+        if (priority == Priority.CRITICAL
+                || (priority == Priority.NORMAL ? chance * normal < room : chance * sheddable < room - normal)) {
+            return true;
+        }
+        Flow flow = flows.get();
+        if (!(refused.get(flow) instanceof Long since)) {
+            return true;
+        }
+        if (now - since >= PROBE_INTERVAL) {
+            refused.put(flow, now);
+            return true;
+        }
+        count(priority);
+        return false;
+    }
+
+    void noteAnswer(Priority priority, Supplier<Flow> flows, boolean isRefusal, long now) {
+        age(now);
+        count(priority);
+        if (isRefusal) {
+            refused.putLast(flows.get(), now);
+            if (refused.size() > MAX_FLOWS) {
+                refused.pollFirstEntry();
+            }
+            return;
+        }
+        accepted++;
+        if (!refused.isEmpty()) {
+            refused.remove(flows.get());
+        }
+    }
+
+    private void count(Priority priority) {
+        switch (priority) {
+            case CRITICAL -> critical++;
+            case NORMAL -> normal++;
+            case SHEDDABLE -> sheddable++;
+        }
+    }
+
+    private void age(long now) {
+        double kept = Math.exp((agedAt - now) / MEMORY);
+        agedAt = now;
+        critical *= kept;
+        normal *= kept;
+        sheddable *= kept;
+        accepted *= kept;
+    }
+
+    /** The calls that a host is likely to treat alike. */
+    record Flow(String endpoint, Priority priority, @Nullable String tenant) {}
+}

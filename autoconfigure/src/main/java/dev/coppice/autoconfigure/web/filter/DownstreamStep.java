@@ -1,0 +1,49 @@
+package dev.coppice.autoconfigure.web.filter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.coppice.autoconfigure.propagation.CallContext;
+import dev.coppice.autoconfigure.retry.Downstreams;
+import dev.coppice.autoconfigure.retry.FailedCalls;
+import dev.coppice.autoconfigure.retry.Refusal;
+import dev.coppice.autoconfigure.web.response.Problem;
+import dev.coppice.autoconfigure.web.response.ProblemResponses;
+import dev.coppice.autoconfigure.web.response.RetryAdvice;
+import dev.coppice.spi.Caller;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+
+/** Passes on what the request's calls have met: a refusal as a refusal, and with {@code accept}, advice on retries. */
+record DownstreamStep(Downstreams downstreams, boolean advises, ProblemResponses problems) implements Step {
+
+    @Override
+    public void run(Dispatch dispatch) throws IOException, ServletException {
+        RetryAdvice advice = advises ? advise(dispatch) : null;
+        try {
+            dispatch.proceed();
+        } catch (IOException | ServletException | RuntimeException failure) {
+            if (dispatch.response.isCommitted()) {
+                throw failure;
+            }
+            if (advice != null) {
+                advice.adviseOn(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+            }
+            if (Problem.causeOf(failure) != null || !(downstreams.refusalBehind(failure) instanceof Refusal refusal)) {
+                throw failure;
+            }
+            dispatch.root.noteAnswered(refusal.cause());
+            problems.passOn(dispatch.request, dispatch.response, refusal);
+        }
+    }
+
+    private static RetryAdvice advise(Dispatch dispatch) {
+        FailedCalls failed = FailedCalls.of(requireNonNull(Caller.current()));
+        if (dispatch.rule.accepted() instanceof CallContext context && context.retry()) {
+            failed.noteForARetry();
+        }
+        RetryAdvice advice = new RetryAdvice(dispatch.wrapped, failed);
+        dispatch.wrapped = advice;
+        return advice;
+    }
+}
