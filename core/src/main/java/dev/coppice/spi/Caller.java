@@ -119,6 +119,12 @@ public interface Caller {
     @Nullable Permit enterHost(String host);
 
     /**
+     * Says that it has spent that long in a call to a host that sheds its own overload. Its route's automatic limit
+     * then leaves the queue to that host. Any thread may call this.
+     */
+    void noteCallToASheddingHost(Duration time);
+
+    /**
      * Runs {@code body} on the calling thread, which is not the caller's, as a part of a call that the caller has
      * started. It has the caller's priority and tenant, and its waits count in the caller's profile.
      *

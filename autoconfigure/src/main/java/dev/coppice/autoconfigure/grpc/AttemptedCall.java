@@ -37,6 +37,7 @@ final class AttemptedCall<Q, R> extends ClientCall<Q, R> implements OutboundCall
     private final CallOptions options;
     private final Channel next;
     private final Context context = Context.current();
+    private final boolean listed;
     private final Attempt attempt;
     private final OwnRetries ownRetries;
 
@@ -55,7 +56,10 @@ final class AttemptedCall<Q, R> extends ClientCall<Q, R> implements OutboundCall
         this.method = method;
         this.options = options;
         this.next = next;
-        this.attempt = interceptor.downstreams().attempt(caller, this, true);
+        this.listed = interceptor.propagation().sendsTo(next.authority());
+        // A blocking stub brings its own executor. Any other call may be one that nothing waits for.
+        boolean awaited = options.getExecutor() != null || method.isIdempotent();
+        this.attempt = interceptor.downstreams().attempt(caller, this, awaited);
         this.ownRetries = new OwnRetries(attempt);
         if (!method.getType().clientSendsOneMessage() || !attempt.mayBeARetry()) {
             decide();
@@ -73,7 +77,7 @@ final class AttemptedCall<Q, R> extends ClientCall<Q, R> implements OutboundCall
     @Override
     public void start(Listener<R> listener, Metadata headers) {
         if (real instanceof ClientCall<Q, R> call) {
-            if (interceptor.propagation().sendsTo(host())) {
+            if (listed) {
                 GrpcMetadata.set(headers, GrpcMetadata.CONTEXT, attempt.context(null).format());
             }
             call.start(judging(listener), headers);
@@ -97,9 +101,12 @@ final class AttemptedCall<Q, R> extends ClientCall<Q, R> implements OutboundCall
         return new ForwardingClientCallListener.SimpleForwardingClientCallListener<>(listener) {
             @Override
             public void onClose(Status status, Metadata trailers) {
-                ownRetries.restore(trailers);
+                boolean fromTheServer = ownRetries.restore(trailers);
+                if (listed && trailers.containsKey(GrpcMetadata.SHEDDING)) {
+                    attempt.noteThatTheHostSheds();
+                }
                 if (RETRIED.contains(status.getCode())) {
-                    attempt.fail(GrpcMetadata.describe(status, trailers));
+                    attempt.fail(GrpcMetadata.describe(status, trailers, fromTheServer));
                 } else if (status.getCode() != Status.Code.CANCELLED) {
                     attempt.succeed();
                 }
@@ -189,8 +196,12 @@ final class AttemptedCall<Q, R> extends ClientCall<Q, R> implements OutboundCall
     }
 
     @Override
-    public @Nullable Object identity() {
-        return message instanceof Object sent
-                ? List.of(host(), endpoint(), sent instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : sent) : null;
+    public Object address() {
+        return List.of(host(), endpoint());
+    }
+
+    @Override
+    public @Nullable Object body() {
+        return message instanceof byte[] bytes ? ByteBuffer.wrap(bytes.clone()) : message;
     }
 }

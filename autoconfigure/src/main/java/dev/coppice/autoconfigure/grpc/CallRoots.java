@@ -103,8 +103,8 @@ final class CallRoots implements ServerInterceptor {
             }
             Tenants.apply(tenant, root);
             served.run(root, () -> {
-                if (accepted != null && accepted.retry()) {
-                    FailedCalls.of(requireNonNull(Caller.current())).noteForARetry();
+                if (accepted != null) {
+                    FailedCalls.of(requireNonNull(Caller.current())).setForARetry(accepted.retry());
                 }
                 if (first && shedding.isOn()) {
                     root.admit(root.name(), method.isIdempotent());

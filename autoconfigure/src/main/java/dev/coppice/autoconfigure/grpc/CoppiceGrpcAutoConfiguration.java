@@ -35,7 +35,7 @@ public final class CoppiceGrpcAutoConfiguration {
     @GlobalServerInterceptor
     OpenCalls coppiceGrpcOpenCalls(Downstreams downstreams, CoppiceProperties properties) {
         return new OpenCalls(
-                new FailureAdvice(downstreams, properties.propagation().accept(), properties.web().retryAfter()));
+                new CallAdvice(downstreams, properties.propagation().accept(), properties.web().retryAfter()));
     }
 
     @Bean

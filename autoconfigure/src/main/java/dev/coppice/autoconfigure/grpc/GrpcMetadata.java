@@ -14,6 +14,7 @@ final class GrpcMetadata {
     /** gRPC's own trailer: the milliseconds until a retry, or a negative number for none. */
     static final Metadata.Key<String> PUSHBACK =
             Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
+    static final Metadata.Key<String> SHEDDING = Metadata.Key.of("coppice-shedding", Metadata.ASCII_STRING_MARSHALLER);
     static final String NO_RETRY = "-1";
 
     private GrpcMetadata() {}
@@ -31,10 +32,11 @@ final class GrpcMetadata {
         return copy;
     }
 
-    static Failure describe(Status status, Metadata trailers) {
+    /** A connection that breaks is {@code UNAVAILABLE} too, so only a status {@code fromTheServer} is a refusal. */
+    static Failure describe(Status status, Metadata trailers, boolean fromTheServer) {
         long millis = trailers.get(PUSHBACK) instanceof String value && value.matches("-?\\d{1,9}")
                 ? Long.parseLong(value) : 0;
-        boolean refused = Statuses.isRefusal(status) && status.getCause() == null; // A broken connection has a cause.
+        boolean refused = fromTheServer && Statuses.isRefusal(status);
         return new Failure(status.asException(copyOf(trailers)), refused ? status.getCode().name() : null,
                 Duration.ofMillis(Math.max(0, millis)), millis < 0);
     }

@@ -16,10 +16,10 @@ final class OpenCalls implements ServerInterceptor {
     static final Context.Key<ServedCall<?, ?>> CURRENT = Context.key("coppice-call");
 
     private final Set<ServedCall<?, ?>> open = ConcurrentHashMap.newKeySet();
-    private final FailureAdvice advice;
+    private final CallAdvice advice;
     private volatile boolean cutOff;
 
-    OpenCalls(FailureAdvice advice) {
+    OpenCalls(CallAdvice advice) {
         this.advice = advice;
     }
 

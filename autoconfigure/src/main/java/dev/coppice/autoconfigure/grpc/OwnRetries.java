@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 final class OwnRetries extends ClientStreamTracer.Factory {
 
     private final Attempt attempt;
-    private volatile @Nullable Metadata changed;
-    private volatile @Nullable String fromTheServer;
+    /** The last trailers that a server has sent, and the pushback that they came with. */
+    private volatile @Nullable Metadata received;
+    private volatile @Nullable String pushback;
 
     OwnRetries(Attempt attempt) {
         this.attempt = attempt;
@@ -27,20 +28,22 @@ final class OwnRetries extends ClientStreamTracer.Factory {
         return new ClientStreamTracer() {
             @Override
             public void inboundTrailers(Metadata trailers) {
+                pushback = trailers.get(GrpcMetadata.PUSHBACK);
+                received = trailers;
                 if (attempt.isOverBudget()) {
-                    fromTheServer = trailers.get(GrpcMetadata.PUSHBACK);
-                    changed = trailers;
                     GrpcMetadata.set(trailers, GrpcMetadata.PUSHBACK, GrpcMetadata.NO_RETRY);
                 }
             }
         };
     }
 
-    /** Gives the application the trailers as the server sent them. */
+    /** Gives the application the trailers as the server sent them. Returns false if no server did. */
     @SuppressWarnings("ReferenceEquality")
-    void restore(Metadata trailers) {
-        if (trailers == changed) {
-            GrpcMetadata.set(trailers, GrpcMetadata.PUSHBACK, fromTheServer);
+    boolean restore(Metadata trailers) {
+        if (trailers != received) {
+            return false;
         }
+        GrpcMetadata.set(trailers, GrpcMetadata.PUSHBACK, pushback);
+        return true;
     }
 }

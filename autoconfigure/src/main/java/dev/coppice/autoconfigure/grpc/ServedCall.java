@@ -31,7 +31,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
 
     private static final Duration NO_DEADLINE = ChronoUnit.FOREVER.getDuration();
 
-    private final FailureAdvice advice;
+    private final CallAdvice advice;
     private volatile @Nullable RootScope root;
     private volatile @Nullable Caller tree;
     private volatile @Nullable Throwable thrown;
@@ -43,7 +43,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
     private volatile boolean closed;
     private volatile boolean closedByShutdown;
 
-    ServedCall(ServerCall<Q, R> call, FailureAdvice advice) {
+    ServedCall(ServerCall<Q, R> call, CallAdvice advice) {
         super(call);
         this.advice = advice;
     }
@@ -154,6 +154,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
     public synchronized void close(Status status, Metadata trailers) {
         if (!closedByShutdown && !(closed && cancelCause() != null)) { // Work after the answer may be cancelled.
             closed = true;
+            advice.addShedding(trailers);
             super.close(status.isOk() ? status : correct(status, trailers), trailers);
         }
     }
@@ -163,7 +164,7 @@ final class ServedCall<Q, R> extends ForwardingServerCall.SimpleForwardingServer
         Refusal refusal = advice.refusalBehind(thrown == null ? status.getCause() : thrown, tree);
         Status corrected = Statuses.correct(status, cancelCause(), refusal == null ? thrown : refusal.cause(),
                 () -> refusal == null && mayBeHalfDone());
-        advice.addTo(trailers, corrected, refusal, tree);
+        advice.addPushback(trailers, corrected, refusal, tree);
         return corrected;
     }
 

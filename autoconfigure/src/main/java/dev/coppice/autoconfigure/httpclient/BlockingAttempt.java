@@ -25,7 +25,7 @@ record BlockingAttempt(Attempt attempt, Caller caller) {
     }
 
     /** Runs {@code send}, unless the call is held back. */
-    ClientHttpResponse run(Body<ClientHttpResponse, IOException> send) throws IOException {
+    ClientHttpResponse run(boolean listed, Body<ClientHttpResponse, IOException> send) throws IOException {
         return orHeldBack(attempt.begin(), () -> {
             ClientHttpResponse response;
             try {
@@ -34,7 +34,7 @@ record BlockingAttempt(Attempt attempt, Caller caller) {
                 fail(failure);
                 throw failure;
             }
-            return judge(response);
+            return judge(response, listed);
         });
     }
 
@@ -60,13 +60,16 @@ record BlockingAttempt(Attempt attempt, Caller caller) {
         }
     }
 
-    private ClientHttpResponse judge(ClientHttpResponse response) throws IOException {
+    private ClientHttpResponse judge(ClientHttpResponse response, boolean listed) throws IOException {
         HttpStatusCode status;
         try {
             status = response.getStatusCode();
         } catch (IOException failure) {
             fail(failure);
             return response; // HttpURLConnection waits for a POST's response only now, and will throw again.
+        }
+        if (listed && response.getHeaders().containsHeader(HttpOverload.SHEDDING_HEADER)) {
+            attempt.noteThatTheHostSheds();
         }
         if (!HttpOverload.isFailure(status.value())) {
             attempt.succeed();

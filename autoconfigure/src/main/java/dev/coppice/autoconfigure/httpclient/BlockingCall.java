@@ -24,17 +24,20 @@ record BlockingCall(ClientHttpRequest request, CallPolicy policy, HttpOutboundCa
             return guarded(request::execute);
         }
         if (!(policy.downstreams() instanceof Downstreams downstreams)) {
-            return asALeaf(caller, request::execute);
+            return asALeaf(caller, true, request::execute);
         }
         BlockingAttempt attempt = BlockingAttempt.of(downstreams, caller, outbound);
-        return attempt.run(() -> asALeaf(caller, () -> new Sending(attempt.attempt(), request.getURI(),
-                policy.listed() ? attempt.context(request.getMethod()) : null).during(send)));
+        return attempt.run(policy.listed(), () -> asALeaf(caller, !attempt.attempt().hostSheds(),
+                () -> new Sending(attempt.attempt(), request.getURI(),
+                        policy.listed() ? attempt.context(request.getMethod()) : null).during(send)));
     }
 
-    private ClientHttpResponse asALeaf(Caller caller, Body<ClientHttpResponse, IOException> exchange)
+    private ClientHttpResponse asALeaf(Caller caller, boolean inTurn, Body<ClientHttpResponse, IOException> exchange)
             throws IOException {
         HttpCall call = new HttpCall(request, bodyChecksum);
-        return call.inTurn(caller, () -> guarded(() -> new LeafResponse(call.execute(caller, exchange), call)));
+        Body<ClientHttpResponse, IOException> leaf =
+                () -> guarded(() -> new LeafResponse(call.execute(caller, exchange), call));
+        return inTurn ? call.inTurn(caller, leaf) : leaf.call();
     }
 
     private ClientHttpResponse guarded(Body<ClientHttpResponse, IOException> exchange) throws IOException {

@@ -37,12 +37,13 @@ record CallOwner(Caller caller, boolean awaited, @Nullable Long deadline) {
         if (caller == null) {
             return null;
         }
-        boolean awaited = context.hasKey(Caller.class) || (ownThread && isBlocking());
-        CallOwner owner = new CallOwner(caller, awaited, listed && awaited && ownThread
+        boolean blocking = ownThread && isBlocking();
+        boolean awaited = blocking || context.hasKey(Caller.class);
+        Long deadline = listed && awaited && ownThread
                 ? caller.timeForCall(!HttpMethods.isSafe(request.method().name()))
-                        .map(left -> System.nanoTime() + left.toNanos()).orElse(null) : null);
-        kept.set(owner);
-        return owner;
+                        .map(left -> System.nanoTime() + left.toNanos()).orElse(null) : null;
+        kept.set(new CallOwner(caller, awaited, blocking ? deadline : null)); // A stream outlives its deadline.
+        return new CallOwner(caller, awaited, deadline);
     }
 
     private static boolean isBlocking() {

@@ -14,8 +14,8 @@ import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClientRequest;
 
 /**
- * As {@link Transports}, for a {@code WebClient}. It makes a header of the request's attribute of that name, so a
- * client whose connector the application replaces sends none.
+ * As {@link Transports}, for a {@code WebClient}. It makes the header of a {@link Sending} in the request's attributes,
+ * so a client whose connector the application replaces sends none.
  */
 record ContextConnector(ClientHttpConnector connector, Predicate<ClientHttpRequest> mayCarry)
         implements ClientHttpConnector {
@@ -58,7 +58,8 @@ record ContextConnector(ClientHttpConnector connector, Predicate<ClientHttpReque
             HttpMethod method, URI uri, Function<? super ClientHttpRequest, Mono<Void>> write) {
         return connector.connect(method, uri, request -> {
             request.beforeCommit(() -> Mono.fromRunnable(() -> {
-                if (request.getAttributes().get(CallContext.HEADER) instanceof String context) {
+                if (request.getAttributes().get(CallContext.HEADER) instanceof Sending sending
+                        && sending.contextIfFor(uri) instanceof String context) {
                     request.getHeaders().remove(CallContext.HEADER);
                     if (mayCarry.test(request)) {
                         request.getHeaders().set(CallContext.HEADER, context);

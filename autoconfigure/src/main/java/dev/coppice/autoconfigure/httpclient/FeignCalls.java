@@ -29,7 +29,8 @@ import org.springframework.http.client.ClientHttpResponse;
 /** Covers Feign's clients: Spring Cloud's as a capability, and any other once it is a bean. Feign needs it public. */
 public final class FeignCalls implements Capability, BeanPostProcessor, Ordered {
 
-    private static final Pattern ADDRESS = Pattern.compile("[a-zA-Z]+://[\\w.:@%\\[\\]-]+[\\w./~-]*");
+    private static final Pattern ADDRESS =
+            Pattern.compile("[a-zA-Z]+://[\\w.:@%\\[\\]-]+(?:[\\w./~!$&'()*+,;=:@-]|%\\p{XDigit}{2})*+");
 
     private final Supplier<ClientPolicies> policies;
 

@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpMethod;
 
-/** An HTTP call, as the retry budget sees it. Its {@code body} answers null if that cannot be compared. */
-record HttpOutboundCall(HttpMethod method, URI uri, Supplier<@Nullable Object> body) implements OutboundCall {
+/** An HTTP call, as the retry budget sees it. */
+record HttpOutboundCall(HttpMethod method, URI uri, Supplier<@Nullable Object> bodies) implements OutboundCall {
 
     private static final Pattern ID = Pattern.compile("/[^/\\d]*\\d[^/]*");
 
@@ -30,7 +30,12 @@ record HttpOutboundCall(HttpMethod method, URI uri, Supplier<@Nullable Object> b
     }
 
     @Override
-    public @Nullable Object identity() {
-        return body.get() instanceof Object content ? List.of(method, uri, content) : null;
+    public Object address() {
+        return List.of(method, uri);
+    }
+
+    @Override
+    public @Nullable Object body() {
+        return bodies.get();
     }
 }

@@ -17,6 +17,8 @@ public final class HttpOverload {
     /** With this header and value, a failure says that a retry cannot help. */
     public static final String RETRY_HEADER = "Coppice-Retry";
     public static final String NO_RETRY = "no";
+    /** With this header, any answer says that its service sheds its own overload. */
+    public static final String SHEDDING_HEADER = "Coppice-Shedding";
 
     private static final long LONGEST_PAUSE = Duration.ofDays(1).toSeconds();
 

@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.autoconfigure.propagation.CallContext;
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.Authenticator;
 import java.net.CookieHandler;
@@ -46,7 +47,7 @@ class JdkClient extends HttpClient {
                 || request.headers().firstValue(CallContext.HEADER).isEmpty()) {
             return client.sendAsync(request, body);
         }
-        CompletableFuture<CompletableFuture<?>> second = new CompletableFuture<>();
+        CompletableFuture<CompletableFuture<HttpResponse<T>>> second = new CompletableFuture<>();
         // A stage of the JDK's future aborts the first exchange when it is cancelled.
         CompletableFuture<HttpResponse<T>> result = TWINS.computeIfAbsent(client, JdkClient::twinOf)
                 .sendAsync(request, head -> next(request, head.statusCode(), head.headers()) == null
@@ -61,10 +62,26 @@ class JdkClient extends HttpClient {
                 });
         Future<?> _ = result.whenComplete((_, failure) -> {
             if (failure != null) {
-                Future<?> _ = second.thenAccept(sent -> sent.cancel(true));
+                Future<?> _ = second.thenAccept(JdkClient::abandon);
             }
         });
         return result;
+    }
+
+    private static void abandon(CompletableFuture<? extends HttpResponse<?>> exchange) {
+        exchange.cancel(true);
+        closeIfItHasCome(exchange);
+    }
+
+    static void closeIfItHasCome(@Nullable Future<? extends HttpResponse<?>> response) {
+        if (response != null && response.state() == Future.State.SUCCESS
+                && response.resultNow().body() instanceof Closeable body) {
+            try {
+                body.close();
+            } catch (IOException alreadyBroken) {
+                // So its connection is closed.
+            }
+        }
     }
 
     private @Nullable HttpRequest next(HttpRequest request, int status, java.net.http.HttpHeaders headers) {

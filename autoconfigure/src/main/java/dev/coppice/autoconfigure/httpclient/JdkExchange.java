@@ -2,14 +2,11 @@ package dev.coppice.autoconfigure.httpclient;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.Closeable;
-import java.io.IOException;
 import java.lang.reflect.Field;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.util.ClassUtils;
@@ -39,18 +36,7 @@ final class JdkExchange extends JdkClient {
     static Runnable watch(Object request) {
         JdkExchange exchange = new JdkExchange((HttpClient) requireNonNull(ReflectionUtils.getField(CLIENT, request)));
         ReflectionUtils.setField(CLIENT, request, exchange);
-        return exchange::closeResponse;
-    }
-
-    private void closeResponse() {
-        if (response != null && response.state() == Future.State.SUCCESS
-                && response.resultNow().body() instanceof Closeable body) {
-            try {
-                body.close();
-            } catch (IOException alreadyBroken) {
-                // So its connection is closed.
-            }
-        }
+        return () -> closeIfItHasCome(exchange.response);
     }
 
     @Override

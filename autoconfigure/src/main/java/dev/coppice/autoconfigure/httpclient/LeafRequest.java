@@ -1,9 +1,12 @@
 package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.autoconfigure.resilience4j.RetryGuard;
+import dev.coppice.autoconfigure.retry.OutboundCall;
 import dev.coppice.spi.Caller;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
@@ -21,6 +24,7 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
 
     final ClientHttpRequest request;
     volatile Checksum checksum = new CRC32C();
+    boolean isSent;
     private final ClientHttpRequestFactory factory;
     private final CallPolicy policy;
 
@@ -49,38 +53,56 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
 
     @Override
     public ClientHttpResponse execute() throws IOException {
-        return new BlockingCall(request, policy, new HttpOutboundCall(getMethod(), getURI(), this::wholeChecksum),
-                () -> checksum.getValue(), () -> Transports.send(request, factory)).attempt();
+        return new BlockingCall(request, policy, new HttpOutboundCall(getMethod(), getURI(), this::comparableBody),
+                () -> checksum.getValue(), this::send).attempt();
     }
 
-    /** Returns that of the whole body, even if that has not been sent; or null if it cannot be known. */
-    @Nullable Long wholeChecksum() {
+    private ClientHttpResponse send() throws IOException {
+        isSent = true;
+        return Transports.send(request, factory);
+    }
+
+    /** See {@link OutboundCall#body}. */
+    @Nullable Object comparableBody() {
         return checksum.getValue();
     }
 
     private static final class Streaming extends LeafRequest implements StreamingHttpOutputMessage {
 
         private StreamingHttpOutputMessage.@Nullable Body given;
+        private volatile boolean written;
 
         Streaming(ClientHttpRequest request, ClientHttpRequestFactory factory, CallPolicy policy) {
             super(request, factory, policy);
         }
 
+        /** A body may be an iterator, whatever it says of being repeatable. So what is compared is what is sent. */
         @Override
-        @Nullable Long wholeChecksum() {
-            if (given == null) {
-                return super.wholeChecksum();
+        @Nullable Object comparableBody() {
+            if (given == null || written) {
+                return super.comparableBody();
+            }
+            if (isSent) {
+                return OutboundCall.ANY_BODY;
             }
             if (!given.repeatable() || getHeaders().getContentLength() > CallIdentity.MAX_COMPARED_BYTES) {
                 return null;
             }
-            Checksum whole = new CRC32C();
+            ByteArrayOutputStream copy = new ByteArrayOutputStream();
             try {
-                given.writeTo(new CheckedOutputStream(OutputStream.nullOutputStream(), whole));
-                return whole.getValue();
-            } catch (IOException | RuntimeException unwritable) {
-                return null; // The sending reports that.
+                writeChecked(given, copy);
+                ((StreamingHttpOutputMessage) request).setBody(copy.toByteArray());
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
             }
+            return super.comparableBody();
+        }
+
+        private void writeChecked(StreamingHttpOutputMessage.Body body, OutputStream out) throws IOException {
+            Checksum whole = new CRC32C();
+            body.writeTo(new CheckedOutputStream(out, whole));
+            checksum = whole;
+            written = true;
         }
 
         @Override
@@ -89,9 +111,7 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
             ((StreamingHttpOutputMessage) request).setBody(new StreamingHttpOutputMessage.Body() {
                 @Override
                 public void writeTo(OutputStream out) throws IOException {
-                    Checksum written = new CRC32C();
-                    body.writeTo(new CheckedOutputStream(out, written));
-                    checksum = written;
+                    writeChecked(body, out);
                 }
 
                 @Override

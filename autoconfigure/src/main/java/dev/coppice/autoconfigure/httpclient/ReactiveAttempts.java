@@ -7,18 +7,12 @@ import dev.coppice.autoconfigure.retry.Attempt;
 import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.retry.Failure;
 import java.io.ByteArrayOutputStream;
-import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatusCode;
-import org.springframework.util.ReflectionUtils;
-import org.springframework.web.reactive.function.BodyInserters;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeStrategies;
@@ -36,8 +30,8 @@ record ReactiveAttempts(Downstreams downstreams, CallOwner owner, ClientRequest 
             RetryGuard.forbidRetries();
             return replay(replay);
         }
-        return send.apply(!listed ? request : ClientRequest.from(request)
-                        .attribute(CallContext.HEADER, attempt.context(owner.timeLeft()).format()).build())
+        return send.apply(!listed ? request : ClientRequest.from(request).attribute(CallContext.HEADER,
+                        new Sending(attempt, request.url(), attempt.context(owner.timeLeft()).format())).build())
                 .doOnError(WebClientRequestException.class, failure -> attempt.fail(Failure.of(failure)))
                 .map(response -> judge(attempt, response));
     }
@@ -50,25 +44,15 @@ record ReactiveAttempts(Downstreams downstreams, CallOwner owner, ClientRequest 
     }
 
     private Attempt newAttempt() {
-        return downstreams.attempt(
-                owner.caller(), new HttpOutboundCall(request.method(), request.url(), this::body), owner.awaited());
+        // A body is encoded only once there is a connection, so this compares what its inserter holds.
+        return downstreams.attempt(owner.caller(), new HttpOutboundCall(
+                request.method(), request.url(), () -> ValueSnapshot.of(request.body())), owner.awaited());
     }
 
-    /**
-     * A body is encoded only once there is a connection, and may be a stream. So this compares what its inserter holds,
-     * such as the value that it was given.
-     */
-    private @Nullable Object body() {
-        List<@Nullable Object> held = new ArrayList<>();
-        ReflectionUtils.doWithFields(request.body().getClass(), field -> {
-            Object value = field.get(request.body());
-            held.add(value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value);
-        }, field -> !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible());
-        return held.isEmpty() && request.body() != BodyInserters.empty() ? null
-                : List.of(request.body().getClass(), held, held.hashCode());
-    }
-
-    private static ClientResponse judge(Attempt attempt, ClientResponse response) {
+    private ClientResponse judge(Attempt attempt, ClientResponse response) {
+        if (listed && !response.headers().header(HttpOverload.SHEDDING_HEADER).isEmpty()) {
+            attempt.noteThatTheHostSheds();
+        }
         if (!HttpOverload.isFailure(response.statusCode().value())) {
             attempt.succeed();
             return response;

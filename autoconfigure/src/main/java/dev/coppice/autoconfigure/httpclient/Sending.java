@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.client.ClientHttpResponse;
 
 /**
- * The attempt that a thread is sending, for the client beneath it.
+ * An attempt that is being sent, for the client beneath it.
  *
  * @param context the value of {@link CallContext#HEADER}, if {@code uri} is to be sent one
  */
@@ -22,10 +22,14 @@ record Sending(Attempt attempt, URI uri, @Nullable String context) {
         return CURRENT.isBound() ? CURRENT.get() : null;
     }
 
-    /** Returns the header for a request to {@code target}, which a redirect or a wrapper may have chosen. */
+    /** Returns the header for this thread's request to {@code target}. */
     static @Nullable String contextFor(URI target) {
-        return current() instanceof Sending sending
-                && Authorities.withPort(target).equals(Authorities.withPort(sending.uri)) ? sending.context : null;
+        return current() instanceof Sending sending ? sending.contextIfFor(target) : null;
+    }
+
+    /** A redirect, or a wrapper of the application's, may have chosen another host. */
+    @Nullable String contextIfFor(URI target) {
+        return context != null && Authorities.withPort(target).equals(Authorities.withPort(uri)) ? context : null;
     }
 
     ClientHttpResponse during(Body<ClientHttpResponse, IOException> send) throws IOException {

@@ -7,7 +7,6 @@ import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.support.Authorities;
 import dev.coppice.autoconfigure.support.Proxies;
 import dev.coppice.spi.Caller;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.reactive.function.client.ClientRequest;
@@ -61,13 +60,12 @@ record WebClientCalls(Supplier<ClientPolicies> policies, Supplier<Propagation> p
         return Mono.deferContextual(context -> {
             Caller caller = callerIn(context);
             CallPolicy policy = policies.get().of(request.url(), group);
-            Function<ClientRequest, Mono<ClientResponse>> send =
-                    caller == null ? next::exchange : sent -> named(caller, sent, next);
             ReactiveAttempts attempts = policy.downstreams() instanceof Downstreams downstreams
                     && CallOwner.of(request, caller, context, policy.listed()) instanceof CallOwner owner
                     ? new ReactiveAttempts(downstreams, owner, request, policy.listed()) : null;
-            Mono<ClientResponse> exchange =
-                    Mono.defer(() -> attempts == null ? send.apply(request) : attempts.attempt(send));
+            Mono<ClientResponse> exchange = Mono.defer(() -> attempts != null
+                    ? attempts.attempt(sent -> named(attempts.owner().caller(), sent, next))
+                    : caller == null ? next.exchange(request) : named(caller, request, next));
             if (!(policy.limit() instanceof Limit limit)) {
                 return exchange;
             }

@@ -23,10 +23,14 @@ public final class Attempt {
     private final Caller caller;
     private final OutboundCall call;
     private final FailedCalls failed;
-    private final boolean mayBeHeldBack;
+    private final boolean ofARequest;
     private final boolean hedge = Hedges.inALaterAttempt();
-    private volatile @Nullable Object identity;
+    private volatile FailedCalls.@Nullable Key key;
+    /** The failure that this repeats. */
+    private volatile FailedCalls.@Nullable Entry earlier;
     private volatile boolean retry;
+    private volatile boolean sent;
+    private volatile long sentAt;
 
     Attempt(Downstreams downstreams, Downstream host, Caller caller, OutboundCall call, boolean awaited) {
         this.downstreams = downstreams;
@@ -34,24 +38,22 @@ public final class Attempt {
         this.caller = caller;
         this.call = call;
         this.failed = FailedCalls.of(caller);
-        this.mayBeHeldBack = caller.request() instanceof RootScope request && !failed.mustFinish(caller, request)
-                && awaited && caller.shield() == null;
+        RootScope request = caller.request();
+        this.ofARequest = request != null && awaited && caller.shield() == null;
+        if (request != null) {
+            failed.lookForUnreportedEffects(caller, request);
+        }
     }
 
-    /** Returns true if the call's identity is needed to {@linkplain #begin begin} it. */
+    /** Returns true if the call's body is needed to {@linkplain #begin begin} it. */
     public boolean mayBeARetry() {
-        return failed.hasAnyTo(call.host());
+        return failed.hasAnyTo(call);
     }
 
     /** As {@link #begin}, but it takes nothing. For a call that would otherwise wait for a permit first. */
     public @Nullable Object check() {
-        return earlier() instanceof FailedCalls.Entry earlier && (forbids(earlier) || isOverBudget())
-                ? holdBack(earlier) : null;
-    }
-
-    /** Returns true if a retry would be held back now, whatever the failure. */
-    public boolean isOverBudget() {
-        return mayBeHeldBack && downstreams.areProtected() && !host.hasBudget();
+        return findEarlier() instanceof FailedCalls.Entry repeated && (forbids(repeated) || isOverBudget())
+                ? holdBack(repeated) : null;
     }
 
     /**
@@ -59,46 +61,65 @@ public final class Attempt {
      * {@linkplain Failure#replay replay} of its earlier failure, or with an {@link OverloadedException}.
      */
     public @Nullable Object begin() {
-        FailedCalls.Entry earlier = earlier();
-        if (earlier != null && forbids(earlier)) {
-            return holdBack(earlier);
-        }
-        if (earlier == null && !hedge) {
+        if (findEarlier() instanceof FailedCalls.Entry repeated) {
+            if (forbids(repeated) || !spend()) {
+                return holdBack(repeated);
+            }
+            noteRetry(true);
+        } else if (hedge) {
+            boolean allowed = spend();
+            noteRetry(allowed);
+            if (!allowed) {
+                return refusal("has used up its retry budget, so a hedge of " + caller.path());
+            }
+        } else {
             host.noteFirstAttempt();
-            if (mayBeHeldBack && downstreams.areProtected() && !host.admits(caller.priority(), this::flow)) {
+            if (downstreams.sheds() && mayBeHeldBack() && !host.admits(caller.priority(), this::flow)) {
                 OverloadedException throttled = refusal("refuses most calls, so one of " + caller.path());
                 noteRefusedLocally(throttled);
                 return throttled;
             }
-            return null;
         }
-        if (spend()) {
-            noteRetry(true);
-            return null;
-        }
-        if (earlier != null) {
-            return holdBack(earlier);
-        }
-        noteRetry(false);
-        return refusal("has used up its retry budget, so a hedge of " + caller.path());
+        sentAt = now();
+        sent = true;
+        return null;
     }
 
-    private FailedCalls.@Nullable Entry earlier() {
-        return mayBeARetry() ? failed.find(identity(), now()) : null;
+    private FailedCalls.@Nullable Entry findEarlier() {
+        if (mayBeARetry()) {
+            FailedCalls.Entry unwritten =
+                    failed.find(new FailedCalls.Key(call.address(), OutboundCall.ANY_BODY), now());
+            earlier = unwritten != null ? unwritten : failed.find(key(), now());
+        }
+        return earlier;
     }
 
-    private boolean forbids(FailedCalls.Entry earlier) {
-        return mayBeHeldBack && (earlier.failure().hopeless() || now() - earlier.notBefore() < 0);
+    /** Attempts at this same call are no reason to finish. Another call that may have been applied is. */
+    private boolean mayBeHeldBack() {
+        return ofARequest && !failed.hasEffects(caller, earlierEffects() + (sent && call.isEffect() ? 1 : 0));
+    }
+
+    private int earlierEffects() {
+        return earlier instanceof FailedCalls.Entry repeated ? repeated.effects() : 0;
+    }
+
+    private boolean forbids(FailedCalls.Entry repeated) {
+        return (repeated.failure().hopeless() || now() - repeated.notBefore() < 0) && mayBeHeldBack();
+    }
+
+    /** Returns true if a retry would be held back now, whatever the failure. */
+    public boolean isOverBudget() {
+        return downstreams.sheds() && !host.hasBudget() && mayBeHeldBack();
     }
 
     private boolean spend() {
-        return !downstreams.areProtected() || host.trySpend() || !mayBeHeldBack;
+        return !downstreams.sheds() || host.trySpend() || !mayBeHeldBack();
     }
 
-    private Object holdBack(FailedCalls.Entry earlier) {
-        failed.noteHeldBack(identity());
+    private Object holdBack(FailedCalls.Entry repeated) {
+        failed.noteHeldBack(repeated.key());
         noteRetry(false);
-        return earlier.failure().replay();
+        return repeated.failure().replay();
     }
 
     private OverloadedException refusal(String situation) {
@@ -111,12 +132,12 @@ public final class Attempt {
      * since the request would hold its thread and permits meanwhile.
      */
     public boolean allowsOwnRetry(Failure failure) {
-        boolean sent = !(mayBeHeldBack && (failure.hopeless() || failure.retryAfter().isPositive())) && spend();
-        if (sent) {
-            noteAnswer(failure);
+        boolean allowed = !((failure.hopeless() || failure.retryAfter().isPositive()) && mayBeHeldBack()) && spend();
+        if (allowed) {
+            host.noteAnswer(caller.priority(), this::flow, failure, retry);
         }
-        noteRetry(sent);
-        return sent;
+        noteRetry(allowed);
+        return allowed;
     }
 
     /** The client has repeated the call without asking. */
@@ -125,10 +146,10 @@ public final class Attempt {
         noteRetry(true);
     }
 
-    private void noteRetry(boolean sent) {
+    private void noteRetry(boolean allowed) {
         retry = true;
-        downstreams.noteRetry(call.host(), sent);
-        if (host.noteRetry(caller.path(), sent, failed.isForARetry()) instanceof Finding storm) {
+        downstreams.noteRetry(call.host(), allowed);
+        if (host.noteRetry(caller.path(), allowed, failed.isForARetry()) instanceof Finding storm) {
             caller.report(storm);
         }
     }
@@ -138,41 +159,61 @@ public final class Attempt {
         return new CallContext(caller.priority(), timeout, caller.tenant(), retry || failed.isForARetry());
     }
 
+    /** Returns true if the host sheds its own overload. A limit in front of it would only hide its queue from it. */
+    public boolean hostSheds() {
+        return host.sheds();
+    }
+
+    /** A listed host has said that in its answer. */
+    public void noteThatTheHostSheds() {
+        host.noteThatItSheds();
+    }
+
     /** The host has answered, and not with a failure that a retry could mend. */
     public void succeed() {
         noteAnswer(null);
-        if (mayBeARetry()) {
-            failed.remove(identity());
+        if (earlier instanceof FailedCalls.Entry repeated) {
+            failed.remove(repeated.key());
         }
     }
 
     public void fail(Failure failure) {
         boolean retried = retry && !hedge && !host.retriesHelp();
         noteAnswer(failure);
-        failed.add(identity(), call.host(), failure, retried, call.isEffect(), now());
+        remember(failure, retried, call.isEffect());
     }
 
     /** A limit of this service has refused it. To try again would only take another's place in the queue. */
     public void noteRefusedLocally(OverloadedException refusal) {
         if (!hedge) {
-            failed.add(identity(), call.host(), new Failure(refusal, null, Duration.ZERO, true), false, false, now());
+            remember(new Failure(refusal, null, Duration.ZERO, true), false, false);
         }
+    }
+
+    private void remember(Failure failure, boolean retried, boolean effect) {
+        long now = now();
+        boolean refused = failure.refusal() != null;
+        failed.add(new FailedCalls.Entry(key(), call.host(), failure, now + failure.retryAfter().toNanos(),
+                earlierEffects() + (effect && !refused ? 1 : 0), retried), earlier, effect && refused, now);
     }
 
     private void noteAnswer(@Nullable Failure failure) {
         host.noteAnswer(caller.priority(), this::flow, failure, retry);
+        if (host.sheds()) {
+            caller.noteCallToASheddingHost(Duration.ofNanos(now() - sentAt));
+        }
     }
 
     private ClientThrottle.Flow flow() {
         return new ClientThrottle.Flow(call.endpoint(), caller.priority(), caller.tenant());
     }
 
-    /** A call that cannot be recognised equals only itself. */
-    private Object identity() {
-        Object known = identity;
+    /** A body that cannot be compared equals only itself. */
+    private FailedCalls.Key key() {
+        FailedCalls.Key known = key;
         if (known == null) {
-            known = Objects.requireNonNullElseGet(call.identity(), Object::new);
-            identity = known;
+            known = new FailedCalls.Key(call.address(), Objects.requireNonNullElseGet(call.body(), Object::new));
+            key = known;
         }
         return known;
     }

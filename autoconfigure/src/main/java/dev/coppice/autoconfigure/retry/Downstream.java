@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.retry;
 import dev.coppice.Priority;
 import dev.coppice.snapshot.Finding;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class Downstream {
 
     private static final int RETRIES_REMEMBERED = 8;
+    private static final long SHEDDING_REMEMBERED = TimeUnit.SECONDS.toNanos(5);
 
     private final LongSupplier clock;
     private final RetryBudget budget;
@@ -18,13 +20,24 @@ final class Downstream {
     private final StormDetector storms;
     /** The part of the last few retries that succeeded. */
     private double retrySuccess;
+    private volatile long shedsUntil;
 
     Downstream(String host, LongSupplier clock) {
         long now = clock.getAsLong();
         this.clock = clock;
+        this.shedsUntil = now;
         this.budget = new RetryBudget(now);
         this.throttle = new ClientThrottle(now);
         this.storms = new StormDetector(host, now);
+    }
+
+    void noteThatItSheds() {
+        shedsUntil = clock.getAsLong() + SHEDDING_REMEMBERED;
+    }
+
+    /** Returns true if it has lately said that it sheds its own overload. One that hangs says nothing. */
+    boolean sheds() {
+        return clock.getAsLong() - shedsUntil < 0;
     }
 
     synchronized boolean hasBudget() {

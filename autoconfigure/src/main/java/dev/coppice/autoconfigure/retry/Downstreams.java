@@ -38,8 +38,8 @@ public final class Downstreams {
         return propagates || shedding.mayBeOn();
     }
 
-    /** Returns true if hosts have a budget and a throttle. */
-    boolean areProtected() {
+    /** Returns true if this service sheds, which gives hosts a budget and a throttle. */
+    public boolean sheds() {
         return shedding.isOn();
     }
 

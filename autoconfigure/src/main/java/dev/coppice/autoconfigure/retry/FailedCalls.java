@@ -20,9 +20,8 @@ public final class FailedCalls {
     private static final long MEMORY = TimeUnit.SECONDS.toNanos(10);
     private static final int MAX_CALLS = 256;
 
-    private final SequencedMap<Object, Entry> calls = new LinkedHashMap<>();
-    /** How many of the tree's effects are calls that failed, and calls that were refused. */
-    private int failedEffects;
+    private final SequencedMap<Key, Entry> calls = new LinkedHashMap<>();
+    /** How many of the tree's effects are calls that were refused, and so did nothing. */
     private int refusedEffects;
     private boolean hadUnreportedEffects;
     private volatile boolean forARetry;
@@ -33,46 +32,55 @@ public final class FailedCalls {
         return caller.attribute(FailedCalls.class, FailedCalls::new);
     }
 
-    /** The tree's own caller has said that it is a retry. */
-    public void noteForARetry() {
-        forARetry = true;
+    /** Takes in whether the tree's own caller has said that it is a retry. */
+    public void setForARetry(boolean retry) {
+        forARetry = retry;
     }
 
     boolean isForARetry() {
         return forARetry;
     }
 
-    /** Returns true if the tree has had an effect, apart from calls that failed. */
-    synchronized boolean mustFinish(Caller caller, RootScope request) {
-        if (caller.effectCount() == 0 && calls.isEmpty()) { // From then on, time outside calls is a back-off.
+    /** Call it before each call of a request. Once one has failed, time outside calls is taken for a back-off. */
+    synchronized void lookForUnreportedEffects(Caller caller, RootScope request) {
+        if (caller.effectCount() == 0 && calls.isEmpty()) {
             hadUnreportedEffects = request.hasEffects();
         }
-        return caller.effectCount() > failedEffects;
     }
 
-    synchronized boolean hasAnyTo(String host) {
-        return !calls.isEmpty() && calls.values().stream().anyMatch(entry -> entry.host.equals(host));
+    /** Returns true if the tree has had any effect but calls that were refused, and {@code excused} others. */
+    synchronized boolean hasEffects(Caller caller, int excused) {
+        return hadUnreportedEffects || caller.effectCount() > refusedEffects + excused;
     }
 
-    synchronized @Nullable Entry find(Object identity, long now) {
-        return calls.get(identity) instanceof Entry entry && !entry.isOver(now) ? entry : null;
+    synchronized boolean hasAnyTo(OutboundCall call) {
+        if (calls.isEmpty()) {
+            return false;
+        }
+        Object address = call.address();
+        return calls.keySet().stream().anyMatch(key -> key.address.equals(address));
     }
 
-    synchronized void add(Object identity, String host, Failure failure, boolean retried, boolean wasEffect, long now) {
-        failedEffects += wasEffect ? 1 : 0;
-        refusedEffects += wasEffect && failure.refusal() != null ? 1 : 0;
-        calls.values().removeIf(entry -> entry.isOver(now));
-        if (calls.size() < MAX_CALLS || calls.containsKey(identity)) {
-            calls.putLast(identity, new Entry(host, failure, now + failure.retryAfter().toNanos(), retried));
+    synchronized @Nullable Entry find(Key key, long now) {
+        return calls.get(key) instanceof Entry entry && !entry.isOver(now) ? entry : null;
+    }
+
+    /** Adds one in the place of {@code earlier}. */
+    synchronized void add(Entry entry, @Nullable Entry earlier, boolean refusedEffect, long now) {
+        refusedEffects += refusedEffect ? 1 : 0;
+        calls.values().removeIf(each -> each.isOver(now) || (earlier != null && each.key.equals(earlier.key)));
+        if (calls.size() < MAX_CALLS) {
+            calls.putLast(entry.key, entry);
         }
     }
 
-    synchronized void noteHeldBack(Object identity) {
-        calls.computeIfPresent(identity, (_, entry) -> new Entry(entry.host, entry.failure, entry.notBefore, true));
+    synchronized void noteHeldBack(Key key) {
+        calls.computeIfPresent(key, (_, was) ->
+                new Entry(key, was.host, was.failure, was.notBefore, was.effects, true));
     }
 
-    synchronized void remove(Object identity) {
-        calls.remove(identity);
+    synchronized void remove(Key key) {
+        calls.remove(key);
     }
 
     /** Returns true if the tree has given a call up: it has retried that, was kept from it, or was told not to. */
@@ -99,16 +107,20 @@ public final class FailedCalls {
     }
 
     private synchronized List<Entry> refusals(Caller caller) {
-        return hadUnreportedEffects || caller.effectCount() > refusedEffects ? List.of()
+        return hasEffects(caller, 0) ? List.of()
                 : calls.sequencedValues().reversed().stream().filter(entry -> entry.failure.refusal() != null).toList();
     }
+
+    /** What a call has in common with its retries. */
+    record Key(Object address, Object body) {}
 
     /**
      * The last failure of one call.
      *
+     * @param effects how many of its attempts may have been applied
      * @param retried whether the tree has repeated the call in vain, or has been kept from that
      */
-    record Entry(String host, Failure failure, long notBefore, boolean retried) {
+    record Entry(Key key, String host, Failure failure, long notBefore, int effects, boolean retried) {
 
         boolean isOver(long now) {
             return now - notBefore > MEMORY;

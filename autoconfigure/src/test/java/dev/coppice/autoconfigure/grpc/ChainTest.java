@@ -9,6 +9,7 @@ import dev.coppice.OverloadedException;
 import dev.coppice.Priority;
 import dev.coppice.RootScope;
 import dev.coppice.Tasks;
+import dev.coppice.autoconfigure.Support;
 import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
@@ -19,6 +20,7 @@ import io.grpc.stub.ClientCalls;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
@@ -83,10 +85,11 @@ class ChainTest extends GrpcFixture {
     void aRefusalIsNotRetriedAndIsPassedOn() throws IOException {
         startWith("coppice.propagation.accept=true");
         chain(_ -> {
-            catchThrowable(() -> order("another"));
-            Future<String> asAFuture =
-                    ClientCalls.futureUnaryCall(own.newCall(Echo.ORDER, CallOptions.DEFAULT), "another");
-            assertThatThrownBy(asAFuture::get).hasMessageContaining("RESOURCE_EXHAUSTED");
+            Callable<Future<String>> asAFuture =
+                    () -> ClientCalls.futureUnaryCall(own.newCall(Echo.CALL, CallOptions.DEFAULT), "another");
+            assertThatThrownBy(asAFuture.call()::get).hasMessageContaining("RESOURCE_EXHAUSTED");
+            assertThatThrownBy(asAFuture.call()::get).hasMessageContaining("RESOURCE_EXHAUSTED");
+            catchThrowable(() -> order("a third"));
             throw new IllegalStateException(catchThrowable(() -> thrice("stock")));
         }, () -> {
             throw new OverloadedException("It is full.", "stock", "");
@@ -95,7 +98,7 @@ class ChainTest extends GrpcFixture {
         Throwable failure = failureOfTheFirst();
         assertThat(Status.fromThrowable(failure).getCode()).isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
         assertThat(pushbackOf(failure)).isEqualTo("-1");
-        assertThat(atTheLast).containsExactly("another", "stock");
+        assertThat(atTheLast).containsExactly("another", "a third", "stock");
 
         app.bean(Echo.class).answer = _ -> {
             throw new OverloadedException("It is full.", "stock", "");
@@ -134,6 +137,17 @@ class ChainTest extends GrpcFixture {
             assertThat(pushbackOf(failureOfTheFirst())).isNull();
         }
         assertThat(atTheLast).hasSize(8 + 10);
+    }
+
+    @Test
+    void aBrokenConnectionIsNoRefusal() throws IOException {
+        startWith("coppice.web.shedding.enabled=true");
+        own = app.bean(GrpcChannelFactory.class).createChannel("static://127.0.0.1:" + Support.freePort());
+        chain(_ -> {
+            throw new IllegalStateException(catchThrowable(() -> order("stock")).getMessage());
+        }, () -> "unused");
+
+        assertThat(Status.fromThrowable(failureOfTheFirst()).getCode()).isEqualTo(Status.Code.UNKNOWN);
     }
 
     static class StoppedClock {

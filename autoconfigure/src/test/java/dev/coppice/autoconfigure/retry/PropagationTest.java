@@ -12,12 +12,15 @@ import dev.coppice.autoconfigure.Support;
 import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.autoconfigure.settings.CoppiceProperties;
+import dev.coppice.spi.Caller;
 import java.io.IOException;
+import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -31,6 +34,7 @@ import org.springframework.boot.jetty.servlet.JettyServletWebServerFactory;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.client.RestClient;
+import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.WebClient;
 
 /** What a service sends to its own hosts, and what it accepts. */
@@ -124,6 +128,35 @@ class PropagationTest {
 
             assertThat(peer.arrivals.getFirst().headers().get(CallContext.HEADER)).containsExactly("priority=normal");
             assertThat(other.arrivals.getFirst().headers()).containsKey("Shop").doesNotContainKey("Authorization");
+        }
+    }
+
+    @Test
+    void aFilterThatChoosesAnotherHostTakesNoContextThere() {
+        WebClient covered = app.bean(WebClient.Builder.class).build();
+        Service.get(app, () -> covered.mutate().filter((request, next) ->
+                        next.exchange(ClientRequest.from(request).url(URI.create(peer.unlistedUrl())).build())).build()
+                .get().uri(peer.url()).retrieve().bodyToMono(String.class).block(), CRITICAL);
+
+        assertThat(peer.arrivals).extracting(Peer.Arrival::context).containsOnlyNulls();
+    }
+
+    @Test
+    void aHostThatShedsSaysSoAndIsBelievedForAWhile() {
+        try (App last =
+                Service.start(Object.class, "coppice.propagation.accept=true", "coppice.web.shedding.enabled=true")) {
+            last.bean(Service.class).handler = () -> "done";
+            URI url = last.uri("/run");
+            OutboundCall toTheLast = org.mockito.Mockito.mock(OutboundCall.class, _ -> url.getAuthority());
+            Callable<Object> sheds =
+                    () -> app.bean(Downstreams.class).attempt(Caller.current(), toTheLast, true).hostSheds();
+            for (String client : List.of("OkHttp", "WebClient on jdk")) {
+                assertThat(Service.get(app, sheds).body()).isEqualTo("false");
+                Service.get(app, call(client, url.toString(), null));
+                assertThat(Service.get(app, sheds).body()).isEqualTo("true");
+                app.bean(Service.class).nanos.addAndGet(TimeUnit.SECONDS.toNanos(5));
+            }
+            assertThat(last.get("/run").headers().firstValue("Coppice-Shedding")).isEmpty();
         }
     }
 

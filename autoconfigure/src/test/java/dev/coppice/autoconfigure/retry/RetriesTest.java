@@ -17,13 +17,16 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -37,6 +40,7 @@ import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
+import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.reactive.function.client.WebClientResponseException;
 import reactor.core.publisher.Mono;
@@ -273,6 +277,57 @@ class RetriesTest {
     }
 
     @Test
+    void aCallAfterAPostThatMayHaveBeenAppliedKeepsItsRetries() {
+        useUpTheBudget();
+        get(() -> {
+            catchThrowable(() -> thrice(() -> call("RestClient on jdk", "charge")));
+            return thrice(() -> call("RestClient on jdk", "refund"));
+        });
+        assertThat(peer.arrivals).extracting(Peer.Arrival::body)
+                .containsExactly("charge", "refund", "refund", "refund");
+    }
+
+    @Test
+    void aCommitIsNotMistakenForAPostThatReactorHasRetried() {
+        peer.answer(503);
+
+        assertThat(get(() -> {
+            Caller.current().noteEffect("a commit");
+            return app.bean(WebClient.Builder.class).build().post().uri(peer.url()).retrieve().bodyToMono(String.class)
+                    .retryWhen(Retry.fixedDelay(2, Duration.ofMillis(1))).block();
+        }).statusCode()).isEqualTo(500);
+    }
+
+    @Test
+    void aBodyThatCanBeWrittenOnlyOnceIsSentWhole() {
+        peer.answer(500);
+        RestClient client = app.bean(RestClient.Builder.class).build();
+        get(() -> Stream.of("first", "second").map(item -> catchThrowable(() -> client.post().uri(peer.url())
+                .body(Map.of("items", List.of(item).iterator())).retrieve().toBodilessEntity()) != null).toList());
+
+        assertThat(peer.arrivals).extracting(Peer.Arrival::body)
+                .containsExactly("{\"items\":[\"first\"]}", "{\"items\":[\"second\"]}");
+    }
+
+    @Test
+    void aWebClientsBodyIsComparedByItsStateAndNotByItsEquals() {
+        peer.answer(503, "Retry-After", "5");
+        WebClient client = app.bean(WebClient.Builder.class).build();
+        Consumer<Order> send = order -> catchThrowable(
+                () -> client.post().uri(peer.url()).bodyValue(order).retrieve().toBodilessEntity().block());
+        get(() -> {
+            Order order = new Order();
+            send.accept(order);
+            send.accept(new Order());
+            order.items.add("tea");
+            send.accept(order);
+            return "done";
+        });
+        assertThat(peer.arrivals).extracting(Peer.Arrival::body)
+                .containsExactly("{\"items\":[]}", "{\"items\":[\"tea\"]}");
+    }
+
+    @Test
     void aFailureOfTheApplicationsOwnAfterAFallbackIsLeftAsItIs() {
         peer.answer(503);
 
@@ -353,6 +408,11 @@ class RetriesTest {
                     .statusCode()).isEqualTo(500);
             assertThat(peer.arrivals).hasSize(3);
         }
+    }
+
+    public static class Order {
+
+        public final List<String> items = new ArrayList<>();
     }
 
     @RestControllerAdvice

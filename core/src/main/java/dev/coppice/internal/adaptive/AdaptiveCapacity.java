@@ -284,7 +284,9 @@ public final class AdaptiveCapacity implements Capacity {
         dip = new Dip(before, aligned, doubling || (aligned && measurementsAtBaseline > 0));
         beginStep(dip, now);
         doubling = false;
-        setPermits(Math.floor(aligned && inDoubt ? needed * DEEP_DIP : Math.max(needed * DIP, before.inUse() / 3)));
+        // From two permits to one would cost half of the throughput.
+        double least = Math.max(before.inUse() / 3, Math.min(2, needed / DIP));
+        setPermits(Math.floor(aligned && inDoubt ? needed * DEEP_DIP : Math.max(needed * DIP, least)));
         latencies.restart();
     }
 

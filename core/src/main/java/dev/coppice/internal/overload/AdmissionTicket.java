@@ -117,9 +117,9 @@ final class AdmissionTicket implements AdmissionPolicy.Ticket {
         }
     }
 
-    /** It has spent that long in a call whose own limit adapts to the queue behind it. */
+    @Override
     @SuppressWarnings("NonAtomicVolatileUpdate") // It is written under this.
-    synchronized void noteLimitedCall(long nanos) {
+    public synchronized void noteLimitedCall(long nanos) {
         inLimitedCalls += nanos;
     }
 

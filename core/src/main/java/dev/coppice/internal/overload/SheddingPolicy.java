@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * time, it rejects a request that could not both wait and finish by its deadline.
  */
 public final class SheddingPolicy implements OverloadPolicy {
+    /** Each of two tenants has this many places too, since a small one's requests also come in clusters. */
     private static final int LEAST_TARGET = 4;
     private static final int MAX_TENANTS_HOLDS = 512;
     /** A route whose holds are under this part of the gate's typical one takes up less of the queue. */
@@ -75,7 +76,8 @@ public final class SheddingPolicy implements OverloadPolicy {
 
     /** Returns the weight that a queue at its target may reach by chance. */
     private long tolerated() {
-        return (long) (targetLength() * 4 / 3) * Flow.WHOLE;
+        boolean shared = queue.levels().stream().anyMatch(level -> level.busyTenants() > 1);
+        return (long) Math.max(targetLength() * 4 / 3, shared ? 2 * LEAST_TARGET : 0) * Flow.WHOLE;
     }
 
     @Override
@@ -205,7 +207,7 @@ public final class SheddingPolicy implements OverloadPolicy {
 
     /** Returns true if so much waits with a higher priority that a lower one would get no turn. */
     private boolean starves(long higher) {
-        return 2 * higher >= target();
+        return 2 * higher >= target() && higher >= (LEAST_TARGET - 1) * Flow.WHOLE;
     }
 
     @Override
@@ -293,9 +295,10 @@ public final class SheddingPolicy implements OverloadPolicy {
         Flow flow = own.flow(root.tenant(), ticket.route);
         int weight = weightOf(expectedHold(root, use));
         double taken = places(own.demand());
-        double ofTheTenant = places / (own.busyTenants() + (flow.tenant.demand() > 0 ? 0 : 1));
+        int tenants = own.busyTenants() + (flow.tenant.demand() > 0 ? 0 : 1);
+        double ofTheTenant = tenants > 1 ? Math.max(places / tenants, LEAST_TARGET) : places;
         double ofTheFlow = ofTheTenant / (flow.tenant.busyFlows() + (flow.demand() > 0 ? 0 : 1));
-        boolean underItsShare = taken < 2 * places
+        boolean underItsShare = taken < 2 * Math.max(places, ofTheTenant)
                 && places(flow.demand()) < (weight < Flow.WHOLE ? ofTheTenant : ofTheFlow)
                 && places(flow.tenant.demand()) < 2 * ofTheTenant;
         if (starves(higher) || (taken >= places && !underItsShare)) {

@@ -54,7 +54,8 @@ public final class Race {
             } catch (RuntimeException failure) {
                 if (first == null) {
                     first = failure;
-                } else if (stagger.isPositive() && first instanceof OverloadedException
+                } else if (stagger.isPositive() && first instanceof OverloadedException held
+                        && held.reason() == OverloadedException.Reason.SHED
                         && !(failure instanceof OverloadedException)) {
                     failure.addSuppressed(first); // A hedge that was held back says nothing of the call.
                     first = failure;

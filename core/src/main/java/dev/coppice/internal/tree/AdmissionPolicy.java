@@ -23,6 +23,9 @@ public interface AdmissionPolicy {
         /** See {@link Caller#enterHost}. The calling thread runs {@code node}, which works for this root. */
         @Nullable Permit enterHost(Node node, String host);
 
+        /** It has spent that long in a call whose queue a limit or its host sees to. */
+        void noteLimitedCall(long nanos);
+
         /** Its thread has left. */
         void release();
 

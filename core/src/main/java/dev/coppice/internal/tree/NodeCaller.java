@@ -198,6 +198,13 @@ public final class NodeCaller implements Caller {
     }
 
     @Override
+    public void noteCallToASheddingHost(Duration time) {
+        if (PermitRequests.requester(node).ticket() instanceof AdmissionPolicy.Ticket ticket) {
+            ticket.noteLimitedCall(Nanos.of(time));
+        }
+    }
+
+    @Override
     public Deferral deferInterrupts() {
         Deferred deferred = new Deferred(ownThread());
         deferred.thread.holdInterrupts();

@@ -27,8 +27,8 @@ public final class TestRoots {
         return root(RootScope.REQUEST, priority, tenant, 0);
     }
 
-    public static Root request(Timers clock, String tenant, boolean allOrNothing) {
-        Root root = request(Priority.NORMAL, tenant);
+    public static Root request(Timers clock, String tenant, Priority priority, boolean allOrNothing) {
+        Root root = request(priority, tenant);
         if (allOrNothing) {
             try {
                 Field effects = Root.class.getDeclaredField("effects");

@@ -17,6 +17,7 @@ import dev.coppice.internal.overload.SimulatedService.Servers;
 import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.util.Nanos;
 import dev.coppice.spi.Permit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -65,6 +66,25 @@ class SharingSimulationTest {
         flood.post = post;
         world.run();
         assertThat(flood.results.goodput(13, 34, 1000) / 25).isGreaterThan(0.85);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2,false", "5,false", "2,true", "4,true"})
+    void aSmallTenantAndACriticalRouteAreServedAtAGateOfTwo(double rate, boolean hidden) {
+        SimulatedService.Work work = hidden ? service.under(service.gate(
+                new AdaptiveCapacity(1000, world.random.nextLong(60 * SECOND))), service.new Servers(2, () -> 100))
+                : service.under(service.gate(new Capacity.Fixed(2)), service.taking(() -> 100));
+        Requests flood = service.new Requests("page", work).offer(10, 0, 10).offer(60 - 2 * rate, 10, 300);
+        Requests small = service.new Requests("page", work).offer(rate, 10, 300);
+        Requests critical = service.new Requests("checkout", work).offer(rate, 10, 300);
+        small.tenant = "small";
+        critical.priority = Priority.CRITICAL;
+        world.run();
+
+        assertThat(Stream.of(flood, small, critical).mapToDouble(each -> each.results.goodput(15, 300, 1000)).sum())
+                .isGreaterThan(19);
+        assertThat(small.results.servedPart(15, 300)).isGreaterThan(0.95);
+        assertThat(critical.results.servedPart(15, 300)).isGreaterThan(0.99);
     }
 
     @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.coppice.internal.overload;
 
 import static dev.coppice.internal.gate.Simulation.SECOND;
 
+import dev.coppice.Priority;
 import dev.coppice.internal.gate.Capacity;
 import dev.coppice.internal.gate.GateLabel;
 import dev.coppice.internal.gate.GatePermit;
@@ -118,6 +119,7 @@ final class SimulatedService {
         /** A POST has an effect when it gets a permit, and is not cut after that. */
         boolean post;
         String tenant;
+        Priority priority = Priority.NORMAL;
         int refusedAfterAdmission;
 
         Requests(String route, Work work) {
@@ -132,7 +134,7 @@ final class SimulatedService {
 
         final class Request {
             private final long began = world.now();
-            private final Root root = TestRoots.request(world.clock, tenant, post);
+            private final Root root = TestRoots.request(world.clock, tenant, priority, post);
             private final List<Runnable> onCut = new ArrayList<>();
             private boolean over;
 

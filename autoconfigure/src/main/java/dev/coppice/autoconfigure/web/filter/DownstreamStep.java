@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.web.filter;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.coppice.autoconfigure.httpclient.HttpOverload;
 import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.retry.FailedCalls;
@@ -14,7 +15,7 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 
-/** Passes on what the request's calls have met: a refusal as a refusal, and with {@code accept}, advice on retries. */
+/** Passes on what the request's calls have met: a refusal as a refusal, and with {@code accept}, advice. */
 record DownstreamStep(Downstreams downstreams, boolean advises, ProblemResponses problems) implements Step {
 
     @Override
@@ -37,10 +38,13 @@ record DownstreamStep(Downstreams downstreams, boolean advises, ProblemResponses
         }
     }
 
-    private static RetryAdvice advise(Dispatch dispatch) {
+    private RetryAdvice advise(Dispatch dispatch) {
         FailedCalls failed = FailedCalls.of(requireNonNull(Caller.current()));
-        if (dispatch.rule.accepted() instanceof CallContext context && context.retry()) {
-            failed.noteForARetry();
+        if (dispatch.rule.accepted() instanceof CallContext context) {
+            failed.setForARetry(context.retry());
+            if (downstreams.sheds()) {
+                dispatch.response.setHeader(HttpOverload.SHEDDING_HEADER, "on");
+            }
         }
         RetryAdvice advice = new RetryAdvice(dispatch.wrapped, failed);
         dispatch.wrapped = advice;

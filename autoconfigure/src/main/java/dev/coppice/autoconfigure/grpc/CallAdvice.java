@@ -11,12 +11,12 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a served call that has failed passes on of its own calls.
+ * What a served call tells its caller of overload, and passes on of its own calls.
  *
  * @param accepts whether callers are told when to retry
  * @param retryAfter what they are told after a refusal of this service's
  */
-record FailureAdvice(Downstreams downstreams, boolean accepts, Duration retryAfter) {
+record CallAdvice(Downstreams downstreams, boolean accepts, Duration retryAfter) {
 
     /** Returns the refusal of a downstream that {@code thrown} reports, if the call may pass that on. */
     @Nullable Refusal refusalBehind(@Nullable Throwable thrown, @Nullable Caller tree) {
@@ -24,7 +24,13 @@ record FailureAdvice(Downstreams downstreams, boolean accepts, Duration retryAft
                 ? FailedCalls.of(tree).refusalBehind(thrown, tree) : null;
     }
 
-    void addTo(Metadata trailers, Status status, @Nullable Refusal refusal, @Nullable Caller tree) {
+    void addShedding(Metadata trailers) {
+        if (accepts && downstreams.sheds()) {
+            GrpcMetadata.set(trailers, GrpcMetadata.SHEDDING, "on");
+        }
+    }
+
+    void addPushback(Metadata trailers, Status status, @Nullable Refusal refusal, @Nullable Caller tree) {
         if (accepts && tree != null && FailedCalls.of(tree).retryCannotHelp()) {
             GrpcMetadata.set(trailers, GrpcMetadata.PUSHBACK, GrpcMetadata.NO_RETRY);
             return;
