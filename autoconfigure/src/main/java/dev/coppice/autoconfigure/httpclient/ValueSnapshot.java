@@ -2,7 +2,6 @@ package dev.coppice.autoconfigure.httpclient;
 
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -48,7 +47,7 @@ final class ValueSnapshot {
     private boolean add(@Nullable Object value) {
         switch (value) {
             case null -> parts.add(null);
-            case byte[] bytes -> parts.add(ByteBuffer.wrap(bytes.clone()));
+            case byte[] bytes -> parts.add(List.of(bytes.length, Arrays.hashCode(bytes)));
             case Type type -> parts.add(type);
             case Object simple when BeanUtils.isSimpleValueType(simple.getClass()) -> parts.add(simple.toString());
             case Object array when array.getClass().isArray() ->

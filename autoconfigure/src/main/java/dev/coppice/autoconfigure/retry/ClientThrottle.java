@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Client-side throttling: a host that refuses most calls is sent about twice what it accepts, by priority. Only a flow
- * whose last call it refused is held to that. So one endpoint's or one tenant's refusals cost the others nothing, and
- * the first call that succeeds ends it. Its {@link Downstream} guards it.
+ * whose last two calls it refused is held to that. So one endpoint's or tenant's refusals cost the others nothing,
+ * and the first call that succeeds ends it. Its {@link Downstream} guards it.
  */
 final class ClientThrottle {
 
@@ -21,7 +21,7 @@ final class ClientThrottle {
     private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(500);
     private static final int MAX_FLOWS = 256;
 
-    /** When each was last refused by the host, or sent a probe. */
+    /** When each is due a probe. After a single refusal, that is at once. */
     private final SequencedMap<Flow, Long> refused = new LinkedHashMap<>();
     /** Calls count when they end, so that slow ones do not look refused. */
     private double critical;
@@ -43,11 +43,11 @@ final class ClientThrottle {
             return true;
         }
         Flow flow = flows.get();
-        if (!(refused.get(flow) instanceof Long since)) {
+        if (!(refused.get(flow) instanceof Long due)) {
             return true;
         }
-        if (now - since >= PROBE_INTERVAL) {
-            refused.put(flow, now);
+        if (now - due >= 0) {
+            refused.put(flow, now + PROBE_INTERVAL);
             return true;
         }
         count(priority);
@@ -58,7 +58,8 @@ final class ClientThrottle {
         age(now);
         count(priority);
         if (isRefusal) {
-            refused.putLast(flows.get(), now);
+            Flow flow = flows.get();
+            refused.putLast(flow, refused.containsKey(flow) ? now + PROBE_INTERVAL : now);
             if (refused.size() > MAX_FLOWS) {
                 refused.pollFirstEntry();
             }

@@ -54,7 +54,7 @@ public final class Downstreams {
 
     /** Returns the refusal that {@code thrown} reports to the calling thread's request, if it may pass that on. */
     public @Nullable Refusal refusalBehind(Throwable thrown) {
-        return isOn() && Caller.current() instanceof Caller caller
+        return isOn() && Caller.current() instanceof Caller caller && caller.cancellation() == null
                 ? FailedCalls.of(caller).refusalBehind(thrown, caller) : null;
     }
 

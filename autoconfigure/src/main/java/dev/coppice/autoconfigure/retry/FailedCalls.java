@@ -1,11 +1,10 @@
 package dev.coppice.autoconfigure.retry;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.OverloadedException;
 import dev.coppice.RootScope;
 import dev.coppice.internal.util.Causes;
 import dev.coppice.spi.Caller;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
@@ -90,25 +89,31 @@ public final class FailedCalls {
 
     /**
      * Returns the refusal that {@code thrown} reports, unless the tree has had any other effect than calls that were
-     * refused. The clients' exceptions share no type, but each names the status in its message.
+     * refused.
      */
     public @Nullable Refusal refusalBehind(Throwable thrown, Caller caller) {
-        for (Entry entry : refusals(caller)) {
-            String status = requireNonNull(entry.failure.refusal());
-            Pattern named = Pattern.compile("(?<![\\w/.:-])" + status + "\\b");
-            if (Causes.find(thrown, each -> named.matcher(String.valueOf(each.getMessage())).find()) != null) {
-                String message =
-                        entry.host + " refused a call with " + status + ", so " + caller.path() + " was refused.";
-                return new Refusal(new OverloadedException(message, OverloadedException.Reason.SHED, entry.host, ""),
-                        entry.failure.retryAfter(), entry.isGivenUp());
+        for (Entry entry : latestFirst(caller)) {
+            if (entry.failure.replay() instanceof OverloadedException own && Causes.find(thrown, own::equals) != null) {
+                return new Refusal(own, Duration.ZERO, true);
+            }
+            if (entry.failure.refusal() instanceof String status && names(thrown, status)) {
+                OverloadedException cause = new OverloadedException(
+                        entry.host + " refused a call with " + status + ", so " + caller.path() + " was refused.",
+                        OverloadedException.Reason.SHED, entry.host, "");
+                return new Refusal(cause, entry.failure.retryAfter(), entry.isGivenUp());
             }
         }
         return null;
     }
 
-    private synchronized List<Entry> refusals(Caller caller) {
-        return hasEffects(caller, 0) ? List.of()
-                : calls.sequencedValues().reversed().stream().filter(entry -> entry.failure.refusal() != null).toList();
+    /** The clients' exceptions share no type, but each has the status in its message. */
+    private static boolean names(Throwable thrown, String status) {
+        Pattern named = Pattern.compile("(?<![\\w/.:-])" + status + "\\b");
+        return Causes.find(thrown, each -> named.matcher(String.valueOf(each.getMessage())).find()) != null;
+    }
+
+    private synchronized List<Entry> latestFirst(Caller caller) {
+        return hasEffects(caller, 0) ? List.of() : List.copyOf(calls.sequencedValues().reversed());
     }
 
     /** What a call has in common with its retries. */

@@ -4,7 +4,7 @@ import dev.coppice.OverloadedException;
 import java.time.Duration;
 
 /**
- * A downstream's refusal that a request may pass on.
+ * The refusal of a call, by its host or on the way there, that a request may pass on.
  *
  * @param cause what the log and the request's profile are told
  * @param retryAfter what the downstream asked for, or zero

@@ -13,6 +13,7 @@ import dev.coppice.autoconfigure.Support;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Permit;
+import dev.coppice.test.ManualClock;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.http.HttpResponse;
@@ -34,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.retry.RetryPolicy;
 import org.springframework.core.retry.RetryTemplate;
 import org.springframework.core.task.AsyncTaskExecutor;
@@ -363,6 +365,23 @@ class RetriesTest {
     }
 
     @Test
+    void theBackOffOfAPostIsNoEffect() {
+        try (App timed = Service.start(Timed.class, "coppice.web.shedding.enabled=true", "coppice.limits.one.permits=1",
+                "coppice.limits.one.hosts=127.0.0.1")) {
+            Permit held = timed.bean(TaskRuntime.class).limit("one").call(Permit::keep);
+            Callable<Object> call = () -> timed.bean(Clients.class).call("OkHttp", peer.url(), "order");
+            timed.bean(Service.class).handler = () -> {
+                catchThrowable(call::call);
+                timed.bean(Timed.class).clock.advance(Duration.ofSeconds(1));
+                return call.call();
+            };
+
+            assertThat(timed.call("POST", "/run", "").statusCode()).isEqualTo(503);
+            held.release(Permit.Outcome.SUCCEEDED);
+        }
+    }
+
+    @Test
     void aHostThatRefusesMostCallsIsSentFewUntilOneSucceeds() {
         peer.script = arrival -> new Peer.Answer("small".equals(arrival.body()) ? 200 : 503);
         for (int request = 0; request < 150; request++) {
@@ -407,6 +426,16 @@ class RetriesTest {
             assertThat(Service.get(off, () -> thrice(() -> off.bean(Clients.class).call("OkHttp", peer.url(), null)))
                     .statusCode()).isEqualTo(500);
             assertThat(peer.arrivals).hasSize(3);
+        }
+    }
+
+    static class Timed {
+
+        final ManualClock clock = new ManualClock();
+
+        @Bean
+        TaskRuntime runtime() {
+            return clock.build(TaskRuntime.builder().limit("one", 1, 0, Duration.ofSeconds(1)));
         }
     }
 

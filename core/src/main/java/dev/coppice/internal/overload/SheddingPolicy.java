@@ -26,8 +26,9 @@ import org.jspecify.annotations.Nullable;
  * time, it rejects a request that could not both wait and finish by its deadline.
  */
 public final class SheddingPolicy implements OverloadPolicy {
-    /** Each of two tenants has this many places too, since a small one's requests also come in clusters. */
     private static final int LEAST_TARGET = 4;
+    /** Beside another, a tenant has this many places at least, since a small one's requests also come in clusters. */
+    private static final int LEAST_OF_A_TENANT = 5;
     private static final int MAX_TENANTS_HOLDS = 512;
     /** A route whose holds are under this part of the gate's typical one takes up less of the queue. */
     private static final double BRIEF = 0.25;
@@ -77,7 +78,7 @@ public final class SheddingPolicy implements OverloadPolicy {
     /** Returns the weight that a queue at its target may reach by chance. */
     private long tolerated() {
         boolean shared = queue.levels().stream().anyMatch(level -> level.busyTenants() > 1);
-        return (long) Math.max(targetLength() * 4 / 3, shared ? 2 * LEAST_TARGET : 0) * Flow.WHOLE;
+        return (long) Math.max(targetLength() * 4 / 3, shared ? 2 * LEAST_OF_A_TENANT : 0) * Flow.WHOLE;
     }
 
     @Override
@@ -296,7 +297,7 @@ public final class SheddingPolicy implements OverloadPolicy {
         int weight = weightOf(expectedHold(root, use));
         double taken = places(own.demand());
         int tenants = own.busyTenants() + (flow.tenant.demand() > 0 ? 0 : 1);
-        double ofTheTenant = tenants > 1 ? Math.max(places / tenants, LEAST_TARGET) : places;
+        double ofTheTenant = tenants > 1 ? Math.max(places / tenants, LEAST_OF_A_TENANT) : places;
         double ofTheFlow = ofTheTenant / (flow.tenant.busyFlows() + (flow.demand() > 0 ? 0 : 1));
         boolean underItsShare = taken < 2 * Math.max(places, ofTheTenant)
                 && places(flow.demand()) < (weight < Flow.WHOLE ? ofTheTenant : ofTheFlow)

@@ -69,7 +69,7 @@ class SharingSimulationTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"2,false", "5,false", "2,true", "4,true"})
+    @CsvSource({"2,false", "5,false", "2,true", "5,true"})
     void aSmallTenantAndACriticalRouteAreServedAtAGateOfTwo(double rate, boolean hidden) {
         SimulatedService.Work work = hidden ? service.under(service.gate(
                 new AdaptiveCapacity(1000, world.random.nextLong(60 * SECOND))), service.new Servers(2, () -> 100))

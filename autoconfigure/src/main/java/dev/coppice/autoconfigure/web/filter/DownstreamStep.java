@@ -7,7 +7,6 @@ import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.retry.FailedCalls;
 import dev.coppice.autoconfigure.retry.Refusal;
-import dev.coppice.autoconfigure.web.response.Problem;
 import dev.coppice.autoconfigure.web.response.ProblemResponses;
 import dev.coppice.autoconfigure.web.response.RetryAdvice;
 import dev.coppice.spi.Caller;
@@ -30,7 +29,7 @@ record DownstreamStep(Downstreams downstreams, boolean advises, ProblemResponses
             if (advice != null) {
                 advice.adviseOn(HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
             }
-            if (Problem.causeOf(failure) != null || !(downstreams.refusalBehind(failure) instanceof Refusal refusal)) {
+            if (!(downstreams.refusalBehind(failure) instanceof Refusal refusal)) {
                 throw failure;
             }
             dispatch.root.noteAnswered(refusal.cause());

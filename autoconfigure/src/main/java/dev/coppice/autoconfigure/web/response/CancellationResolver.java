@@ -71,8 +71,7 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
                 && caller.pendingCancellation() instanceof Cancellation cancellation
                 && cancellation.cause() != CancelCause.INTERRUPTED
                 && (caller.cancellation() != null || cancellation.isReportedBy(thrown)))) {
-            IntUnaryOperator correction = Problem.causeOf(thrown) instanceof Throwable cause
-                    ? correctionFor(cause, request, response) : correctionForARefusal(thrown, response);
+            IntUnaryOperator correction = correctionFor(thrown, request, response);
             // If none answers, Spring would ask them all again.
             return correction == null ? null : ask(request, response, handler, thrown, correction)
                     .orElseThrow(() -> Bodies.<RuntimeException>rethrow(thrown));
@@ -87,34 +86,33 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
             throw cause; // There is nobody to answer, and a handler for every exception would log an error.
         }
         Exception failure = ownFailure ? thrown : cause;
-        Optional<ModelAndView> answer = Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, failure,
-                Problem.causeOf(failure) instanceof Throwable known ? correctionFor(known, request, response)
-                        : IntUnaryOperator.identity()));
+        IntUnaryOperator correction =
+                Objects.requireNonNullElse(correctionFor(failure, request, response), IntUnaryOperator.identity());
+        Optional<ModelAndView> answer =
+                Tasks.shield(TIME_TO_ANSWER, () -> ask(request, response, handler, failure, correction));
         return answer.orElseThrow(() -> ownFailure ? Bodies.<RuntimeException>rethrow(thrown) : cause);
     }
 
-    private IntUnaryOperator correctionFor(Throwable cause, HttpServletRequest request, HttpServletResponse response) {
-        RootScope root = noteAnswered(cause);
-        return status -> status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR || Problem.blamesTheClient(status)
-                ? problems.prepare(Problem.of(cause, request, root), response) : status;
-    }
-
-    /** Returns null unless {@code thrown} reports a downstream's refusal. */
-    private @Nullable IntUnaryOperator correctionForARefusal(Throwable thrown, HttpServletResponse response) {
-        if (!(downstreams.refusalBehind(thrown) instanceof Refusal refusal)) {
+    /** Returns null unless {@code failure} comes from a deadline or a refusal, of this service or of a downstream. */
+    private @Nullable IntUnaryOperator correctionFor(
+            Throwable failure, HttpServletRequest request, HttpServletResponse response) {
+        Throwable own = Problem.causeOf(failure);
+        Refusal refusal = downstreams.refusalBehind(failure);
+        if (!((refusal == null ? own : refusal.cause()) instanceof Throwable cause)) {
             return null;
         }
-        noteAnswered(refusal.cause());
-        return status ->
-                status == HttpServletResponse.SC_INTERNAL_SERVER_ERROR ? problems.prepare(refusal, response) : status;
-    }
-
-    private static @Nullable RootScope noteAnswered(Throwable cause) {
         RootScope root = Caller.current() instanceof Caller caller ? caller.root(RootScope.REQUEST) : null;
         if (root != null) {
             root.noteAnswered(cause);
         }
-        return root;
+        return status -> {
+            if (status != HttpServletResponse.SC_INTERNAL_SERVER_ERROR
+                    && !(own != null && Problem.blamesTheClient(status))) {
+                return status;
+            }
+            return refusal != null ? problems.prepare(refusal, response)
+                    : problems.prepare(Problem.of(cause, request, root), response);
+        };
     }
 
     private Optional<ModelAndView> ask(HttpServletRequest request, HttpServletResponse response,
