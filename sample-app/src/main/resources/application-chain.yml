@@ -1,6 +1,7 @@
 coppice:
   propagation:
     send-to: 127.0.0.1
+    # A service that the public can reach would leave this off.
     accept: true
   limits.chain:
     permits: 2

@@ -49,7 +49,7 @@ abstract class AdaptedRequest implements ClientHttpRequest {
         Supplier<CallIdentity> identity =
                 () -> CallIdentity.of(this, Objects.requireNonNullElse(content(), new byte[0]));
         HttpOutboundCall outbound = new HttpOutboundCall(method, uri,
-                () -> content() instanceof byte[] body ? CallIdentity.of(this, body).bodyChecksum() : null);
+                () -> content() instanceof byte[] body ? CallIdentity.checksumOf(body) : null);
         BlockingCall call =
                 new BlockingCall(this, policy, outbound, () -> identity.get().bodyChecksum(), this::execute);
         return CleanupExchange.run(identity, policy.limit() instanceof Limit limit

@@ -17,9 +17,13 @@ record CallIdentity(HttpMethod method, URI uri, long bodyChecksum) {
     static final int MAX_COMPARED_BYTES = 1 << 20;
 
     static CallIdentity of(HttpRequest request, byte[] body) {
+        return new CallIdentity(request.getMethod(), request.getURI(), checksumOf(body));
+    }
+
+    static long checksumOf(byte[] body) {
         Checksum checksum = new CRC32C();
         checksum.update(body);
-        return new CallIdentity(request.getMethod(), request.getURI(), checksum.getValue());
+        return checksum.getValue();
     }
 
     boolean isSafe() {

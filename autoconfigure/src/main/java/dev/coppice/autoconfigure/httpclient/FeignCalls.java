@@ -11,7 +11,6 @@ import java.io.InputStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.net.URI;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -117,7 +116,8 @@ public final class FeignCalls implements Capability, BeanPostProcessor, Ordered 
 
         @Override
         byte[] content() {
-            return (request.url() + " " + Arrays.hashCode(request.body())).getBytes(UTF_8);
+            return (request.url() + " " + (request.body() == null ? "" : CallIdentity.checksumOf(request.body())))
+                    .getBytes(UTF_8);
         }
 
         @Override

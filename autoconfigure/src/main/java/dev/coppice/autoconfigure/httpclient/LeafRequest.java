@@ -12,6 +12,7 @@ import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 import java.util.zip.Checksum;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
 import org.springframework.http.StreamingHttpOutputMessage;
 import org.springframework.http.client.ClientHttpRequest;
@@ -79,13 +80,14 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
         /** A body may be an iterator, whatever it says of being repeatable. So what is compared is what is sent. */
         @Override
         @Nullable Object comparableBody() {
-            if (given == null || written) {
+            if (given == null || written || getHeaders().getContentLength() == 0) {
                 return super.comparableBody();
             }
             if (isSent) {
                 return OutboundCall.ANY_BODY;
             }
-            if (!given.repeatable() || getHeaders().getContentLength() > CallIdentity.MAX_COMPARED_BYTES) {
+            if (!given.repeatable() || getHeaders().getContentLength() > CallIdentity.MAX_COMPARED_BYTES
+                    || String.valueOf(getHeaders().getFirst(HttpHeaders.CONTENT_TYPE)).startsWith("multipart/")) {
                 return null;
             }
             ByteArrayOutputStream copy = new ByteArrayOutputStream();

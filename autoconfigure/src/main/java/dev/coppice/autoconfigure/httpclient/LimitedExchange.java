@@ -27,9 +27,8 @@ record LimitedExchange(Limit limit, @Nullable Downstreams downstreams) implement
     @Override
     public ClientHttpResponse intercept(HttpRequest request, byte[] body, ClientHttpRequestExecution execution)
             throws IOException {
-        Supplier<CallIdentity> identity = () -> CallIdentity.of(request, body);
-        return run(new HttpOutboundCall(request.getMethod(), request.getURI(), () -> identity.get().bodyChecksum()),
-                identity, () -> execution.execute(request, body));
+        return run(new HttpOutboundCall(request.getMethod(), request.getURI(), () -> CallIdentity.checksumOf(body)),
+                () -> CallIdentity.of(request, body), () -> execution.execute(request, body));
     }
 
     ClientHttpResponse run(HttpOutboundCall call, Supplier<CallIdentity> identity,

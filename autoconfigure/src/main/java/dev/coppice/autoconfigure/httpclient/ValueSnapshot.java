@@ -2,6 +2,7 @@ package dev.coppice.autoconfigure.httpclient;
 
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
+import java.sql.Date;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -47,7 +48,8 @@ final class ValueSnapshot {
     private boolean add(@Nullable Object value) {
         switch (value) {
             case null -> parts.add(null);
-            case byte[] bytes -> parts.add(List.of(bytes.length, Arrays.hashCode(bytes)));
+            case byte[] bytes -> parts.add(CallIdentity.checksumOf(bytes));
+            case Date date -> parts.add(date.clone());
             case Type type -> parts.add(type);
             case Object simple when BeanUtils.isSimpleValueType(simple.getClass()) -> parts.add(simple.toString());
             case Object array when array.getClass().isArray() ->

@@ -41,7 +41,7 @@ public final class Attempt {
         RootScope request = caller.request();
         this.ofARequest = request != null && awaited && caller.shield() == null;
         if (request != null) {
-            failed.lookForUnreportedEffects(caller, request);
+            failed.lookForEffects(request, call);
         }
     }
 
@@ -193,7 +193,11 @@ public final class Attempt {
     private void remember(Failure failure, boolean retried, boolean effect) {
         long now = now();
         boolean refused = failure.refusal() != null;
-        failed.add(new FailedCalls.Entry(key(), call.host(), failure, now + failure.retryAfter().toNanos(),
+        FailedCalls.Key own = key();
+        if (own.body().equals(OutboundCall.ANY_BODY) && (refused || failure.hopeless())) {
+            own = new FailedCalls.Key(own.address(), new Object()); // That would stop calls with other bodies.
+        }
+        failed.add(new FailedCalls.Entry(own, call.host(), failure, now + failure.retryAfter().toNanos(),
                 earlierEffects() + (effect && !refused ? 1 : 0), retried), earlier, effect && refused, now);
     }
 

@@ -22,7 +22,7 @@ public final class FailedCalls {
     private final SequencedMap<Key, Entry> calls = new LinkedHashMap<>();
     /** How many of the tree's effects are calls that were refused, and so did nothing. */
     private int refusedEffects;
-    private boolean hadUnreportedEffects;
+    private boolean hadEffects;
     private volatile boolean forARetry;
 
     private FailedCalls() {}
@@ -40,16 +40,16 @@ public final class FailedCalls {
         return forARetry;
     }
 
-    /** Call it before each call of a request. Once one has failed, time outside calls is taken for a back-off. */
-    synchronized void lookForUnreportedEffects(Caller caller, RootScope request) {
-        if (caller.effectCount() == 0 && calls.isEmpty()) {
-            hadUnreportedEffects = request.hasEffects();
+    /** Call it before each call of a request. The time between two attempts at one is taken for a back-off. */
+    synchronized void lookForEffects(RootScope request, OutboundCall next) {
+        if (!hasAnyTo(next)) {
+            hadEffects |= request.hasEffects();
         }
     }
 
     /** Returns true if the tree has had any effect but calls that were refused, and {@code excused} others. */
     synchronized boolean hasEffects(Caller caller, int excused) {
-        return hadUnreportedEffects || caller.effectCount() > refusedEffects + excused;
+        return hadEffects || caller.effectCount() > refusedEffects + excused;
     }
 
     synchronized boolean hasAnyTo(OutboundCall call) {
@@ -93,7 +93,8 @@ public final class FailedCalls {
      */
     public @Nullable Refusal refusalBehind(Throwable thrown, Caller caller) {
         for (Entry entry : latestFirst(caller)) {
-            if (entry.failure.replay() instanceof OverloadedException own && Causes.find(thrown, own::equals) != null) {
+            if (entry.retried && entry.failure.replay() instanceof OverloadedException own
+                    && Causes.find(thrown, own::equals) != null) {
                 return new Refusal(own, Duration.ZERO, true);
             }
             if (entry.failure.refusal() instanceof String status && names(thrown, status)) {

@@ -157,9 +157,9 @@ class RetriesTest {
     void anotherBodyOrAddressIsNoRetry(String client) {
         peer.answer(503, "Retry-After", "5");
         get(() -> {
-            catchThrowable(() -> call(client, "first"));
-            catchThrowable(() -> call(client, "second"));
-            catchThrowable(() -> app.bean(Clients.class).call(client, peer.url() + "/stock?page=2", "second"));
+            catchThrowable(() -> call(client, "Aa"));
+            catchThrowable(() -> call(client, "BB")); // It has the same hash code.
+            catchThrowable(() -> app.bean(Clients.class).call(client, peer.url() + "/stock?page=2", "BB"));
             return call(client, null);
         });
         assertThat(peer.arrivals).hasSize(4);
@@ -365,7 +365,7 @@ class RetriesTest {
     }
 
     @Test
-    void theBackOffOfAPostIsNoEffect() {
+    void theBackOffOfAPostIsNoEffectButTheTimeBeforeAnotherCallIs() {
         try (App timed = Service.start(Timed.class, "coppice.web.shedding.enabled=true", "coppice.limits.one.permits=1",
                 "coppice.limits.one.hosts=127.0.0.1")) {
             Permit held = timed.bean(TaskRuntime.class).limit("one").call(Permit::keep);
@@ -377,6 +377,13 @@ class RetriesTest {
             };
 
             assertThat(timed.call("POST", "/run", "").statusCode()).isEqualTo(503);
+
+            timed.bean(Service.class).handler = () -> {
+                catchThrowable(call::call);
+                timed.bean(Timed.class).clock.advance(Duration.ofSeconds(1));
+                return thrice(() -> timed.bean(Clients.class).call("OkHttp", peer.url() + "/other", null));
+            };
+            assertThat(timed.call("POST", "/run", "").statusCode()).isEqualTo(500);
             held.release(Permit.Outcome.SUCCEEDED);
         }
     }

@@ -110,8 +110,10 @@ public final class CancellationResolver implements HandlerExceptionResolver, Ord
                     && !(own != null && Problem.blamesTheClient(status))) {
                 return status;
             }
-            return refusal != null ? problems.prepare(refusal, response)
-                    : problems.prepare(Problem.of(cause, request, root), response);
+            if (downstreams.refusalBehind(failure) instanceof Refusal still) { // The handler may have had an effect.
+                return problems.prepare(still, response);
+            }
+            return own == null ? status : problems.prepare(Problem.of(own, request, root), response);
         };
     }
 
