@@ -25,6 +25,9 @@ public interface OverloadPolicy {
     /** A waiter has been rejected because its slack ran out. Under the lock. */
     default void onTooLate(PermitRequest request, long now) {}
 
+    /** An interactive waiter has been rejected at the gate's longest wait. Under the lock. */
+    default void onWaitedTooLong(long now) {}
+
     /** An interactive waiter has joined the queue. Under the lock, so this may call {@link PermitGate#shed}. */
     default void onQueued(Waiter waiter, long now) {}
 

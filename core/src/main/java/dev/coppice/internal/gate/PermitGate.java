@@ -220,6 +220,8 @@ public final class PermitGate extends Permits implements Bound {
         stats.recordRefusal(waiter.request.priority(), why.countedAs, now);
         if (why == Waiter.Refusal.TOO_LATE) {
             policy.onTooLate(waiter.request, now);
+        } else if (why == Waiter.Refusal.WAITED_TOO_LONG && waiter.interactive) {
+            policy.onWaitedTooLong(now);
         }
     }
 

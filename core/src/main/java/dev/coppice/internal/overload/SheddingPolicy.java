@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SheddingPolicy implements OverloadPolicy {
     private static final int LEAST_TARGET = 4;
-    /** Beside another, a tenant has this many places at least, since a small one's requests also come in clusters. */
     private static final int LEAST_OF_A_TENANT = 5;
     private static final int MAX_TENANTS_HOLDS = 512;
     /** A route whose holds are under this part of the gate's typical one takes up less of the queue. */
@@ -78,7 +77,12 @@ public final class SheddingPolicy implements OverloadPolicy {
     /** Returns the weight that a queue at its target may reach by chance. */
     private long tolerated() {
         boolean shared = queue.levels().stream().anyMatch(level -> level.busyTenants() > 1);
-        return (long) Math.max(targetLength() * 4 / 3, shared ? 2 * LEAST_OF_A_TENANT : 0) * Flow.WHOLE;
+        return (long) Math.max(targetLength() * 4 / 3, shared ? 2 * leastOfATenant() : 0) * Flow.WHOLE;
+    }
+
+    /** Returns a tenant's places beside another at a small gate. A small tenant's requests also come in clusters. */
+    private int leastOfATenant() {
+        return gate.capacity() < 2 * LEAST_OF_A_TENANT ? LEAST_OF_A_TENANT : 0;
     }
 
     @Override
@@ -150,6 +154,11 @@ public final class SheddingPolicy implements OverloadPolicy {
             noteTooLate(root, useOf(root), now);
             shedIfOverloaded(root, root.route() != null, request.remaining, now);
         }
+    }
+
+    @Override
+    public void onWaitedTooLong(long now) {
+        detector.noteTooLate(length(), false, now);
     }
 
     private void noteTooLate(Requester root, Route.@Nullable Use use, long now) {
@@ -297,7 +306,7 @@ public final class SheddingPolicy implements OverloadPolicy {
         int weight = weightOf(expectedHold(root, use));
         double taken = places(own.demand());
         int tenants = own.busyTenants() + (flow.tenant.demand() > 0 ? 0 : 1);
-        double ofTheTenant = tenants > 1 ? Math.max(places / tenants, LEAST_OF_A_TENANT) : places;
+        double ofTheTenant = tenants > 1 ? Math.max(places / tenants, leastOfATenant()) : places;
         double ofTheFlow = ofTheTenant / (flow.tenant.busyFlows() + (flow.demand() > 0 ? 0 : 1));
         boolean underItsShare = taken < 2 * Math.max(places, ofTheTenant)
                 && places(flow.demand()) < (weight < Flow.WHOLE ? ofTheTenant : ofTheFlow)

@@ -88,6 +88,18 @@ class SharingSimulationTest {
     }
 
     @ParameterizedTest
+    @ValueSource(ints = {600, 1000})
+    void aQueueThatMaxWaitKeepsFromGrowingIsFoundOverloaded(int maxWaitMillis) {
+        PermitGate limit = service.gate(new Capacity.Fixed(2));
+        Requests flood = queries("flood", limit, 100).offer(10, 0, 10).offer(60, 10, 20);
+        flood.timeout = 5 * SECOND;
+        flood.maxWait = maxWaitMillis * SECOND / 1000;
+        world.run();
+
+        assertThat(flood.results.p99Millis(14, 20)).isLessThan(500);
+    }
+
+    @ParameterizedTest
     @CsvSource({"0.01,false", "0.01,true", "0.5,true", "1,false"})
     void aBurstThatFitsItsDeadlineIsServed(double length, boolean post) {
         Requests burst = queries("burst", pool(), 100).offer(40, 0, 20).offer(300 / length, 10, 10 + length);

@@ -119,6 +119,7 @@ final class SimulatedService {
         /** A POST has an effect when it gets a permit, and is not cut after that. */
         boolean post;
         String tenant;
+        long maxWait = Nanos.FOREVER;
         Priority priority = Priority.NORMAL;
         int refusedAfterAdmission;
 
@@ -174,7 +175,7 @@ final class SimulatedService {
             }
 
             void waitAt(PermitGate gate, PermitRequest.Terms terms, Consumer<Permit> then) {
-                Waiter waiter = world.ask(gate, PermitRequest.of(root, gate, terms, remaining()), Nanos.FOREVER,
+                Waiter waiter = world.ask(gate, PermitRequest.of(root, gate, terms, remaining()), maxWait,
                         permit -> {
                             if (over) {
                                 permit.release(Permit.Outcome.IGNORED);
