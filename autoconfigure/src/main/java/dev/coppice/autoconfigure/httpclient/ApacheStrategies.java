@@ -6,6 +6,7 @@ import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.retry.Failure;
 import dev.coppice.autoconfigure.support.Proxies;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -71,8 +72,7 @@ final class ApacheStrategies {
         @Override
         public boolean retryRequest(HttpRequest request, IOException failure, int count, HttpContext context) {
             return own.retryRequest(request, failure, count, context)
-                    && (!(Sending.current() instanceof Sending sending)
-                            || sending.attempt().allowsOwnRetry(Failure.of(failure)));
+                    && isAllowed(Failure.of(failure), getRetryInterval(request, failure, count, context));
         }
 
         @Override
@@ -82,8 +82,13 @@ final class ApacheStrategies {
             }
             HttpHeaders headers = new HttpHeaders();
             Stream.of(response.getHeaders()).forEach(header -> headers.add(header.getName(), header.getValue()));
-            return !(Sending.current() instanceof Sending sending) || sending.attempt().allowsOwnRetry(
-                    HttpOverload.describe(HttpStatusCode.valueOf(response.getCode()), headers, response));
+            return isAllowed(HttpOverload.describe(HttpStatusCode.valueOf(response.getCode()), headers, response),
+                    getRetryInterval(response, count, context));
+        }
+
+        private static boolean isAllowed(Failure failure, @Nullable TimeValue delay) {
+            return !(Sending.current() instanceof Sending sending)
+                    || sending.attempt().allowsOwnRetry(failure, delay == null ? Duration.ZERO : delay.toDuration());
         }
 
         @Override

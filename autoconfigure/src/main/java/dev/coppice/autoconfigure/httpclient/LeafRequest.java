@@ -6,7 +6,6 @@ import dev.coppice.spi.Caller;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
@@ -77,27 +76,28 @@ class LeafRequest extends HttpRequestWrapper implements ClientHttpRequest {
             super(request, factory, policy);
         }
 
-        /** A body may be an iterator, whatever it says of being repeatable. So what is compared is what is sent. */
+        /** A body of unknown length may hold an iterator, though it says it is repeatable. It is written only once. */
         @Override
         @Nullable Object comparableBody() {
-            if (given == null || written || getHeaders().getContentLength() == 0) {
+            if (given == null || written) {
                 return super.comparableBody();
             }
-            if (isSent) {
-                return OutboundCall.ANY_BODY;
+            long length = getHeaders().getContentLength();
+            boolean readable = given.repeatable() && length <= CallIdentity.MAX_COMPARED_BYTES
+                    && !String.valueOf(getHeaders().getFirst(HttpHeaders.CONTENT_TYPE)).startsWith("multipart/");
+            if (!readable || (isSent && length < 0)) {
+                return isSent ? OutboundCall.ANY_BODY : null;
             }
-            if (!given.repeatable() || getHeaders().getContentLength() > CallIdentity.MAX_COMPARED_BYTES
-                    || String.valueOf(getHeaders().getFirst(HttpHeaders.CONTENT_TYPE)).startsWith("multipart/")) {
-                return null;
-            }
-            ByteArrayOutputStream copy = new ByteArrayOutputStream();
             try {
+                ByteArrayOutputStream copy = new ByteArrayOutputStream();
                 writeChecked(given, copy);
-                ((StreamingHttpOutputMessage) request).setBody(copy.toByteArray());
-            } catch (IOException failure) {
-                throw new UncheckedIOException(failure);
+                if (!isSent) {
+                    ((StreamingHttpOutputMessage) request).setBody(copy.toByteArray());
+                }
+                return super.comparableBody();
+            } catch (IOException unreadable) {
+                return null; // The sending reports that.
             }
-            return super.comparableBody();
         }
 
         private void writeChecked(StreamingHttpOutputMessage.Body body, OutputStream out) throws IOException {

@@ -1,7 +1,9 @@
 package dev.coppice.autoconfigure.retry;
 
 import dev.coppice.OverloadedException;
+import dev.coppice.Priority;
 import dev.coppice.RootScope;
+import dev.coppice.Tasks;
 import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.internal.util.Hedges;
 import dev.coppice.snapshot.Finding;
@@ -104,7 +106,13 @@ public final class Attempt {
     }
 
     private boolean forbids(FailedCalls.Entry repeated) {
-        return (repeated.failure().hopeless() || now() - repeated.notBefore() < 0) && mayBeHeldBack();
+        return forbids(repeated.failure(), now() - repeated.notBefore() < 0);
+    }
+
+    /** At an overloaded host, a retry that succeeds takes the place of a call whose client has waited less. */
+    private boolean forbids(Failure failure, boolean badlyTimed) {
+        return (failure.hopeless() || badlyTimed || (failure.refusal() != null && downstreams.sheds()
+                && caller.priority() != Priority.CRITICAL && host.isOverloaded())) && mayBeHeldBack();
     }
 
     /** Returns true if a retry would be held back now, whatever the failure. */
@@ -127,12 +135,11 @@ public final class Attempt {
                 OverloadedException.Reason.SHED, call.host(), PROPERTY);
     }
 
-    /**
-     * Answers a client that would repeat the call by itself. It may not sit out a pause that the host has asked for,
-     * since the request would hold its thread and permits meanwhile.
-     */
-    public boolean allowsOwnRetry(Failure failure) {
-        boolean allowed = !((failure.hopeless() || failure.retryAfter().isPositive()) && mayBeHeldBack()) && spend();
+    /** Answers a client that would repeat the call by itself, on the caller's thread, after {@code delay}. */
+    public boolean allowsOwnRetry(Failure failure, Duration delay) {
+        boolean badlyTimed = delay.compareTo(failure.retryAfter()) < 0
+                || Tasks.remaining().filter(left -> left.compareTo(delay) <= 0).isPresent();
+        boolean allowed = !forbids(failure, badlyTimed) && spend();
         if (allowed) {
             host.noteAnswer(caller.priority(), this::flow, failure, retry);
         }

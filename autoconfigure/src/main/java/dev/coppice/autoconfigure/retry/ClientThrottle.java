@@ -54,6 +54,12 @@ final class ClientThrottle {
         return false;
     }
 
+    /** Returns true if over a quarter of recent calls were refused, which is no passing fault. */
+    boolean isHostOverloaded(long now) {
+        age(now);
+        return critical + normal + sheddable - accepted > TOLERATED + accepted / 3;
+    }
+
     void noteAnswer(Priority priority, Supplier<Flow> flows, boolean isRefusal, long now) {
         age(now);
         count(priority);

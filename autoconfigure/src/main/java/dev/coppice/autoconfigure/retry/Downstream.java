@@ -52,6 +52,10 @@ final class Downstream {
         return throttle.admits(priority, flow, ThreadLocalRandom.current().nextDouble(), clock.getAsLong());
     }
 
+    synchronized boolean isOverloaded() {
+        return throttle.isHostOverloaded(clock.getAsLong());
+    }
+
     synchronized void noteFirstAttempt() {
         storms.noteFirstAttempt(clock.getAsLong());
     }

@@ -11,6 +11,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
 
@@ -19,15 +21,27 @@ final class Peer implements AutoCloseable {
 
     /** The status of an answer that closes the connection instead. */
     static final int BROKEN = 0;
+    private static final Set<Integer> USED_PORTS = ConcurrentHashMap.newKeySet();
 
     final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
     volatile Function<Arrival, Answer> script = _ -> new Answer(200);
-    private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 50);
+    private final HttpServer server = onAnUnusedPort();
 
     Peer() throws IOException {
         server.createContext("/", this::serve);
         server.setExecutor(Thread::startVirtualThread);
         server.start();
+    }
+
+    /** An application that outlives a test remembers each host, with its budget and its meters. */
+    private static HttpServer onAnUnusedPort() throws IOException {
+        while (true) {
+            HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 50);
+            if (USED_PORTS.add(server.getAddress().getPort())) {
+                return server;
+            }
+            server.stop(0);
+        }
     }
 
     private void serve(HttpExchange exchange) throws IOException {

@@ -216,8 +216,7 @@ class RetriesTest {
                 () -> app.bean(AsyncTaskExecutor.class).submit(() -> thrice(this::call)).get(),
                 () -> (Callable<String>) () -> thrice(this::call),
                 () -> retried.get().block(),
-                retried::get,
-                () -> call(Clients.RETRYING_APACHE, null));
+                retried::get);
         for (Callable<Object> handler : handlers) {
             peer.arrivals.clear();
             pass(Duration.ofMinutes(1));
@@ -234,6 +233,27 @@ class RetriesTest {
             get(() -> call(Clients.RETRYING_APACHE, null));
         }
         assertThat(peer.arrivals).hasSize(22);
+    }
+
+    @Test
+    void apacheSitsOutAPauseUnlessThatEndsAfterTheDeadline() {
+        peer.script = _ -> new Peer.Answer(peer.arrivals.size() == 1 ? 503 : 200, Map.of("Retry-After", "1"));
+        assertThat(get(() -> call(Clients.RETRYING_APACHE, null)).statusCode()).isEqualTo(200);
+
+        peer.answer(503, "Retry-After", "3600");
+        assertThat(get(() -> app.bean(TaskRuntime.class).scope("stock", Duration.ofMinutes(1),
+                _ -> call(Clients.RETRYING_APACHE, null))).statusCode()).isEqualTo(503);
+        assertThat(peer.arrivals).hasSize(3);
+    }
+
+    @Test
+    void aRefusalOfAnOverloadedHostIsNotRetriedThoughThereIsBudget() {
+        peer.script = _ -> new Peer.Answer(peer.arrivals.size() % 2 == 1 ? 503 : 200);
+        for (int request = 0; request < 40; request++) {
+            get(this::call);
+        }
+        assertThat(get(() -> thrice(this::call)).statusCode()).isEqualTo(503);
+        assertThat(retries("sent")).isZero();
     }
 
     @Test
