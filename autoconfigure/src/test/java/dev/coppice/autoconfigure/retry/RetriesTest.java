@@ -4,22 +4,16 @@ import static dev.coppice.autoconfigure.retry.Service.thrice;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.coppice.Limit;
 import dev.coppice.RootScope;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
-import dev.coppice.autoconfigure.App;
 import dev.coppice.autoconfigure.Support;
 import dev.coppice.snapshot.Finding;
 import dev.coppice.spi.Caller;
-import dev.coppice.spi.Permit;
-import dev.coppice.test.ManualClock;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -28,95 +22,23 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.springframework.context.annotation.Bean;
 import org.springframework.core.retry.RetryPolicy;
 import org.springframework.core.retry.RetryTemplate;
 import org.springframework.core.task.AsyncTaskExecutor;
-import org.springframework.http.ResponseEntity;
-import org.springframework.web.bind.annotation.ExceptionHandler;
-import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.reactive.function.client.WebClientResponseException;
 import reactor.core.publisher.Mono;
 import reactor.util.retry.Retry;
 
-/** A service with only the shedding switch, among services without Coppice. */
-class RetriesTest {
-
-    private static App app;
-    private final Peer peer = new Peer();
+/** Which calls are retries, and which of those are sent. */
+class RetriesTest extends SheddingFixture {
 
     RetriesTest() throws IOException {}
-
-    @BeforeAll
-    static void start() {
-        app = Service.start(Object.class, "coppice.web.shedding.enabled=true", "coppice.web.tenant-header=X-Tenant",
-                "coppice.limits.one.permits=1", "coppice.limits.one.max-waiters=0",
-                "coppice.limits.one.hosts=localhost", "logging.level.org.apache.catalina=off");
-    }
-
-    @AfterAll
-    static void stop() {
-        app.close();
-    }
-
-    @AfterEach
-    void stopThePeer() {
-        peer.close();
-    }
-
-    private static HttpResponse<String> get(Callable<Object> handler, String... headers) {
-        return Service.get(app, handler, headers);
-    }
-
-    private String call(String client, String body) throws IOException {
-        return app.bean(Clients.class).call(client, peer.url() + "/stock", body);
-    }
-
-    private String call() throws IOException {
-        return call("RestClient on jdk", null);
-    }
-
-    private static void pass(Duration time) {
-        app.bean(Service.class).nanos.addAndGet(time.toNanos());
-    }
-
-    private double retries(String outcome) {
-        return app.bean(MeterRegistry.class).get("coppice.retries").tags("host", peer.host(), "outcome", outcome)
-                .counter().count();
-    }
-
-    private void useUpTheBudget() {
-        peer.answer(500);
-        for (int request = 0; request < 5; request++) {
-            get(() -> thrice(this::call));
-        }
-        assertThat(peer.arrivals).hasSize(15);
-        peer.arrivals.clear();
-    }
-
-    @ParameterizedTest
-    @MethodSource(Clients.ALL)
-    void aRefusalIsNotRetriedBeforeItsTimeAndIsPassedOn(String client) {
-        peer.answer(429, "Retry-After", "7");
-        for (String body : Arrays.asList(null, "order")) {
-            HttpResponse<String> answer = get(() -> thrice(() -> call(client, body)));
-
-            assertThat(answer.statusCode()).isEqualTo(503);
-            assertThat(answer.headers().allValues("Retry-After")).containsExactly("7");
-        }
-        assertThat(peer.arrivals).extracting(Peer.Arrival::method).containsExactly("GET", "POST");
-        assertThat(peer.arrivals).extracting(Peer.Arrival::context).containsOnlyNulls();
-        assertThat(retries("held")).isEqualTo(4);
-    }
 
     @ParameterizedTest
     @MethodSource(Clients.ALL)
@@ -247,16 +169,6 @@ class RetriesTest {
     }
 
     @Test
-    void aRefusalOfAnOverloadedHostIsNotRetriedThoughThereIsBudget() {
-        peer.script = _ -> new Peer.Answer(peer.arrivals.size() % 2 == 1 ? 503 : 200);
-        for (int request = 0; request < 40; request++) {
-            get(this::call);
-        }
-        assertThat(get(() -> thrice(this::call)).statusCode()).isEqualTo(503);
-        assertThat(retries("sent")).isZero();
-    }
-
-    @Test
     void aHedgeComesOutOfTheBudgetAndLeavesTheFirstAttemptsFailure() {
         useUpTheBudget();
         peer.script = _ -> {
@@ -287,18 +199,6 @@ class RetriesTest {
     }
 
     @Test
-    void aRefusalAfterAPostThatSucceededOrMayHaveIsNotPassedOn() {
-        for (int first : List.of(200, 500)) {
-            peer.script = arrival -> new Peer.Answer(arrival.body().equals("first") ? first : 503);
-
-            assertThat(get(() -> {
-                catchThrowable(() -> call("RestClient on jdk", "first"));
-                return call("RestClient on jdk", "second");
-            }).statusCode()).isEqualTo(500);
-        }
-    }
-
-    @Test
     void aCallAfterAPostThatMayHaveBeenAppliedKeepsItsRetries() {
         useUpTheBudget();
         get(() -> {
@@ -307,17 +207,6 @@ class RetriesTest {
         });
         assertThat(peer.arrivals).extracting(Peer.Arrival::body)
                 .containsExactly("charge", "refund", "refund", "refund");
-    }
-
-    @Test
-    void aCommitIsNotMistakenForAPostThatReactorHasRetried() {
-        peer.answer(503);
-
-        assertThat(get(() -> {
-            Caller.current().noteEffect("a commit");
-            return app.bean(WebClient.Builder.class).build().post().uri(peer.url()).retrieve().bodyToMono(String.class)
-                    .retryWhen(Retry.fixedDelay(2, Duration.ofMillis(1))).block();
-        }).statusCode()).isEqualTo(500);
     }
 
     @Test
@@ -350,81 +239,6 @@ class RetriesTest {
     }
 
     @Test
-    void aFailureOfTheApplicationsOwnAfterAFallbackIsLeftAsItIs() {
-        peer.answer(503);
-
-        assertThat(get(() -> {
-            catchThrowable(this::call);
-            throw new IllegalStateException("No product at /products/503 or 15030.");
-        }).statusCode()).isEqualTo(500);
-    }
-
-    @Test
-    void aRefusalThatMayBeAPassingFaultDoesNotKeepTheCallerFromRetrying() {
-        peer.answer(503);
-
-        assertThat(get(this::call).headers().firstValue("Retry-After")).isEmpty();
-        assertThat(get(() -> thrice(this::call)).headers().firstValue("Retry-After")).isPresent();
-    }
-
-    @ParameterizedTest
-    @MethodSource(Clients.ALL)
-    void aLimitsOwnRefusalIsNotRetried(String client) {
-        Limit limit = app.bean(TaskRuntime.class).limit("one");
-        Callable<Object> call = () -> app.bean(Clients.class).call(client, peer.unlistedUrl(), null);
-        Permit held = limit.call(Permit::keep);
-        HttpResponse<String> answer = get(() -> {
-            catchThrowable(call::call);
-            held.release(Permit.Outcome.SUCCEEDED);
-            return call.call();
-        });
-
-        assertThat(answer.statusCode()).isEqualTo(503);
-        assertThat(peer.arrivals).isEmpty();
-        assertThat(get(call).statusCode()).isEqualTo(200);
-    }
-
-    @Test
-    void theBackOffOfAPostIsNoEffectButTheTimeBeforeAnotherCallIs() {
-        try (App timed = Service.start(Timed.class, "coppice.web.shedding.enabled=true", "coppice.limits.one.permits=1",
-                "coppice.limits.one.hosts=127.0.0.1")) {
-            Permit held = timed.bean(TaskRuntime.class).limit("one").call(Permit::keep);
-            Callable<Object> call = () -> timed.bean(Clients.class).call("OkHttp", peer.url(), "order");
-            timed.bean(Service.class).handler = () -> {
-                catchThrowable(call::call);
-                timed.bean(Timed.class).clock.advance(Duration.ofSeconds(1));
-                return call.call();
-            };
-
-            assertThat(timed.call("POST", "/run", "").statusCode()).isEqualTo(503);
-
-            timed.bean(Service.class).handler = () -> {
-                catchThrowable(call::call);
-                timed.bean(Timed.class).clock.advance(Duration.ofSeconds(1));
-                return thrice(() -> timed.bean(Clients.class).call("OkHttp", peer.url() + "/other", null));
-            };
-            assertThat(timed.call("POST", "/run", "").statusCode()).isEqualTo(500);
-            held.release(Permit.Outcome.SUCCEEDED);
-        }
-    }
-
-    @Test
-    void aHostThatRefusesMostCallsIsSentFewUntilOneSucceeds() {
-        peer.script = arrival -> new Peer.Answer("small".equals(arrival.body()) ? 200 : 503);
-        for (int request = 0; request < 150; request++) {
-            assertThat(get(this::call).statusCode()).isEqualTo(503);
-        }
-        assertThat(peer.arrivals).hasSizeLessThan(90);
-        assertThat(get(() -> call("RestClient on jdk", "small"), "X-Tenant", "small").statusCode()).isEqualTo(200);
-
-        peer.answer(200);
-        pass(Duration.ofMillis(500));
-        for (int request = 0; request < 10; request++) {
-            assertThat(get(this::call).statusCode()).isEqualTo(200);
-        }
-    }
-
-    @Test
     void aStormIsAFindingThatNamesItsSource() {
         peer.answer(500);
         for (int request = 0; request < 10; request++) {
@@ -438,45 +252,8 @@ class RetriesTest {
                 });
     }
 
-    @Test
-    void aHandlerKeepsItsAnswerUnlessThatIs500AndWithoutTheSwitchNothingChanges() {
-        peer.answer(503, "Retry-After", "4");
-        try (App handled = Service.start(Handlers.class, "coppice.web.shedding.enabled=true");
-                App off = Service.start(Object.class)) {
-            HttpResponse<String> caught = Service.get(handled, this::call);
-            assertThat(caught.statusCode()).isEqualTo(503);
-            assertThat(caught.body()).isEqualTo("Sorry");
-            assertThat(caught.headers().firstValue("Retry-After")).hasValue("4");
-            assertThat(Service.get(handled, () -> call("feignOnApache", null)).statusCode()).isEqualTo(502);
-
-            peer.arrivals.clear();
-            assertThat(Service.get(off, () -> thrice(() -> off.bean(Clients.class).call("OkHttp", peer.url(), null)))
-                    .statusCode()).isEqualTo(500);
-            assertThat(peer.arrivals).hasSize(3);
-        }
-    }
-
-    static class Timed {
-
-        final ManualClock clock = new ManualClock();
-
-        @Bean
-        TaskRuntime runtime() {
-            return clock.build(TaskRuntime.builder().limit("one", 1, 0, Duration.ofSeconds(1)));
-        }
-    }
-
     public static class Order {
 
         public final List<String> items = new ArrayList<>();
-    }
-
-    @RestControllerAdvice
-    static class Handlers {
-
-        @ExceptionHandler
-        ResponseEntity<String> any(Exception failure) {
-            return ResponseEntity.status(failure instanceof feign.FeignException ? 502 : 500).body("Sorry");
-        }
     }
 }
