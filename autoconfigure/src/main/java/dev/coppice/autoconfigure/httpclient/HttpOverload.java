@@ -48,9 +48,11 @@ public final class HttpOverload {
 
     /** Returns what a limit, its breaker and its retry are told of a 429 or a 5xx, and null for another status. */
     static @Nullable HttpStatusCodeException failureOf(HttpStatusCode status, HttpHeaders headers) {
+        if (!isFailure(status.value())) {
+            return null;
+        }
         return status.is5xxServerError() ? HttpServerErrorException.create(status, "", headers, new byte[0], null)
-                : status.isSameCodeAs(HttpStatus.TOO_MANY_REQUESTS)
-                        ? HttpClientErrorException.create(status, "", headers, new byte[0], null) : null;
+                : HttpClientErrorException.create(status, "", headers, new byte[0], null);
     }
 
     public static boolean isSignal(Throwable thrown) {

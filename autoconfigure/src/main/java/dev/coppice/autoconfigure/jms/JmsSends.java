@@ -42,42 +42,44 @@ record JmsSends(ObjectProvider<Propagation> propagation) implements BeanPostProc
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
         if (bean instanceof JmsTemplate template && template.getConnectionFactory() instanceof ConnectionFactory own) {
+            boolean listed = Sends.areListed(propagation.getObject(), "jms", List::of);
             template.setConnectionFactory((ConnectionFactory) Proxies.aroundFactory(own, call -> {
                 if (OPERATIONS.contains(call.getMethod().getName())) {
                     Sends.begin("a JMS broker");
                 }
                 return call.getMethod().getName().equals("createConnection") && Caller.current() != null
-                        ? watched((Connection) requireNonNull(WAIT.<@Nullable Object, Throwable>around(call::proceed)))
+                        ? watched((Connection) requireNonNull(WAIT.<@Nullable Object, Throwable>around(call::proceed)),
+                                listed)
                         : call.proceed();
             }));
         }
         return bean;
     }
 
-    private Connection watched(Connection connection) {
+    private static Connection watched(Connection connection, boolean listed) {
         return Proxies.around(Connection.class, connection, call -> {
             Object result = call.proceed();
-            return result instanceof Session session ? Proxies.ofItsOwnClass(session, this::inSession) : result;
+            return result instanceof Session session
+                    ? Proxies.ofItsOwnClass(session, inner -> inSession(inner, listed)) : result;
         }, QueueConnection.class, TopicConnection.class);
     }
 
-    private @Nullable Object inSession(MethodInvocation call) throws Throwable {
+    private static @Nullable Object inSession(MethodInvocation call, boolean listed) throws Throwable {
         return switch (call.getMethod().getName()) {
             case "commit" -> WAIT.<@Nullable Object, Throwable>around(call::proceed);
             case "createProducer" -> Proxies.around(MessageProducer.class,
                     (MessageProducer) requireNonNull(WAIT.<@Nullable Object, Throwable>around(call::proceed)),
-                    this::inProducer, QueueSender.class, TopicPublisher.class);
+                    inner -> inProducer(inner, listed), QueueSender.class, TopicPublisher.class);
             default -> call.proceed();
         };
     }
 
-    private @Nullable Object inProducer(MethodInvocation call) throws Throwable {
+    private static @Nullable Object inProducer(MethodInvocation call, boolean listed) throws Throwable {
         if (!call.getMethod().getName().equals("send")) {
             return call.proceed();
         }
         for (Object argument : call.getArguments()) {
-            if (argument instanceof Message message && Sends.context() instanceof String context
-                    && Sends.areListed(propagation.getObject(), "jms", List::of)) {
+            if (listed && argument instanceof Message message && Sends.context() instanceof String context) {
                 addContext(message, context);
             }
         }

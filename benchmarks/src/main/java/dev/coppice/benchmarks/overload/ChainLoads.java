@@ -29,7 +29,10 @@ final class ChainLoads {
             case "chain" -> flood("");
             case "chain-post" -> flood("POST ");
             case "chain-faults-1" -> faults(0.05, 1, 60);
-            case "chain-faults-500" -> faults(0.05, 500, 20);
+            case "chain-faults-500" -> {
+                faults(0, 250, 30); // Three services that are still compiling have no room for that on two cores.
+                yield faults(0.05, 500, 20);
+            }
             case "chain-down" -> outage(502);
             case "chain-unavailable" -> outage(503);
             default -> throw new IllegalArgumentException("There is no load named " + load + ".");
