@@ -14,6 +14,7 @@ import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -188,6 +189,12 @@ final class AttemptedCall<Q, R> extends ClientCall<Q, R> implements OutboundCall
     @Override
     public String endpoint() {
         return method.getFullMethodName();
+    }
+
+    @Override
+    public Object refusedWith(String status, Duration retryAfter) {
+        return (status.equals(Status.Code.UNAVAILABLE.name()) ? Status.UNAVAILABLE : Status.RESOURCE_EXHAUSTED)
+                .withDescription("It was not sent, because its host refuses most calls.").asException();
     }
 
     @Override

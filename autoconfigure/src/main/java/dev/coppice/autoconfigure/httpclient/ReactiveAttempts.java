@@ -64,7 +64,12 @@ record ReactiveAttempts(Downstreams downstreams, CallOwner owner, ClientRequest 
     }
 
     private static Mono<ClientResponse> replay(Object replay) {
-        return replay instanceof Throwable earlier ? Mono.error(earlier) : Mono.just(((Saved) replay).toResponse());
+        return switch (replay) {
+            case Throwable earlier -> Mono.error(earlier);
+            case SavedResponse bare ->
+                Mono.just(ClientResponse.create(bare.status()).headers(copy -> copy.addAll(bare.headers())).build());
+            default -> Mono.just(((Saved) replay).toResponse());
+        };
     }
 
     /** As {@link SavedResponse}, with as much of the body as the application has read. */

@@ -60,7 +60,7 @@ public final class Attempt {
 
     /**
      * Returns null if the call is to be sent. Otherwise it is to fail as the result says: with the
-     * {@linkplain Failure#replay replay} of its earlier failure, or with an {@link OverloadedException}.
+     * {@linkplain Failure#replay replay} of a failure, or for a hedge with an {@link OverloadedException}.
      */
     public @Nullable Object begin() {
         if (findEarlier() instanceof FailedCalls.Entry repeated) {
@@ -72,14 +72,19 @@ public final class Attempt {
             boolean allowed = spend();
             noteRetry(allowed);
             if (!allowed) {
-                return refusal("has used up its retry budget, so a hedge of " + caller.path());
+                return new OverloadedException(
+                        call.host() + " has used up its retry budget, so a hedge of " + caller.path()
+                                + " was not sent.",
+                        OverloadedException.Reason.SHED, call.host(), PROPERTY);
             }
         } else {
             host.noteFirstAttempt();
-            if (downstreams.sheds() && mayBeHeldBack() && !host.admits(caller.priority(), this::flow)) {
-                OverloadedException throttled = refusal("refuses most calls, so one of " + caller.path());
-                noteRefusedLocally(throttled);
-                return throttled;
+            if (downstreams.sheds() && mayBeHeldBack()
+                    && host.throttle(caller.priority(), this::flow) instanceof ClientThrottle.Refused like) {
+                // It fails as the host would have failed it, so that the application's fallback applies.
+                Object replay = call.refusedWith(like.status(), like.retryAfter());
+                remember(new Failure(replay, like.status(), like.retryAfter(), true), false, false);
+                return replay;
             }
         }
         sentAt = now();
@@ -128,11 +133,6 @@ public final class Attempt {
         failed.noteHeldBack(repeated.key());
         noteRetry(false);
         return repeated.failure().replay();
-    }
-
-    private OverloadedException refusal(String situation) {
-        return new OverloadedException(call.host() + " " + situation + " was not sent.",
-                OverloadedException.Reason.SHED, call.host(), PROPERTY);
     }
 
     /** Answers a client that would repeat the call by itself, on the caller's thread, after {@code delay}. */

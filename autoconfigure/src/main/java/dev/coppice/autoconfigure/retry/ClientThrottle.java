@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.retry;
 
 import dev.coppice.Priority;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.SequencedMap;
 import java.util.concurrent.TimeUnit;
@@ -21,8 +22,7 @@ final class ClientThrottle {
     private static final long PROBE_INTERVAL = TimeUnit.MILLISECONDS.toNanos(500);
     private static final int MAX_FLOWS = 256;
 
-    /** When each is due a probe. After a single refusal, that is at once. */
-    private final SequencedMap<Flow, Long> refused = new LinkedHashMap<>();
+    private final SequencedMap<Flow, Refused> refused = new LinkedHashMap<>();
     /** Calls count when they end, so that slow ones do not look refused. */
     private double critical;
     private double normal;
@@ -34,24 +34,24 @@ final class ClientThrottle {
         this.agedAt = now;
     }
 
-    /** Returns false, and counts it, for a call that is not to be sent. {@code chance} is random, from 0 to 1. */
-    boolean admits(Priority priority, Supplier<Flow> flows, double chance, long now) {
+    /** Returns null, or the refusal that a call gets without being sent. {@code chance} is random, from 0 to 1. */
+    @Nullable Refused refuse(Priority priority, Supplier<Flow> flows, double chance, long now) {
         age(now);
         double room = HEADROOM * accepted + TOLERATED - critical;
         if (priority == Priority.CRITICAL
                 || (priority == Priority.NORMAL ? chance * normal < room : chance * sheddable < room - normal)) {
-            return true;
+            return null;
         }
         Flow flow = flows.get();
-        if (!(refused.get(flow) instanceof Long due)) {
-            return true;
+        if (!(refused.get(flow) instanceof Refused last)) {
+            return null;
         }
-        if (now - due >= 0) {
-            refused.put(flow, now + PROBE_INTERVAL);
-            return true;
+        if (now - last.probeAt >= 0) {
+            refused.put(flow, new Refused(last.status, last.retryAfter, now + PROBE_INTERVAL));
+            return null;
         }
         count(priority);
-        return false;
+        return last;
     }
 
     /** Returns true if over a quarter of recent calls were refused, which is no passing fault. */
@@ -60,12 +60,13 @@ final class ClientThrottle {
         return critical + normal + sheddable - accepted > TOLERATED + accepted / 3;
     }
 
-    void noteAnswer(Priority priority, Supplier<Flow> flows, boolean isRefusal, long now) {
+    void noteAnswer(Priority priority, Supplier<Flow> flows, @Nullable Failure failure, long now) {
         age(now);
         count(priority);
-        if (isRefusal) {
+        if (failure != null && failure.refusal() instanceof String status) {
             Flow flow = flows.get();
-            refused.putLast(flow, refused.containsKey(flow) ? now + PROBE_INTERVAL : now);
+            refused.putLast(flow,
+                    new Refused(status, failure.retryAfter(), refused.containsKey(flow) ? now + PROBE_INTERVAL : now));
             if (refused.size() > MAX_FLOWS) {
                 refused.pollFirstEntry();
             }
@@ -93,6 +94,9 @@ final class ClientThrottle {
         sheddable *= kept;
         accepted *= kept;
     }
+
+    /** A flow's last refusal. After a single one, a probe is due at once. */
+    record Refused(String status, Duration retryAfter, long probeAt) {}
 
     /** The calls that a host is likely to treat alike. */
     record Flow(String endpoint, Priority priority, @Nullable String tenant) {}

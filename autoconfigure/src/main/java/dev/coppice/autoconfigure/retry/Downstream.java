@@ -48,8 +48,8 @@ final class Downstream {
         return budget.trySpend(clock.getAsLong());
     }
 
-    synchronized boolean admits(Priority priority, Supplier<ClientThrottle.Flow> flow) {
-        return throttle.admits(priority, flow, ThreadLocalRandom.current().nextDouble(), clock.getAsLong());
+    synchronized ClientThrottle.@Nullable Refused throttle(Priority priority, Supplier<ClientThrottle.Flow> flow) {
+        return throttle.refuse(priority, flow, ThreadLocalRandom.current().nextDouble(), clock.getAsLong());
     }
 
     synchronized boolean isOverloaded() {
@@ -68,7 +68,7 @@ final class Downstream {
     synchronized void noteAnswer(
             Priority priority, Supplier<ClientThrottle.Flow> flow, @Nullable Failure failure, boolean retry) {
         long now = clock.getAsLong();
-        throttle.noteAnswer(priority, flow, failure != null && failure.refusal() != null, now);
+        throttle.noteAnswer(priority, flow, failure, now);
         if (retry) {
             retrySuccess += ((failure == null ? 1 : 0) - retrySuccess) / RETRIES_REMEMBERED;
         } else if (failure == null) {

@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.retry;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A call, whatever its client. */
@@ -21,6 +22,9 @@ public interface OutboundCall {
      * once this call, or another to its address, has failed.
      */
     @Nullable Object body();
+
+    /** Returns the {@linkplain Failure#replay replay} of such a {@linkplain Failure#refusal refusal}, with no body. */
+    Object refusedWith(String status, Duration retryAfter);
 
     /** Returns true if sending it is reported as an effect. */
     boolean isEffect();

@@ -34,6 +34,7 @@ class MetersTest {
     static void workAndScrape() throws IOException {
         app = App.start(Object.class, "coppice.limits.stock.permits=3", "coppice.metrics.max-names=2",
                 "coppice.web.max-in-flight=9", "coppice.limits.full.permits=1", Support.COPPICE_IF_OPEN,
+                "coppice.propagation.send-to=stock",
                 "coppice.limits.shared.fleet-permits=2", "spring.application.name=shop", "test.with=data.redis",
                 "spring.data.redis.url=redis://127.0.0.1:" + freePort()); // Its meters exist while Redis is down.
         TaskRuntime runtime = app.bean(TaskRuntime.class);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.coppice.Priority;
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -78,11 +79,11 @@ class DownstreamTest {
         forEachArrival(3 * rate, 100, () -> {
             Priority priority = Priority.values()[random.nextInt(3)];
             Supplier<ClientThrottle.Flow> flow = () -> new ClientThrottle.Flow("GET /stock", priority, null);
-            if (throttle.admits(priority, flow, random.nextDouble(), now)) {
+            if (throttle.refuse(priority, flow, random.nextDouble(), now) == null) {
                 sent.merge(priority, 1 / (100 * rate), Double::sum);
                 boolean refused = freeAt[0] - now > SECOND / 4;
                 freeAt[0] = refused ? freeAt[0] : Math.max(now, freeAt[0]) + (long) (SECOND / capacity);
-                throttle.noteAnswer(priority, flow, refused, now);
+                throttle.noteAnswer(priority, flow, refused ? new Failure("", "503", Duration.ZERO, false) : null, now);
             }
         });
         return sent;

@@ -14,11 +14,14 @@ import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.ExceptionHandler;
@@ -136,6 +139,19 @@ class RefusalsTest extends SheddingFixture {
             assertThat(timed.call("POST", "/run", "").statusCode()).isEqualTo(500);
             held.release(Permit.Outcome.SUCCEEDED);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"RestClient on jdk", "WebClient on jdk", "feignOnApache", "OkHttp"})
+    void aThrottledCallFailsAsARefusedOneDoesSoThatAFallbackApplies(String client) {
+        peer.answer(429, "Retry-After", "2");
+        Set<String> failures = new HashSet<>();
+        for (int request = 0; request < 60; request++) {
+            failures.add(get(() -> catchThrowable(() -> call(client, null)).getClass().getName()).body());
+            assertThat(get(() -> call(client, null)).headers().firstValue("Retry-After")).hasValue("2");
+        }
+        assertThat(peer.arrivals).hasSizeLessThan(100);
+        assertThat(failures).hasSize(1);
     }
 
     @Test

@@ -96,8 +96,9 @@ class SheddingTest {
                 assertThat(app.get("/actuator/health/liveness").statusCode()).isEqualTo(200);
 
                 bystanders.add(app.send("/query", "X-Tenant", " small "));
+                awaitWaiting(app, 6);
                 bystanders.add(app.send("/checkout", "X-Tenant", "big"));
-                eventually(() -> flood.stream().filter(Future::isDone).count() == CROWD + 1 - 3);
+                awaitWaiting(app, 7);
                 assertThat(app.get("/actuator/prometheus").body())
                         .contains("coppice_gate_overloaded{gate=\"dataSource\"").doesNotContain("big", "small");
                 assertThat(pool(app).get("refusals").toString()).contains("\"reason\":\"DOOR\",\"count\":40");

@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.web.filter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
+import dev.coppice.autoconfigure.cutting.Downstream;
 import dev.coppice.autoconfigure.web.CoppiceWebAutoConfiguration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -13,16 +14,17 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 class StepsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            test.nothing=more                                     | Async Problem Root
-            coppice.web.tenant-header=X-Tenant                    | Classify Async Problem Root
-            coppice.web.max-in-flight=1                           | Admission Async Problem Root
-            coppice.web.paths[0].max-in-flight=1                  | Admission Async Problem Root
-            coppice.web.paths[0].cancel-on-disconnect=true        | Async Problem Disconnect Root
-            coppice.web.shedding.enabled=true                     | Async Problem Root Shedding
-            coppice.web.paths[0].request-timeout=1s               | Async Problem Root Deadline
-            coppice.web.deadline-header.accept=true               | Async Problem Root Deadline
-            management.endpoint.runtimetuning.access=unrestricted | Admission Async Problem Root Shedding Deadline
-            """)
+        test.nothing=more                                  | Async Problem Root
+        coppice.web.tenant-header=X-Tenant                 | Classify Async Problem Root
+        coppice.web.max-in-flight=1                        | Admission Async Problem Root
+        coppice.web.paths[0].max-in-flight=1               | Admission Async Problem Root
+        coppice.web.paths[0].cancel-on-disconnect=true     | Async Problem Disconnect Root
+        coppice.web.shedding.enabled=true                  | Async Problem Root Shedding Downstream
+        coppice.propagation.accept=true                    | Async Problem Root Downstream Deadline
+        coppice.web.paths[0].request-timeout=1s            | Async Problem Root Deadline
+        coppice.web.deadline-header.accept=true            | Async Problem Root Deadline
+        management.endpoint.runtimetuning.access=read-only | Admission Async Problem Root Shedding Downstream Deadline
+        """)
     void aStepIsPresentOnlyIfItIsConfiguredOrCanBeTurnedOn(String setting, String expected) {
         new WebApplicationContextRunner()
                 .withConfiguration(
