@@ -3,7 +3,6 @@ package dev.coppice.autoconfigure.web.filter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.coppice.autoconfigure.CoppiceAutoConfiguration;
-import dev.coppice.autoconfigure.cutting.Downstream;
 import dev.coppice.autoconfigure.web.CoppiceWebAutoConfiguration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
