@@ -1,5 +1,6 @@
 package dev.coppice.autoconfigure.grpc;
 
+import dev.coppice.autoconfigure.httpclient.HttpOverload;
 import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.retry.Failure;
 import io.grpc.Metadata;
@@ -14,7 +15,8 @@ final class GrpcMetadata {
     /** gRPC's own trailer: the milliseconds until a retry, or a negative number for none. */
     static final Metadata.Key<String> PUSHBACK =
             Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
-    static final Metadata.Key<String> SHEDDING = Metadata.Key.of("coppice-shedding", Metadata.ASCII_STRING_MARSHALLER);
+    static final Metadata.Key<String> SHEDDING =
+            Metadata.Key.of(HttpOverload.SHEDDING_HEADER, Metadata.ASCII_STRING_MARSHALLER);
     static final String NO_RETRY = "-1";
 
     private GrpcMetadata() {}

@@ -74,7 +74,7 @@ final class Aborts {
                 ? (ClientHttpResponse) field(response, "response") : response;
     }
 
-    /** Spring keeps each client's own request to itself. */
+    /** Spring and Feign keep each client's own objects to themselves. */
     static Object field(Object owner, String name) {
         return requireNonNull(new DirectFieldAccessor(owner).getPropertyValue(name));
     }

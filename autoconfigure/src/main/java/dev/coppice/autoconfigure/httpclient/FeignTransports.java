@@ -1,7 +1,5 @@
 package dev.coppice.autoconfigure.httpclient;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.autoconfigure.propagation.CallContext;
 import dev.coppice.autoconfigure.support.Proxies;
 import feign.Client;
@@ -23,7 +21,6 @@ import org.apache.hc.client5.http.config.Configurable;
 import org.apache.hc.core5.concurrent.Cancellable;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.http.HttpHeaders;
 import org.springframework.util.ReflectionUtils;
 
@@ -40,8 +37,8 @@ final class FeignTransports {
         return switch (client.getClass().getName()) {
             case "feign.DefaultClient", "feign.Client$Default", "feign.Client$Proxied" ->
                 new UrlConnectionContexts(new UrlConnections(client));
-            case "feign.hc5.ApacheHttp5Client" -> Apache.abortable(field(client, "client"));
-            case "feign.okhttp.OkHttpClient" -> OkHttp.abortable(field(client, "delegate"), policies);
+            case "feign.hc5.ApacheHttp5Client" -> Apache.abortable(Aborts.field(client, "client"));
+            case "feign.okhttp.OkHttpClient" -> OkHttp.abortable(Aborts.field(client, "delegate"), policies);
             default -> {
                 replaceClientsIn(client, inner -> abortable(inner, policies));
                 yield client;
@@ -58,10 +55,6 @@ final class FeignTransports {
                 }
             }, field -> field.getType() == Client.class && !Modifier.isStatic(field.getModifiers()));
         }
-    }
-
-    private static Object field(Client owner, String name) {
-        return requireNonNull(new DirectFieldAccessor(owner).getPropertyValue(name));
     }
 
     /** {@code HttpURLConnection} cannot be closed during a read, but on a virtual thread it can be interrupted. */

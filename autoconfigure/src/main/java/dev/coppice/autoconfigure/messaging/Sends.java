@@ -24,8 +24,11 @@ public final class Sends {
 
     /** Returns true if messages carry a {@link CallContext}: if the kind of broker is listed, or all of its servers. */
     public static boolean areListed(Propagation propagation, String kind, Supplier<List<String>> servers) {
-        return propagation.sends() && (propagation.sendsTo(kind)
-                || (!servers.get().isEmpty() && servers.get().stream().allMatch(propagation::sendsTo)));
+        return propagation.sends() && (propagation.sendsTo(kind) || areAllListed(propagation, servers.get()));
+    }
+
+    private static boolean areAllListed(Propagation propagation, List<String> servers) {
+        return !servers.isEmpty() && servers.stream().allMatch(propagation::sendsTo);
     }
 
     /** Returns the context of a message that the calling thread sends, or null if there is nothing to say. */

@@ -76,8 +76,10 @@ public final class SheddingPolicy implements OverloadPolicy {
 
     /** Returns the weight that a queue at its target may reach by chance. */
     private long tolerated() {
-        boolean shared = queue.levels().stream().anyMatch(level -> level.busyTenants() > 1);
-        return (long) Math.max(targetLength() * 4 / 3, shared ? 2 * leastOfATenant() : 0) * Flow.WHOLE;
+        int alone = targetLength() * 4 / 3;
+        int ofTwoTenants = 2 * leastOfATenant();
+        boolean widened = ofTwoTenants > alone && queue.levels().stream().anyMatch(level -> level.busyTenants() > 1);
+        return (long) (widened ? ofTwoTenants : alone) * Flow.WHOLE;
     }
 
     /** Returns a tenant's places beside another at a small gate. A small tenant's requests also come in clusters. */
