@@ -16,7 +16,8 @@ import java.util.regex.Pattern;
 final class ListWatchdogClasses {
     private static final String INTERNAL = "dev/coppice/internal/";
     private static final Pattern IN_DESCRIPTOR = Pattern.compile("L((?:java|dev/coppice)[\\w/$]+);");
-    private static final Pattern FOLLOWED = Pattern.compile(INTERNAL + "\\w+/.*");
+    /** To load the class of a JFR event would cost every application the start of the recorder. */
+    private static final Pattern FOLLOWED = Pattern.compile(INTERNAL + "(?!report/Jfr$)\\w+/.*");
     /** The bounds are reached through an interface, and {@code Number} from the code that the JDK makes for lambdas. */
     private static final List<String> FIRST = List.of(INTERNAL + "watchdog/Watchdog", INTERNAL + "gate/PermitGate",
             INTERNAL + "channel/BoundedChannel", "java/lang/Number");

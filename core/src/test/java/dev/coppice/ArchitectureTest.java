@@ -21,7 +21,7 @@ class ArchitectureTest {
     /** Each may use those before it. The assembly in {@code dev.coppice.internal} may use all. */
     private static final List<String> LAYERS = List.of(
             "util", "timer", "scheduler", "thread", "report", "gate", "adaptive", "tree", "task", "overload", "limit",
-            "pool", "channel", "watchdog");
+            "pool", "channel", "watchdog", "incident");
 
     @Test
     void dependenciesPointOneWay() {

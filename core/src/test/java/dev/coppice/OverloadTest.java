@@ -91,7 +91,7 @@ class OverloadTest extends Contract {
 
         RootScope root = runtime.rootScope("message", "late");
         assertThatThrownBy(() -> root.run(_ -> root.admit("query", true))).isInstanceOf(OverloadedException.class)
-                .hasMessageStartingWith("Limit 'one' is overloaded (1 running, 5 waiting); refused late.");
+                .hasMessageStartingWith("Limit 'one' is overloaded (1 running, 5 waiting); refused query.");
         assertThat(request("other", true, () -> true).join()).isTrue();
         assertThat(gate("one").refusals()).containsExactly(
                 new GateSnapshot.Refused(Priority.NORMAL, GateSnapshot.Reason.DOOR, 1),

@@ -166,7 +166,7 @@ class ProfileTest extends Contract {
         Finding found = finding(Finding.Type.DEADLINES_AT_GATE);
         assertThat(found.subject()).isEqualTo("one");
         assertThat(found.evidence()).startsWith("2 runs of late, page timed out waiting in its queue.");
-        assertThat(found.remedy()).contains("that hold it for 2000 ms");
+        assertThat(found.remedy()).contains("hold a permit for 2 s");
     }
 
     @Test

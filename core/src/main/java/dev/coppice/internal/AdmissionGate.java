@@ -1,6 +1,7 @@
 package dev.coppice.internal;
 
 import dev.coppice.Priority;
+import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.gate.PermitRequest;
 import dev.coppice.snapshot.GateSnapshot;
@@ -13,11 +14,11 @@ record AdmissionGate(PermitGate gate) implements Gate {
 
     @Override
     public @Nullable Permit tryEnter(Priority priority) {
-        Permit permit = gate.tryAcquire(PermitRequest.ANONYMOUS);
-        if (permit == null) {
-            gate.countRefused(priority, GateSnapshot.Reason.FULL);
+        if (gate.tryAcquire(PermitRequest.ANONYMOUS) instanceof GatePermit permit) {
+            return permit.noteHolder();
         }
-        return permit;
+        gate.countRefused(priority, GateSnapshot.Reason.FULL);
+        return null;
     }
 
     @Override

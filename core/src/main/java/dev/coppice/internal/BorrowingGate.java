@@ -41,7 +41,11 @@ final class BorrowingGate implements ConnectionGate {
         if (permits != gate.capacity()) {
             gate.resize(permits);
         }
-        return gate.tryAcquire(ordered ? PermitRequests.of(Node.current(), gate) : PermitRequest.ANONYMOUS);
+        return noteHolder(gate.tryAcquire(ordered ? PermitRequests.of(Node.current(), gate) : PermitRequest.ANONYMOUS));
+    }
+
+    private static @Nullable GatePermit noteHolder(@Nullable GatePermit permit) {
+        return permit == null || Node.current() == null ? permit : permit.noteHolder();
     }
 
     @Override
@@ -50,7 +54,7 @@ final class BorrowingGate implements ConnectionGate {
         boolean mayBeShed = ordered;
         PermitRequest request = requestOf(node, mayBeShed);
         ThreadWaiter waiter = await(node, request, mayBeShed, Nanos.of(timeout));
-        if (waiter.permit() instanceof GatePermit permit) {
+        if (noteHolder(waiter.permit()) instanceof GatePermit permit) {
             return new Granted(permit);
         }
         boolean sentOn = waiter.state() == Waiter.State.WITHDRAWN && !ThreadState.current().isCancelled();
@@ -113,6 +117,7 @@ final class BorrowingGate implements ConnectionGate {
         @Override
         public void lent() {
             gate.force(this);
+            noteHolder(permit());
             tellOfWait(Node.current());
         }
 

@@ -80,6 +80,7 @@ public final class Engine implements TaskRuntime {
         watchdog = new Watchdog(context, admission, watch, bounds::all);
         diagnostics = new EngineDiagnostics(context, bounds, watchdog, watch, shutdown::state);
         diagnostics.addFindings(supervisor::findings);
+        diagnostics.recorder.start();
     }
 
     /** Returns the engine behind {@code runtime}, which may be a decorator of it. */
@@ -198,6 +199,7 @@ public final class Engine implements TaskRuntime {
 
     /** Tasks that are still alive go on, on the JDK's scheduler. */
     private void stopThreads() {
+        diagnostics.recorder.close();
         watchdog.close();
         bounds.blocking.close();
         bounds.compute.close();

@@ -1,7 +1,6 @@
 package dev.coppice.internal;
 
-import dev.coppice.internal.gate.PermitGate;
-import dev.coppice.internal.report.ReportedFindings;
+import dev.coppice.internal.incident.IncidentRecorder;
 import dev.coppice.internal.tree.NodeCaller;
 import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.tree.TreeIds;
@@ -10,6 +9,7 @@ import dev.coppice.internal.watchdog.TaskDumper;
 import dev.coppice.internal.watchdog.WatchSettings;
 import dev.coppice.internal.watchdog.Watchdog;
 import dev.coppice.snapshot.Finding;
+import dev.coppice.snapshot.Incident;
 import dev.coppice.snapshot.RootProfile;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.snapshot.Summary;
@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@link Diagnostics}: it puts snapshots together from the runtime's parts. */
 final class EngineDiagnostics implements Diagnostics {
+    final IncidentRecorder recorder;
     private final TreeContext context;
     private final Bounds bounds;
     private final Watchdog watchdog;
@@ -46,6 +47,8 @@ final class EngineDiagnostics implements Diagnostics {
         this.watch = watch;
         this.schedulerView = new SchedulerView(context, watchdog);
         this.state = state;
+        this.recorder =
+                new IncidentRecorder(watchdog, watch, context.telemetry().slowTrees(), this::findings, bounds::gates);
     }
 
     void addFindings(Supplier<List<Finding>> source) {
@@ -62,12 +65,20 @@ final class EngineDiagnostics implements Diagnostics {
     }
 
     private Summary summary(List<RootProfile> profiles) {
-        return new Summary(state.get(), schedulerView.saturation(),
-                Stream.concat(watchdog.diagnosis().findings(profiles).stream(), addedFindings()).toList());
+        return new Summary(state.get(), watchdog.saturation(), findings(profiles));
+    }
+
+    private List<Finding> findings(List<RootProfile> profiles) {
+        return watchdog.diagnosis().findings(profiles, addedFindings());
+    }
+
+    @Override
+    public List<Incident> incidents() {
+        return recorder.incidents();
     }
 
     /** A source's finding takes the place of one on the same topic that was reported in passing. */
-    private Stream<Finding> addedFindings() {
+    private List<Finding> addedFindings() {
         List<Finding> findings = new ArrayList<>();
         for (Supplier<List<Finding>> source : sources) {
             try {
@@ -76,10 +87,10 @@ final class EngineDiagnostics implements Diagnostics {
                 context.background().warn("A source of findings failed.", failure);
             }
         }
-        Set<List<Object>> live = findings.stream().map(ReportedFindings::topicOf).collect(Collectors.toSet());
+        Set<Finding.Id> live = findings.stream().map(Finding::id).collect(Collectors.toSet());
         Stream<Finding> reported = context.telemetry().reported().within(watch.window(), watch.now()).stream()
-                .filter(finding -> !live.contains(ReportedFindings.topicOf(finding)));
-        return Stream.concat(findings.stream(), reported).distinct();
+                .filter(finding -> !live.contains(finding.id()));
+        return Stream.concat(findings.stream(), reported).toList();
     }
 
     @Override
@@ -101,7 +112,7 @@ final class EngineDiagnostics implements Diagnostics {
                 bounds.limitSnapshots(),
                 bounds.channelSnapshots(),
                 watchdog.recentStalls(),
-                bounds.gates().stream().map(PermitGate::snapshot).toList(),
+                bounds.gates().stream().map(watchdog::snapshotOf).toList(),
                 context.telemetry().profiles().rootCounts(),
                 profiles);
     }

@@ -37,7 +37,7 @@ record EngineExtensions(Engine engine) implements Extensions {
     @Override
     public ConnectionGate addConnectionGate(String name, boolean ordered) {
         GateLabel label = new GateLabel(GateSnapshot.Kind.CONNECTIONS, requireNonNull(name, "name"),
-                "Make its queries and transactions shorter or, if the database has room, enlarge the pool.",
+                "The findings at /actuator/runtime say whether its queries are slow, or it is too small.",
                 "the size of the pool");
         PermitGate gate =
                 SheddingPolicy.newGate(label, new Capacity.Fixed(1), Integer.MAX_VALUE, engine.context().timers());

@@ -1,5 +1,7 @@
 package dev.coppice.snapshot;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * Something that is wrong.
  *
@@ -7,8 +9,27 @@ package dev.coppice.snapshot;
  * @param subject the task, limit, pool, channel or service that it concerns
  * @param evidence what was seen
  * @param remedy what to do about it
+ * @param causedBy the finding that this is a consequence of, if one is known
  */
-public record Finding(Type type, String subject, String evidence, String remedy) {
+public record Finding(Type type, String subject, String evidence, String remedy, @Nullable Id causedBy) {
+
+    /** Makes a finding that is the consequence of no other. */
+    public Finding(Type type, String subject, String evidence, String remedy) {
+        this(type, subject, evidence, remedy, null);
+    }
+
+    /** Returns what stays the same while its evidence changes. */
+    public Id id() {
+        return new Id(type, subject);
+    }
+
+    /** Returns this as a consequence of {@code cause}, or of none. */
+    public Finding withCause(@Nullable Id cause) {
+        return new Finding(type, subject, evidence, remedy, cause);
+    }
+
+    /** What tells one finding from another. */
+    public record Id(Type type, String subject) {}
 
     /** The sorts of trouble. Later releases may add more. */
     public enum Type {
@@ -59,6 +80,10 @@ public record Finding(Type type, String subject, String evidence, String remedy)
         /** Redis keeps losing the key of a shared limit, as a full cache does. */
         FLEET_KEY_EVICTED,
         /** Code repeats a large part of its calls to a host, which fails them. */
-        RETRY_STORM
+        RETRY_STORM,
+        /** A host fails the calls of some routes, listeners or jobs. */
+        FAILING_DEPENDENCY,
+        /** The holders of a gate's permits wait much longer than usual for a host or a database. */
+        SLOW_DEPENDENCY
     }
 }

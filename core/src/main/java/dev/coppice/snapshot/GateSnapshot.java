@@ -24,6 +24,7 @@ import java.util.List;
  * @param totalWait the time that all those waited
  * @param holds the permits that have come back
  * @param totalHold the time for which those were held
+ * @param saturation demand over capacity, as a moving average; the callers that it refuses count as demand
  */
 public record GateSnapshot(
         Kind kind,
@@ -41,7 +42,16 @@ public record GateSnapshot(
         long waits,
         Duration totalWait,
         long holds,
-        Duration totalHold) {
+        Duration totalHold,
+        double saturation) {
+
+    /** Makes one with a saturation of zero. */
+    public GateSnapshot(Kind kind, String name, int capacity, int inUse, int waiting, boolean overloaded,
+            Duration baseline, Duration queueDelay, long shedRate, long refused, List<Refused> refusals, long withdrawn,
+            long waits, Duration totalWait, long holds, Duration totalHold) {
+        this(kind, name, capacity, inUse, waiting, overloaded, baseline, queueDelay, shedRate, refused, refusals,
+                withdrawn, waits, totalWait, holds, totalHold, 0);
+    }
 
     /** The sorts of gate. Later releases may add more. */
     public enum Kind {

@@ -28,6 +28,7 @@ public record RootProfile(String kind, String name, Figures recent, Figures tota
      * @param time the sum of their latencies
      * @param waits the parts of it that went to each gate and leaf, largest first
      * @param rest the part in which nothing in the tree was at a gate or in a leaf
+     * @param failedCalls the hosts that failed them, however they ended, with the most frequent first
      */
     public record Figures(
             double rate,
@@ -40,7 +41,14 @@ public record RootProfile(String kind, String name, Figures recent, Figures tota
             Duration p99,
             Duration time,
             List<Wait> waits,
-            Duration rest) {
+            Duration rest,
+            List<FailedCalls> failedCalls) {
+
+        /** Makes figures without failed calls. */
+        public Figures(double rate, long succeeded, long failed, long timedOut, long refused, long cancelled,
+                Duration p50, Duration p99, Duration time, List<Wait> waits, Duration rest) {
+            this(rate, succeeded, failed, timedOut, refused, cancelled, p50, p99, time, waits, rest, List.of());
+        }
 
         /** How many have ended, in any way. */
         public long ended() {
@@ -59,4 +67,13 @@ public record RootProfile(String kind, String name, Figures recent, Figures tota
      *     it at the deadline
      */
     public record Wait(String kind, @Nullable String subject, Duration time, long deadlines) {}
+
+    /**
+     * The roots that one host has failed. One that succeeded, and whose last call to the host did too, is left out.
+     *
+     * @param host beyond a profile's first 16 hosts, {@code other}
+     * @param roots how many they are
+     * @param lastFailure a status such as {@code 503}, or the class of an exception
+     */
+    public record FailedCalls(String host, long roots, String lastFailure) {}
 }

@@ -7,9 +7,9 @@ import java.util.Map;
  * A runtime at one moment.
  *
  * @param state where it is in its life
- * @param findings what is wrong; empty for a healthy service
- * @param saturation demand over capacity at the tightest limit, pool or admission bound, as a moving average; above 1,
- *     work is waiting
+ * @param findings what is wrong, each cause before its consequences; empty for a healthy service
+ * @param saturation demand over capacity at the tightest gate, as a moving average; above 1, work is waiting or is
+ *     refused
  * @param scheduler the workers and their queues
  * @param tasks the tasks, live and ended
  * @param blocking the blocking pool

@@ -43,14 +43,30 @@ public record TaskDump(
     /** What a root scope was opened with. */
     public record Root(String kind, Priority priority, @Nullable String tenant) {}
 
-    /** A tree that has ended, with what was unfinished if it timed out. */
+    /**
+     * A tree that has ended.
+     *
+     * @param unfinished if it timed out, where its tasks were at the deadline
+     * @param waits the three gates and leaves that took most of its time, largest first
+     */
     public record Slow(
             String name,
             Instant endedAt,
             Duration duration,
             boolean timedOut,
             @Nullable String traceId,
-            List<String> unfinished) {}
+            List<String> unfinished,
+            List<Wait> waits) {
+
+        /** Makes one without waits. */
+        public Slow(String name, Instant endedAt, Duration duration, boolean timedOut, @Nullable String traceId,
+                List<String> unfinished) {
+            this(name, endedAt, duration, timedOut, traceId, unfinished, List.of());
+        }
+    }
+
+    /** The time that one tree spent at a gate, or in a sort of leaf. */
+    public record Wait(String waitingFor, Duration time) {}
 
     /** One thread's stack. */
     public record Stack(String path, List<StackTraceElement> stack) {}

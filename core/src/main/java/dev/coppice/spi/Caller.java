@@ -172,6 +172,14 @@ public interface Caller {
      */
     void throwIfJustCut();
 
+    /**
+     * Tells the root's profile how a call to a host has ended. Any thread may call this.
+     *
+     * @param failure a status such as {@code 503} or the class of an exception, and never a message; null if the host
+     *     has served the call
+     */
+    void noteCallEnded(String host, @Nullable String failure);
+
     /** Reports trouble that is over too soon to be asked about. It stays a finding for the finding window. */
     void report(Finding finding);
 

@@ -1,5 +1,6 @@
 package dev.coppice.spi;
 
+import dev.coppice.snapshot.Incident;
 import dev.coppice.snapshot.RuntimeSnapshot;
 import dev.coppice.snapshot.Summary;
 import dev.coppice.snapshot.TaskDump;
@@ -15,6 +16,9 @@ public interface Diagnostics {
     /** Returns a snapshot for meters. It names no worker's task, because asking for those pauses the JVM. */
     RuntimeSnapshot figures();
 
+    /** Returns the last 50 incidents, newest first. */
+    List<Incident> incidents();
+
     /** Returns a tenth of the finding window. The runtime takes a wait that is shorter for no sign of trouble. */
     Duration samplePeriod();
 
@@ -24,7 +28,10 @@ public interface Diagnostics {
     /** Returns the callers that are in a {@link Leaf} now. */
     List<Caller> callersInLeaves();
 
-    /** Dumps up to {@code limit} nodes whose name or path contains {@code filter} in any case, and all beneath. */
+    /**
+     * Dumps up to {@code limit} nodes whose name or path contains {@code filter} in any case, and all beneath. The
+     * filter can also be a tree's {@linkplain TaskDump.Entry#id id}.
+     */
     TaskDump dumpTasks(String filter, int limit);
 
     /** Returns the stack of the task or scope that is on the given thread, or null if none is. */

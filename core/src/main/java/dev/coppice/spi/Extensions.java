@@ -40,7 +40,7 @@ public interface Extensions {
      */
     ConnectionGate addConnectionGate(String name, boolean ordered);
 
-    /** Adds a source of findings. Each snapshot and health check asks it, so it must be quick. A failure is logged. */
+    /** Adds a source of findings. It is asked each second and for each snapshot, so it must be quick. */
     void addFindings(Supplier<List<Finding>> source);
 
     /** Lets an operator change an integration's settings. */

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.jmx.annotation.EndpointJmxExtension;
 
-/** The live trees and one thread's stack, as JMX operations. */
+/** The live trees, one thread's stack and the incidents, as JMX operations. */
 @EndpointJmxExtension(endpoint = RuntimeEndpoint.class)
 public final class RuntimeJmxExtension {
 
@@ -18,6 +18,11 @@ public final class RuntimeJmxExtension {
     @ReadOperation
     public Map<String, Object> tasks(@Nullable String name, @Nullable Integer limit) {
         return endpoint.tasks(name, limit);
+    }
+
+    @ReadOperation
+    public Map<String, Object> incidents() {
+        return endpoint.incidents();
     }
 
     @ReadOperation

@@ -10,7 +10,7 @@ import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExten
 import org.springframework.util.MimeType;
 import org.springframework.util.MimeTypeUtils;
 
-/** The {@code tasks} and {@code console} pages beneath the endpoint. */
+/** The {@code tasks}, {@code incidents} and {@code console} pages beneath the endpoint. */
 @EndpointWebExtension(endpoint = RuntimeEndpoint.class)
 public final class RuntimeWebExtension {
 
@@ -22,15 +22,19 @@ public final class RuntimeWebExtension {
         this.endpoint = endpoint;
     }
 
-    /** Actuator gives a path segment to one operation, so this serves both. */
+    /** Actuator gives a path segment to one operation, so this serves them all. */
     @ReadOperation(produces = {MimeTypeUtils.APPLICATION_JSON_VALUE, MimeTypeUtils.TEXT_HTML_VALUE})
     public WebEndpointResponse<Object> page(
-            @Selector String page, @Nullable String name, @Nullable Integer limit, @Nullable Long thread) {
+            @Selector String page, @Nullable String name, @Nullable Integer limit, @Nullable Long thread,
+            @Nullable Long id) {
         if (page.equals("console")) {
             return new WebEndpointResponse<>(ConsolePage.assemble(), HTML);
         }
-        Object answer = !page.equals("tasks") ? null
-                : thread == null ? endpoint.tasks(name, limit) : endpoint.stack(thread);
+        Object answer = switch (page) {
+            case "tasks" -> thread == null ? endpoint.tasks(name, limit) : endpoint.stack(thread);
+            case "incidents" -> id == null ? endpoint.incidents() : endpoint.incident(id);
+            default -> null;
+        };
         return answer == null
                 ? new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND)
                 : new WebEndpointResponse<>(answer, MimeTypeUtils.APPLICATION_JSON);

@@ -18,6 +18,8 @@ import io.grpc.ForwardingClientCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -33,6 +35,9 @@ final class ClientCallsInTrees implements ClientInterceptor {
 
     /** How long a call that has run out of its tree's time waits for the tree's own timer. */
     private static final long TIMER_LAG_MILLIS = 100;
+    /** The codes that blame the server. */
+    private static final Set<Status.Code> FAULTS = EnumSet.of(Status.Code.UNAVAILABLE, Status.Code.RESOURCE_EXHAUSTED,
+            Status.Code.DEADLINE_EXCEEDED, Status.Code.INTERNAL, Status.Code.UNKNOWN, Status.Code.DATA_LOSS);
 
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, Thread.ofPlatform().daemon().name("coppice-grpc-deadlines").factory());
@@ -61,7 +66,7 @@ final class ClientCallsInTrees implements ClientInterceptor {
                 deadline == null ? outer.withCancellation() : outer.withDeadline(deadline, timer);
         Context previous = context.attach();
         try {
-            return new Tied<>(next.newCall(method, options), method.getFullMethodName() + " at " + next.authority(),
+            return new Tied<>(next.newCall(method, options), method.getFullMethodName(), next.authority(),
                     caller, leftToGrpc ? outer.getDeadline() : deadline, outer, context, point);
         } finally {
             context.detach(previous);
@@ -87,16 +92,20 @@ final class ClientCallsInTrees implements ClientInterceptor {
         private final Context.CancellableContext context;
         private final CancellationToken.@Nullable Registration tie;
         private final String name;
+        private final String host;
+        private final Caller caller;
         private final CancelPoint point;
         private volatile CancellationToken.@Nullable Registration shown;
 
-        Tied(ClientCall<Q, R> call, String name, Caller caller, @Nullable Deadline ofTheTree, Context outer,
-                Context.CancellableContext context, CancelPoint point) {
+        Tied(ClientCall<Q, R> call, String method, String host, Caller caller, @Nullable Deadline ofTheTree,
+                Context outer, Context.CancellableContext context, CancelPoint point) {
             super(call);
             this.ofTheTree = ofTheTree;
             this.outer = outer;
             this.context = context;
-            this.name = name;
+            this.name = method + " at " + host;
+            this.host = host;
+            this.caller = caller;
             this.point = point;
             boolean cleanup = caller.cancellation() instanceof Cancellation cut && cut.isNoticed();
             this.tie = cleanup ? null : caller.onCancel(() -> {
@@ -110,7 +119,7 @@ final class ClientCallsInTrees implements ClientInterceptor {
         /** The listener runs in the outer context, so that a call which it makes does not end with this one. */
         @Override
         public void start(Listener<R> listener, Metadata headers) {
-            shown = Caller.current() instanceof Caller caller ? caller.noteOpenCall("grpc", name) : null;
+            shown = Caller.current() instanceof Caller starter ? starter.noteOpenCall("grpc", name) : null;
             context.run(() -> super.start(new Listener<>() {
                 @Override
                 public void onHeaders(Metadata received) {
@@ -130,6 +139,9 @@ final class ClientCallsInTrees implements ClientInterceptor {
                 @Override
                 public void onClose(Status status, Metadata trailers) {
                     untie(status);
+                    if (caller.pendingCancellation() == null) {
+                        caller.noteCallEnded(host, FAULTS.contains(status.getCode()) ? status.getCode().name() : null);
+                    }
                     // A test's worst case: the server has done it, and its response is lost.
                     Status reported = status.isOk() && point.during() ? Status.CANCELLED.withCause(
                             requireNonNull(requireNonNull(Caller.current()).cancellation()).asException()) : status;

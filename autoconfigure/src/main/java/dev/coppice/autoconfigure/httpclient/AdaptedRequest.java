@@ -52,9 +52,11 @@ abstract class AdaptedRequest implements ClientHttpRequest {
                 () -> content() instanceof byte[] body ? CallIdentity.checksumOf(body) : null);
         BlockingCall call =
                 new BlockingCall(this, policy, outbound, () -> identity.get().bodyChecksum(), this::execute);
-        return CleanupExchange.run(identity, policy.limit() instanceof Limit limit
+        ClientHttpResponse response = CleanupExchange.run(identity, policy.limit() instanceof Limit limit
                 ? () -> new LimitedExchange(limit, policy.downstreams()).run(outbound, identity, call::attempt)
                 : call::attempt);
+        response.getStatusCode(); // That tells the profile, and the client reads its own response's.
+        return response;
     }
 
     @Override

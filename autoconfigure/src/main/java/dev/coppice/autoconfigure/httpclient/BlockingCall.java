@@ -36,7 +36,7 @@ record BlockingCall(ClientHttpRequest request, CallPolicy policy, HttpOutboundCa
             throws IOException {
         HttpCall call = new HttpCall(request, bodyChecksum);
         Body<ClientHttpResponse, IOException> leaf =
-                () -> guarded(() -> new LeafResponse(call.execute(caller, exchange), call));
+                () -> guarded(() -> new LeafResponse(call.execute(caller, exchange), call, caller));
         return inTurn ? call.inTurn(caller, leaf) : leaf.call();
     }
 

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatusCode;
 import org.springframework.http.client.ClientHttpRequest;
 import org.springframework.http.client.ClientHttpResponse;
 
@@ -109,7 +110,27 @@ final class HttpCall implements Leaf {
             } else {
                 closeLostResponse.run();
             }
+            noteFailure(caller, failure);
             throw failure;
+        }
+    }
+
+    /** Returns a response's status, and tells the profile. HttpURLConnection waits for a POST's only now. */
+    HttpStatusCode statusOf(ClientHttpResponse received, Caller caller) throws IOException {
+        try {
+            HttpStatusCode status = received.getStatusCode();
+            HttpOverload.noteStatus(caller, subject, status);
+            return status;
+        } catch (IOException failure) {
+            noteFailure(caller, failure);
+            throw failure;
+        }
+    }
+
+    /** A call that is cut says nothing of its host. */
+    private void noteFailure(Caller caller, Exception failure) {
+        if (failure instanceof IOException && caller.pendingCancellation() == null) {
+            caller.noteCallEnded(subject, failure.getClass().getSimpleName());
         }
     }
 

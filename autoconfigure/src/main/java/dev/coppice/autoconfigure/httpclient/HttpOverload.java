@@ -1,6 +1,7 @@
 package dev.coppice.autoconfigure.httpclient;
 
 import dev.coppice.autoconfigure.retry.Failure;
+import dev.coppice.spi.Caller;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -27,6 +28,11 @@ public final class HttpOverload {
     /** Returns true for a status that clients retry. */
     public static boolean isFailure(int status) {
         return status / 100 == 5 || status == HttpStatus.TOO_MANY_REQUESTS.value();
+    }
+
+    /** Tells the caller's profile of a response. */
+    static void noteStatus(Caller caller, String host, HttpStatusCode status) {
+        caller.noteCallEnded(host, isFailure(status.value()) ? Integer.toString(status.value()) : null);
     }
 
     /** Describes a response with such a status. */

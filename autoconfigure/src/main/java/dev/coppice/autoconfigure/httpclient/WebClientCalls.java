@@ -14,6 +14,7 @@ import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeFilterFunction;
 import org.springframework.web.reactive.function.client.ExchangeFunction;
 import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.WebClientRequestException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
@@ -86,6 +87,9 @@ record WebClientCalls(Supplier<ClientPolicies> policies, Supplier<Propagation> p
             caller.noteEffect(request.method() + " to " + host);
         }
         return Mono.using(() -> new OpenWait(caller, host), _ -> next.exchange(request), OpenWait::close)
+                .doOnNext(response -> HttpOverload.noteStatus(caller, host, response.statusCode()))
+                .doOnError(WebClientRequestException.class, failure ->
+                        caller.noteCallEnded(host, failure.getMostSpecificCause().getClass().getSimpleName()))
                 .map(response -> response.mutate().body(body -> Flux.using(() -> new OpenWait(caller, host),
                         wait -> body.doOnNext(_ -> wait.renew()), OpenWait::close)).build());
     }

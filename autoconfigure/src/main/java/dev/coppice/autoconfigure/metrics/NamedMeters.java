@@ -43,6 +43,7 @@ final class NamedMeters implements RuntimeListener {
                 .gauge("active", "Permits of a gate that are in use", GateSnapshot::inUse)
                 .gauge("waiting", "Callers in a gate's queue", GateSnapshot::waiting)
                 .gauge("overloaded", "1 while a gate is overloaded", each -> each.overloaded() ? 1 : 0)
+                .gauge("saturation", "Demand over capacity at a gate", GateSnapshot::saturation)
                 .gauge("shed.rate", "Callers turned away in the last second", GateSnapshot::shedRate)
                 .time("baseline", "An adaptive limit's unloaded latency, or the recent hold", GateSnapshot::baseline)
                 .time("queue.delay", "How long callers have recently waited", GateSnapshot::queueDelay)

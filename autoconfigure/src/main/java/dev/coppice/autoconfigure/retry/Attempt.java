@@ -82,6 +82,7 @@ public final class Attempt {
             if (downstreams.sheds() && mayBeHeldBack()
                     && host.throttle(caller.priority(), this::flow) instanceof ClientThrottle.Refused like) {
                 // It fails as the host would have failed it, so that the application's fallback applies.
+                caller.noteCallEnded(call.host(), like.status());
                 Object replay = call.refusedWith(like.status(), like.retryAfter());
                 remember(new Failure(replay, like.status(), like.retryAfter(), true), false, false);
                 return replay;

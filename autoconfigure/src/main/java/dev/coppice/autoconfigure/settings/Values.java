@@ -10,7 +10,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,7 +21,10 @@ import org.springframework.util.Assert;
 /** Reads values as people type them, and spells them as they would. */
 public final class Values {
 
-    private static final Pattern AMOUNT = Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(ns|us|ms|s|m|h|d)?");
+    private static final Pattern AMOUNT = Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*([a-z]*)");
+    /** Boot's suffix for each word. */
+    private static final Map<String, String> UNITS = Map.of("millisecond", "ms", "milli", "ms", "msec", "ms",
+            "second", "s", "sec", "s", "minute", "m", "min", "m", "hour", "h", "hr", "h", "day", "d");
 
     private Values() {}
 
@@ -64,13 +66,14 @@ public final class Values {
         };
     }
 
-    /** Reads Boot's formats, and also "1.5s" and "250 ms". */
+    /** Reads Boot's formats, and also "1.5s", "250 ms" and "30 min". */
     private static Duration duration(String text) {
         Matcher amount = AMOUNT.matcher(text.replace("_", "").toLowerCase(Locale.ROOT));
         if (!amount.matches()) {
             return DurationStyle.detectAndParse(text);
         }
-        Duration unit = DurationStyle.SIMPLE.parse("1" + Objects.requireNonNullElse(amount.group(2), "ms"));
+        String word = amount.group(2);
+        Duration unit = DurationStyle.SIMPLE.parse("1" + UNITS.getOrDefault(word.replaceFirst("s$", ""), word));
         return Duration.ofNanos(new BigDecimal(amount.group(1)).multiply(BigDecimal.valueOf(unit.toNanos()))
                 .toBigInteger().longValueExact());
     }

@@ -12,6 +12,7 @@ import java.security.Principal;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -161,13 +162,14 @@ public final class TuningEndpoint implements DisposableBean {
 
     record State(boolean writable, List<Target> targets, List<Overrides.Shown> overrides, String yaml) {}
 
-    record Target(String path, List<Value> settings) {
+    record Target(String path, @Nullable String appliesTo, List<Value> settings) {
 
         static Target of(Tunable tunable) {
             Map<String, Object> values = tunable.values().get();
             String path = tunable.prefix().replaceFirst("^coppice\\.", "").replaceFirst("\\.", "/")
                     .replaceFirst("\\[(\\d+)]$", "/$1");
-            return new Target(path, tunable.settings().stream().map(setting -> new Value(setting.name(),
+            return new Target(path, tunable.appliesTo(), tunable.settings().stream().map(setting -> new Value(
+                    setting.name(), setting.type().getSimpleName().toLowerCase(Locale.ROOT),
                     spell(values.get(setting.key())), spell(setting.min()), spell(setting.max()))).toList());
         }
 
@@ -176,5 +178,5 @@ public final class TuningEndpoint implements DisposableBean {
         }
     }
 
-    record Value(String property, @Nullable Object value, @Nullable Object min, @Nullable Object max) {}
+    record Value(String property, String type, @Nullable Object value, @Nullable Object min, @Nullable Object max) {}
 }

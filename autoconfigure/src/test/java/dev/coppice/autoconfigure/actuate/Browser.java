@@ -12,6 +12,7 @@ import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -42,6 +43,36 @@ final class Browser implements BeforeAllCallback, AfterAllCallback {
         if (driver != null) {
             driver.quit();
         }
+    }
+
+    /** Runs {@code look} on a screen as small as a phone's. */
+    void onAPhone(Runnable look) {
+        driver.executeCdpCommand("Emulation.setDeviceMetricsOverride",
+                Map.of("width", 375, "height", 700, "deviceScaleFactor", 1, "mobile", true));
+        try {
+            look.run();
+        } finally {
+            driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+        }
+    }
+
+    /** Fills in the settings form, and sends it. */
+    void change(String property, String value, String expiry) {
+        click("option[data-key='" + property + "']");
+        find("#expiry").clear();
+        find("#expiry").sendKeys(expiry);
+        find("#value").clear();
+        find("#value").sendKeys(value, Keys.ENTER);
+    }
+
+    /** Clicks in the middle of the screen, clear of the headline. */
+    void click(String selector) {
+        driver.executeScript("arguments[0].scrollIntoView({ block: 'center' })", find(selector));
+        find(selector).click();
+    }
+
+    double number(String expression) {
+        return Double.parseDouble(read(expression));
     }
 
     void open(Object address) {

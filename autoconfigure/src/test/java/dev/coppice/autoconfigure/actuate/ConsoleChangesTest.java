@@ -2,21 +2,24 @@ package dev.coppice.autoconfigure.actuate;
 
 import static dev.coppice.autoconfigure.Support.eventually;
 import static dev.coppice.autoconfigure.Support.waitForever;
+import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.within;
 
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpHandler;
-import com.sun.net.httpserver.HttpServer;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.App;
 import dev.coppice.autoconfigure.Secured;
+import dev.coppice.autoconfigure.Server;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.http.HttpResponse;
-import java.nio.charset.StandardCharsets;
-import java.util.stream.Stream;
+import java.time.Instant;
+import java.time.Year;
+import java.time.ZoneId;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -29,6 +32,7 @@ import org.openqa.selenium.Keys;
 class ConsoleChangesTest {
 
     private static final String CONSOLE = "/actuator/runtime/console";
+    private static final String PERMITS = "coppice.limits.stock.permits";
 
     @RegisterExtension
     static final Browser BROWSER = new Browser();
@@ -46,14 +50,15 @@ class ConsoleChangesTest {
     }
 
     private static void setPermits(String value) {
-        BROWSER.find("option[data-key='coppice.limits.stock.permits']").click();
-        BROWSER.find("#value").clear();
-        BROWSER.find("#value").sendKeys(value, Keys.ENTER);
+        BROWSER.change(PERMITS, value, "");
     }
 
     private static void changeRevertAndCancel(App app, String user) {
         TaskRuntime runtime = app.bean(TaskRuntime.class);
-        Task<Object> tree = runtime.spawnRoot("import", () -> waitForever());
+        Task<Object> tree = runtime.spawnRoot("import", () -> runtime.scope("parse", scope -> {
+            IntStream.range(0, 3).forEach(_ -> scope.spawn("row", () -> waitForever()));
+            return waitForever();
+        }));
 
         setPermits("0");
         BROWSER.await("outcome", "between 1 and 1000000");
@@ -61,12 +66,17 @@ class ConsoleChangesTest {
         BROWSER.await("overrides", "coppice.limits.stock.permits: 9");
         assertThat(BROWSER.text("overrides")).contains(user);
         assertThat(runtime.limit("stock").permits()).isEqualTo(9);
-        BROWSER.find("#overrides button").click();
+        BROWSER.click("#overrides button");
         BROWSER.await("overrides", "Nothing is overridden");
         assertThat(runtime.limit("stock").permits()).isOne();
+        assertThat(BROWSER.read("document.activeElement.innerText")).isEqualTo("Settings");
 
-        BROWSER.await("trees", "import");
+        BROWSER.await("count", "5 scopes");
+        BROWSER.find("#filter").sendKeys("row");
+        BROWSER.await("count", "3 scopes");
         BROWSER.find("[data-action=cancel]").sendKeys(Keys.ENTER);
+        eventually(() -> catchThrowable(() -> BROWSER.driver.switchTo().alert()) == null);
+        assertThat(BROWSER.driver.switchTo().alert().getText()).contains("Cancel \"import\"", "4 tasks or scopes");
         BROWSER.driver.switchTo().alert().accept();
         eventually(tree::isDone);
     }
@@ -98,10 +108,152 @@ class ConsoleChangesTest {
     }
 
     @Test
+    void readOnlyAccessShowsTheOverridesAndNoControls() {
+        try (App app = App.start(Secured.Servlets.class, "management.endpoint.runtimetuning.access=read-only")) {
+            signIn(app, "ann");
+
+            assertThat(BROWSER.text("overrides")).isEqualTo("Nothing is overridden.");
+            assertThat(BROWSER.find("#change").isDisplayed()).isFalse();
+        }
+    }
+
+    @Test
+    void anExpiredSessionIsSaidSoAndChangesNothing() {
+        try (App app = start(Secured.Servlets.class, "")) {
+            signIn(app, "ann");
+            BROWSER.driver.manage().deleteAllCookies();
+
+            BROWSER.await("headline", "Your session has ended");
+            setPermits("9");
+            BROWSER.await("outcome", "Nothing was changed (your session has ended)");
+            assertThat(app.bean(TaskRuntime.class).limit("stock").permits()).isOne();
+            BROWSER.click("#headline a");
+            eventually(() -> BROWSER.driver.getCurrentUrl().endsWith("/login"));
+        }
+    }
+
+    @Test
+    void aSharedLimitIsChangedForAllReplicas() throws Exception {
+        try (Server redis = Server.redis()) {
+            String shared = "test.with=data.redis spring.data.redis.host=127.0.0.1 spring.data.redis.port="
+                    + redis.port() + " spring.application.name=shop coppice.limits.price.fleet-permits=30";
+            try (App app = start(Secured.Servlets.class, shared); App other = start(Object.class, shared)) {
+                signIn(app, "ann");
+                BROWSER.change("coppice.limits.price.fleet-permits", "50", "1 hour");
+
+                BROWSER.await("outcome", "fleet-permits is now 50. That ends on");
+                BROWSER.await("shares", "50 permits in all");
+                eventually(() -> other.json("/actuator/runtime").at("/fleet/limits/price/total").asInt() == 50);
+                BROWSER.click("#overrides button");
+                BROWSER.await("outcome", "fleet-permits is now 30.");
+                eventually(() -> other.json("/actuator/runtime").at("/fleet/limits/price/total").asInt() == 30);
+            }
+        }
+    }
+
+    @Test
+    void aTimeNeedsAUnitAndIsRepeatedAsItWasUnderstood() {
+        try (App app = start(Object.class, "coppice.web.paths[0].pattern=/reports/**")) {
+            BROWSER.open(app.uri(CONSOLE));
+            String timeout = "coppice.web.paths[0].request-timeout";
+            BROWSER.change(timeout, "10", "");
+            BROWSER.await("outcome", "Give 10 a unit");
+            BROWSER.change(timeout, "10 s", "30");
+            BROWSER.await("outcome", "Give 30 a unit");
+            assertThat(app.json("/actuator/runtimetuning").get("overrides")).isEmpty();
+
+            BROWSER.change(timeout, "1.5 Minutes", "30 min");
+            BROWSER.await("outcome", "/reports/** is now 90s.");
+            assertThat(BROWSER.text("outcome")).contains("in 30 min");
+            BROWSER.change(timeout, "0", "2 days");
+            BROWSER.await("overrides", "in 2 days");
+            assertThat(BROWSER.text("overrides")).contains("/reports/**", Year.from(Instant.parse(
+                    app.json("/actuator/runtimetuning").at("/overrides/0/expiresAt").asString())
+                    .atZone(ZoneId.systemDefault())).toString());
+        }
+    }
+
+    @Test
+    void aFailedPollKeepsTheFormAndALostAnswerIsNoFailure() throws IOException {
+        AtomicBoolean pollsFail = new AtomicBoolean();
+        try (App app = start(Object.class, ""); Front proxy = new Front(exchange -> {
+            boolean write = exchange.getRequestMethod().equals("POST");
+            if (write || (pollsFail.get() && exchange.getRequestURI().getPath().endsWith("tuning"))) {
+                Front.ask(exchange, app);
+                Front.answer(exchange, 504, "text/plain", "The proxy has given up.");
+            } else {
+                Front.forward(exchange, app);
+            }
+        })) {
+            BROWSER.open(proxy.address() + Front.PREFIX + CONSOLE);
+            BROWSER.click("option[data-key='" + PERMITS + "']");
+            BROWSER.find("#value").sendKeys("9");
+            pollsFail.set(true);
+            BROWSER.awaitRefresh();
+            pollsFail.set(false);
+            BROWSER.awaitRefresh();
+            BROWSER.find("#value").sendKeys(Keys.ENTER);
+
+            BROWSER.await("outcome", "may or may not have been done");
+            BROWSER.await("overrides", PERMITS + ": 9");
+        }
+    }
+
+    @Test
+    void anAnswerThatOutlastsSeveralPollsIsWaitedFor() throws IOException {
+        CompletableFuture<Void> answer = new CompletableFuture<>();
+        try (App app = start(Object.class, ""); Front proxy = new Front(exchange -> {
+            if (exchange.getRequestMethod().equals("POST")) {
+                answer.join();
+            }
+            Front.forward(exchange, app);
+        })) {
+            BROWSER.open(proxy.address() + Front.PREFIX + CONSOLE);
+            setPermits("9");
+            IntStream.range(0, 3).forEach(_ -> BROWSER.awaitRefresh());
+            String meanwhile = BROWSER.text("outcome");
+            answer.complete(null);
+
+            assertThat(meanwhile).startsWith("Waiting for the answer");
+            BROWSER.await("outcome", PERMITS + " is now 9.");
+        }
+    }
+
+    @Test
+    void aRestartIsMentionedWithTheOverridesThatItDropped() throws IOException {
+        try (App first = start(Object.class, ""); App second = start(Object.class, "")) {
+            AtomicReference<App> serving = new AtomicReference<>(first);
+            try (Front proxy = new Front(exchange -> Front.forward(exchange, serving.get()))) {
+                BROWSER.open(proxy.address() + Front.PREFIX + CONSOLE);
+                setPermits("9");
+                BROWSER.await("overrides", PERMITS + ": 9");
+                serving.set(second);
+
+                BROWSER.await("restart", "does not have these overrides: " + PERMITS + " = 9.");
+            }
+        }
+    }
+
+    @Test
+    void theFormStaysWhereItIsAsFindingsAppear() {
+        try (App app = start(Object.class, "")) {
+            BROWSER.open(app.uri(CONSOLE));
+            BROWSER.find("#value").sendKeys("9");
+            String place = "document.getElementById('value').getBoundingClientRect().top";
+            double before = BROWSER.number(place);
+            catchThrowable(() -> app.bean(TaskRuntime.class).rootScope("request", "GET /page").timeout(ofMillis(1))
+                    .run(_ -> waitForever()));
+            BROWSER.await("timeline", "timeouts: GET /page");
+
+            assertThat(BROWSER.number(place)).isCloseTo(before, within(2.0));
+        }
+    }
+
+    @Test
     void behindAProxyWithAPrefixAndWithItsPathMapped() throws IOException {
         try (App app = start(Object.class, "management.endpoints.web.path-mapping.runtimetuning=knobs");
-                Front proxy = new Front(exchange -> forward(exchange, app))) {
-            BROWSER.open(proxy.address() + "/shop" + CONSOLE + "/");
+                Front proxy = new Front(exchange -> Front.forward(exchange, app))) {
+            BROWSER.open(proxy.address() + Front.PREFIX + CONSOLE + "/");
 
             changeRevertAndCancel(app, "anonymous");
         }
@@ -111,7 +263,7 @@ class ConsoleChangesTest {
     void aPageFromAnotherOriginChangesNothingEvenIfCorsAllowsIt() throws IOException {
         try (App app = start(Object.class, "management.endpoints.web.cors.allowed-origins=* "
                 + "management.endpoints.web.cors.allowed-methods=* management.endpoints.web.cors.allowed-headers=*");
-                Front other = new Front(exchange -> answer(exchange, 200, "text/html", "<p>Another site</p>"))) {
+                Front other = new Front(exchange -> Front.answer(exchange, 200, "text/html", "<p>Another site</p>"))) {
             BROWSER.driver.get(other.address());
 
             assertThat(BROWSER.driver.executeAsyncScript("""
@@ -121,46 +273,6 @@ class ConsoleChangesTest {
                         .then(answers => done(answers[1].status));
                     """, app.uri("/actuator/runtimetuning/limits/stock").toString())).isEqualTo(403L);
             assertThat(app.bean(TaskRuntime.class).limit("stock").permits()).isOne();
-        }
-    }
-
-    private static void forward(HttpExchange exchange, App app) throws IOException {
-        String path = exchange.getRequestURI().toString();
-        if (!path.startsWith("/shop/actuator/")) {
-            answer(exchange, 404, "text/plain", "Not beneath the prefix.");
-            return;
-        }
-        String[] headers = Stream.of("Accept", "Origin", "Sec-Fetch-Site")
-                .filter(exchange.getRequestHeaders()::containsKey)
-                .flatMap(name -> Stream.of(name, exchange.getRequestHeaders().getFirst(name))).toArray(String[]::new);
-        HttpResponse<String> response = app.call(exchange.getRequestMethod(), path.substring("/shop".length()),
-                new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8), headers);
-        answer(exchange, response.statusCode(), response.headers().firstValue("Content-Type").orElseThrow(),
-                response.body());
-    }
-
-    private static void answer(HttpExchange exchange, int status, String type, String body) throws IOException {
-        try (exchange) {
-            exchange.getResponseHeaders().set("Content-Type", type);
-            exchange.sendResponseHeaders(status, 0);
-            exchange.getResponseBody().write(body.getBytes(StandardCharsets.UTF_8));
-        }
-    }
-
-    /** Another server on loopback. */
-    private record Front(HttpServer server) implements AutoCloseable {
-        Front(HttpHandler handler) throws IOException {
-            this(HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0, "/", handler));
-            server.start();
-        }
-
-        String address() {
-            return "http://127.0.0.1:" + server.getAddress().getPort();
-        }
-
-        @Override
-        public void close() {
-            server.stop(0);
         }
     }
 }

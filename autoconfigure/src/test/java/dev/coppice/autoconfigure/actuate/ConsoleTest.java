@@ -18,7 +18,6 @@ import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -91,7 +90,8 @@ class ConsoleTest {
         BROWSER.await("findings", "saturated limit: stock");
         BROWSER.await("limits", "1 of 1");
         BROWSER.await("coverage", "requests");
-        assertThat(BROWSER.text("gates")).containsPattern("stock \\(limit\\)\\s+normal\\s+1\\s+1\\s+0");
+        assertThat(BROWSER.text("gates")).containsPattern("stock \\(limit\\)\\s+normal\\s+1\\s+1\\s+0")
+                .contains("1 normal: it was full");
         assertThat(List.of("trees", "findings", "profiles", "slow")).allMatch(id -> BROWSER.text(id).contains(MARKUP));
         assertThat(BROWSER.read("document.images.length")).isEqualTo("0");
         assertThat(BROWSER.read("performance.getEntriesByType('resource').every(r => r.name.startsWith(origin))"))
@@ -101,7 +101,7 @@ class ConsoleTest {
         BROWSER.find("#filter").sendKeys("");
         new Actions(BROWSER.driver).sendKeys(Keys.TAB, Keys.ENTER).perform();
         BROWSER.awaitRefresh();
-        assertThat(BROWSER.read("[document.querySelector('details').open, document.activeElement.tagName]"))
+        assertThat(BROWSER.read("[document.querySelector('#trees details').open, document.activeElement.tagName]"))
                 .isEqualTo("[false, SUMMARY]");
         new Actions(BROWSER.driver).sendKeys(Keys.TAB, Keys.ENTER).perform();
         BROWSER.await("stack", "ConsoleTest");
@@ -109,6 +109,8 @@ class ConsoleTest {
 
         String background = BROWSER.read("getComputedStyle(document.body).backgroundColor");
         BROWSER.find("#theme").sendKeys(Keys.ENTER);
+        assertThat(BROWSER.read("getComputedStyle(document.body).backgroundColor")).isNotEqualTo(background);
+        BROWSER.open(app.uri(CONSOLE));
         assertThat(BROWSER.read("getComputedStyle(document.body).backgroundColor")).isNotEqualTo(background);
     }
 
@@ -128,23 +130,45 @@ class ConsoleTest {
     }
 
     @Test
-    void allSlowTreesAreShownWithTheirTraceIdsAlsoOnAPhone() {
+    void theHeadlineGoesOnWhileTextIsSelectedAndThePageSaysWhatDoesNot() {
+        BROWSER.open(app.uri(CONSOLE));
+        BROWSER.driver.executeScript("getSelection().selectAllChildren(document.body)");
+        timeOut("GET /page");
+
+        BROWSER.await("headline", "timeouts: GET /page");
+        assertThat(BROWSER.text("frozen")).contains("selected text");
+        BROWSER.driver.executeScript("getSelection().empty()");
+        BROWSER.await("findings", "GET /page");
+        assertThat(BROWSER.text("frozen")).isEmpty();
+    }
+
+    @Test
+    void onAPhoneThePageIsShortAndSlowTreesAreGroupedWithAllTheirTraceIds() {
         plant("GET /a/route/with/a/rather/long/template/{id}");
         try (var _ = MDC.putCloseable("traceId", "4bf92f3577b34da6a3ce929d0e0e4736")) {
             IntStream.range(0, 100).forEach(_ -> timeOut("GET /page"));
         }
-        BROWSER.driver.executeCdpCommand("Emulation.setDeviceMetricsOverride",
-                Map.of("width", 375, "height", 700, "deviceScaleFactor", 1, "mobile", true));
-        try {
+        BROWSER.onAPhone(() -> {
             BROWSER.open(app.uri(CONSOLE));
+            assertThat(BROWSER.number("document.documentElement.scrollHeight / innerHeight")).isLessThan(3);
+            BROWSER.click("a[href='#slow-trees']");
+            assertThat(BROWSER.text("slow")).startsWith("100 × GET /page · timed out").hasLineCount(1);
 
+            BROWSER.driver.executeScript("document.querySelectorAll('details').forEach(each => each.open = true)");
             assertThat(BROWSER.text("slow").split("4bf92f3577b34da6a3ce929d0e0e4736", -1)).hasSize(101);
             assertThat(BROWSER.read("document.documentElement.scrollWidth")).isEqualTo("375");
-            assertThat(Double.valueOf(BROWSER.read("Math.min(...[...document.querySelectorAll('td > div, #summary')]"
-                    + ".map(each => each.offsetWidth))"))).isGreaterThan(200);
-        } finally {
-            BROWSER.driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
-        }
+            assertThat(BROWSER.number(least("td > div, #summary", "offsetWidth"))).isGreaterThan(200);
+            assertThat(BROWSER.number(least("button, summary, nav a", "offsetHeight"))).isGreaterThanOrEqualTo(44);
+            BROWSER.click("[aria-label='Stack of inner']");
+            BROWSER.await("stack", "waitForever");
+            assertThat(BROWSER.read("[...document.querySelectorAll('#stack, #stack pre')]"
+                    + ".every(each => each.scrollWidth <= each.clientWidth)")).isEqualTo("true");
+        });
+    }
+
+    private static String least(String selector, String size) {
+        return "Math.min(...[...document.querySelectorAll('" + selector + "')].filter(each => each.checkVisibility())"
+                + ".map(each => each." + size + "))";
     }
 
     @Test
@@ -169,7 +193,7 @@ class ConsoleTest {
         BROWSER.find("#findings [aria-label='Trees of import > parse']").click();
         BROWSER.awaitRefresh();
         assertThat(BROWSER.text("trees")).startsWith("import > parse").doesNotContain("export");
-        BROWSER.find("#stalls [aria-label='Stack of import > parse']").click();
+        BROWSER.click("#stalls [aria-label='Stack of import > parse']");
         assertThat(BROWSER.text("stack")).contains("ConsoleTest").doesNotContain("waitForever");
     }
 
@@ -199,7 +223,7 @@ class ConsoleTest {
         BROWSER.awaitRefresh();
         assertThat(BROWSER.read("getSelection().toString()")).isEqualTo(selected).startsWith("task");
 
-        BROWSER.driver.executeScript("getSelection().empty(); document.getElementById('trees').scrollIntoView()");
+        BROWSER.driver.executeScript("getSelection().empty(); byId('trees').scrollIntoView({ block: 'center' })");
         new Actions(BROWSER.driver).clickAndHold(BROWSER.find("[aria-label='Stack of inner']")).perform();
         timeOut("a finding, which would move the button");
         BROWSER.awaitRefresh();

@@ -13,6 +13,7 @@ import dev.coppice.autoconfigure.Support;
 import dev.coppice.autoconfigure.propagation.Propagation;
 import dev.coppice.autoconfigure.retry.Downstreams;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
+import dev.coppice.snapshot.Finding;
 import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
@@ -104,6 +105,20 @@ class ChainTest extends GrpcFixture {
             throw new OverloadedException("It is full.", "stock", "");
         };
         assertThat(pushbackOf(failureOfTheFirst())).isEqualTo("1000");
+    }
+
+    @Test
+    void aHostThatFailsCallsIsAFinding() throws IOException {
+        startWith("coppice.diagnostics.finding-window=1h");
+        echo.answer = message -> {
+            throw Status.fromCode(Status.Code.valueOf(message)).asRuntimeException();
+        };
+        for (String code : List.of("INTERNAL", "UNAVAILABLE", "UNAVAILABLE", "NOT_FOUND")) {
+            catchThrowable(() -> runtime.rootScope(RootScope.REQUEST, "checkout").run(_ -> order(code)));
+        }
+
+        assertThat(app.finding(Finding.Type.FAILING_DEPENDENCY).evidence()).isEqualTo("Calls to " + own.authority()
+                + " failed in 3 of the last 4 runs of checkout. The last failure was UNAVAILABLE.");
     }
 
     @Test

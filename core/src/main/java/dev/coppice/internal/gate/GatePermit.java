@@ -3,13 +3,15 @@ package dev.coppice.internal.gate;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.internal.thread.HeldResource;
+import dev.coppice.internal.thread.ThreadState;
 import dev.coppice.spi.Permit;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Permit}. It is also its holder's link in the chain of what a thread or task holds. */
 public final class GatePermit extends HeldResource implements Permit {
-    final @Nullable Requester holder;
-    final long grantedAt;
+    public final long grantedAt;
+    /** Null once it is back, since a thread may still list it as {@linkplain ThreadState#taken taken}. */
+    @Nullable Requester holder;
     /** The flow that it counts for, if it was waited for. */
     final @Nullable Flow flow;
     private @Nullable Outcome settled;
@@ -29,7 +31,14 @@ public final class GatePermit extends HeldResource implements Permit {
         requireNonNull(outcome, "outcome");
         if (tryMarkReleased()) {
             ((PermitGate) resource).takeBack(this, settled == null ? outcome : settled);
+            holder = null;
         }
+    }
+
+    /** Has it listed as the calling thread's. A limit's permit is in that thread's chain already. */
+    public GatePermit noteHolder() {
+        ThreadState.current().noteTaken(this);
+        return this;
     }
 
     @Override

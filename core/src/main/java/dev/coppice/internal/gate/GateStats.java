@@ -27,6 +27,8 @@ final class GateStats {
     final Refusals refusals = new Refusals();
     final RecentMean recentHold = new RecentMean();
     final RecentMean wholeHold = new RecentMean();
+    final LongAdder cutHolds = new LongAdder();
+    final Onset onset = new Onset();
     private final LongAdder holds = new LongAdder();
     private final TimeSum totalHold = new TimeSum();
     private final TimeSum totalWait = new TimeSum();
@@ -49,7 +51,8 @@ final class GateStats {
         totalWait.add(waited);
     }
 
-    void recordWithdrawn(long waited) {
+    void recordWithdrawn(long waited, long now) {
+        onset.noteTrouble(now);
         withdrawn.incrementAndGet();
         totalWait.add(waited);
     }
@@ -61,8 +64,12 @@ final class GateStats {
         if (outcome != Permit.Outcome.IGNORED) {
             recentHold.add(held);
         }
-        if (outcome == Permit.Outcome.SUCCEEDED
-                && !(ThreadState.currentWork() instanceof Work work && work.isCancelled())) {
+        boolean whole = outcome == Permit.Outcome.SUCCEEDED
+                && !(ThreadState.currentWork() instanceof Work work && work.isCancelled());
+        if (!whole) {
+            cutHolds.increment();
+        }
+        if (whole || held > wholeHold.nanos()) {
             wholeHold.add(held);
         }
     }
@@ -74,6 +81,7 @@ final class GateStats {
             long total = refusals.count();
             second.compareAndSet(last, new Second(number, total, number == last.number + 1 ? total - last.before : 0));
         }
+        onset.noteTrouble(now);
         refusals.record();
         refused.incrementAndGet(indexOf(priority, reason));
     }
@@ -90,14 +98,15 @@ final class GateStats {
     }
 
     /** Puts the figures together. The baseline is zero if the gate's capacity knows none. */
-    GateSnapshot snapshot(PermitGate gate, GateSnapshot.Kind kind, long baseline, long now) {
+    GateSnapshot snapshot(PermitGate gate, GateSnapshot.Kind kind, long baseline, double saturation, long now) {
         int waiting = gate.waiting();
         return new GateSnapshot(
                 kind, gate.name(), gate.capacity(), gate.inUse(), waiting, gate.policy().isOverloaded(),
                 Duration.ofNanos(baseline > 0 ? baseline : recentHold.nanos()),
                 Duration.ofNanos(waiting == 0 ? 0 : Math.max(recentWait.nanos(), now - movedAt)),
                 shedRate(now), refusals.count(), refusedBy(), withdrawn.get(),
-                gate.granted() + evicted.get() + withdrawn.get(), totalWait.total(), holds.sum(), totalHold.total());
+                gate.granted() + evicted.get() + withdrawn.get(), totalWait.total(), holds.sum(), totalHold.total(),
+                saturation);
     }
 
     private List<GateSnapshot.Refused> refusedBy() {

@@ -118,6 +118,7 @@ public final class PermitGate extends Permits implements Bound {
     private void enqueue(Waiter waiter, Waiter.Mode mode, long now) {
         waiter.prepare(this, mode, now);
         queue.add(waiter, now);
+        stats.onset.noteQueued(waiting == 0, now);
         if (waiting++ == 0) {
             stats.movedAt = now;
         }
@@ -201,7 +202,7 @@ public final class PermitGate extends Permits implements Bound {
                 return true;
             }
             if (dequeue(waiter)) {
-                stats.recordWithdrawn(now - waiter.since);
+                stats.recordWithdrawn(now - waiter.since, now);
             }
             waiter.withdraw(now);
             lock.wakeLater(waiter);
@@ -355,13 +356,33 @@ public final class PermitGate extends Permits implements Bound {
         return capacity.adapts();
     }
 
-    /** The recent mean of the holds that no deadline or failure cut short, or zero. */
+    /** Returns the recent mean hold, or zero. One that a deadline or a failure cut short counts only if it was long. */
     public long wholeHold() {
         return stats.wholeHold.nanos();
     }
 
+    /** Returns how many holds have been cut short. */
+    public long cutHolds() {
+        return stats.cutHolds.sum();
+    }
+
+    /** Returns for how long its queue has not moved, or zero if nobody waits. */
+    public long stalledFor() {
+        return waiting == 0 ? 0 : Math.max(0, clock.now() - stats.movedAt);
+    }
+
+    /** See {@link Onset#rate}. */
+    public double onsetRate() {
+        return stats.onset.rate();
+    }
+
     public GateSnapshot snapshot() {
-        return stats.snapshot(this, label.kind(), capacity.baseline(), clock.now());
+        return snapshot(0);
+    }
+
+    /** Takes the saturation, which only the watchdog's samples can tell. */
+    public GateSnapshot snapshot(double saturation) {
+        return stats.snapshot(this, label.kind(), capacity.baseline(), saturation, clock.now());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.coppice.internal.gate;
 
 import dev.coppice.OverloadedException;
+import dev.coppice.internal.report.Jfr;
 import dev.coppice.internal.report.TreeTime;
 import dev.coppice.internal.thread.Work;
 import dev.coppice.internal.util.Nanos;
@@ -97,7 +98,13 @@ public abstract class Waiter {
 
     /** Tells {@code work}, which the calling thread runs, if the wait was long. */
     public final void tellOfWait(@Nullable Work work) {
-        if (work != null && state != State.WAITING && waited >= LONG_WAIT && joined != null) {
+        if (state == State.WAITING || waited < LONG_WAIT || joined == null) {
+            return;
+        }
+        if (Jfr.isOn()) {
+            Jfr.gateWait(joined.kind().word, joined.name(), work, waited, state.name());
+        }
+        if (work != null) {
             work.noteLongWait(joined.kind().word, joined.name(), waited);
         }
     }

@@ -46,7 +46,7 @@ public final class AdmissionControl implements AdmissionPolicy {
         Root root = node.root();
         boolean first = root.ticket() == null;
         if (first && !cpu.isStarved() && arrivals.sheds(root, now)) {
-            throw cpu.refuseUnstarted(root, node.path());
+            throw cpu.refuseUnstarted(root, route);
         }
         // An all-or-nothing root is shed at its first admission only: what ran since may have had an effect unseen.
         Effects effects = root.effects();
@@ -57,12 +57,12 @@ public final class AdmissionControl implements AdmissionPolicy {
         PermitGate full = sheddable && parts.heap.refuses(known, root.priority(), now)
                 ? parts.heap.gate() : parts.routes.admit(root, known, repeatable, sheddable, remaining, now);
         if (full != null) {
-            throw OverloadErrors.atAdmission(full, node.path());
+            throw OverloadErrors.atAdmission(full, route);
         }
         GatePermit permit = sheddable && known.limit.gate() instanceof PermitGate gate
-                ? GateWaits.atAdmission(gate, root, thread, AutomaticCapacity.LONGEST_WAIT) : null;
+                ? GateWaits.atAdmission(gate, root, route, thread, AutomaticCapacity.LONGEST_WAIT) : null;
         requireNonNull(AdmissionTicket.of(root)).begin(permit, remaining);
-        cpu.pass(root, sheddable);
+        cpu.pass(root, route, sheddable);
     }
 
     private Running start() {

@@ -75,7 +75,7 @@ final class CpuGate {
     }
 
     /** Makes a root that has just been admitted wait for its turn, if its route has to and it may still be shed. */
-    void pass(Root root, boolean sheddable) {
+    void pass(Root root, String route, boolean sheddable) {
         AdmissionTicket ticket = requireNonNull(AdmissionTicket.of(root));
         if (!engaged || !ticket.route.isHeavy() || !sheddable) {
             ticket.releaseCpuPermit();
@@ -85,7 +85,7 @@ final class CpuGate {
             return;
         }
         ThreadState thread = ThreadState.current();
-        GatePermit permit = GateWaits.atAdmission(gate, root, thread, Nanos.FOREVER);
+        GatePermit permit = GateWaits.atAdmission(gate, root, route, thread, Nanos.FOREVER);
         if (thread.javaThread().isVirtual()) {
             Carriers.letOthersGoFirst(); // Or the holders would hand the carriers on among themselves for good.
         }

@@ -15,6 +15,7 @@ import dev.coppice.internal.tree.Node;
 import dev.coppice.internal.tree.PermitRequests;
 import dev.coppice.internal.tree.Root;
 import dev.coppice.internal.tree.ScopeRoot;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** How a thread waits at a gate that nobody has configured: the CPU's, a route's or a host's. */
@@ -22,16 +23,17 @@ final class GateWaits {
     private GateWaits() {}
 
     /** Waits for a root that has done nothing yet, and throws if it is shed. Returns null after {@code maxWait}. */
-    static @Nullable GatePermit atAdmission(PermitGate gate, Root root, ThreadState thread, long maxWait) {
+    static @Nullable GatePermit atAdmission(
+            PermitGate gate, Root root, String route, ThreadState thread, long maxWait) {
         PermitRequest request = PermitRequest.of(root, gate, PermitRequest.Terms.AT_ADMISSION, thread.remaining());
-        return permitOf(await(gate, thread, request, Waiter.Mode.WAIT_IF_ROOM, maxWait), gate, thread);
+        return permitOf(await(gate, thread, request, Waiter.Mode.WAIT_IF_ROOM, maxWait), gate, () -> route);
     }
 
     /** The same for a call in the midst of a root's work, which waits again if it turns out that it must finish. */
     static @Nullable GatePermit forCall(PermitGate gate, Node node, ThreadState thread) {
         PermitRequest request = PermitRequests.of(node, gate);
         if (gate.tryAcquire(request) instanceof GatePermit free) {
-            return free;
+            return free.noteHolder();
         }
         ThreadWaiter waiter = await(gate, thread, request, Waiter.Mode.WAIT_IF_ROOM, AutomaticCapacity.LONGEST_WAIT);
         if (waiter.wasRejected() && PermitRequests.mustWaitAgain(node)) {
@@ -39,7 +41,7 @@ final class GateWaits {
         }
         AllOrNothing.catchUp(node);
         try {
-            return permitOf(waiter, gate, thread);
+            return permitOf(waiter, gate, thread::path);
         } catch (OverloadedException refusal) {
             ScopeRoot.noteRefusalOrTimeout(node, refusal);
             throw refusal;
@@ -53,11 +55,11 @@ final class GateWaits {
         return waiter;
     }
 
-    private static @Nullable GatePermit permitOf(ThreadWaiter waiter, PermitGate gate, ThreadState thread) {
+    private static @Nullable GatePermit permitOf(ThreadWaiter waiter, PermitGate gate, Supplier<String> whom) {
         GatePermit permit = waiter.permitUnlessCancelled();
         if (waiter.wasRejected()) {
-            throw OverloadErrors.refusal(gate, requireNonNull(waiter.refusal()), thread.path());
+            throw OverloadErrors.refusal(gate, requireNonNull(waiter.refusal()), whom.get());
         }
-        return permit;
+        return permit == null ? null : permit.noteHolder();
     }
 }

@@ -12,6 +12,10 @@ public record Awaited(String kind, @Nullable String subject) implements Activity
 
     static final Awaited OTHER = new Awaited("other", null);
 
+    public static Awaited of(Activity activity) {
+        return new Awaited(activity.kind(), activity.subject());
+    }
+
     boolean is(String otherKind, @Nullable String otherSubject) {
         return kind.equals(otherKind) && Objects.equals(subject, otherSubject);
     }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the roots of one kind and name, as they end. Reading it takes no lock, so the watchdog may. */
@@ -29,6 +30,7 @@ public final class Profile {
     private final Histogram latencies = new Histogram();
     private final TimeSum rest = new TimeSum();
     private final Map<Awaited, Sums> waits = new ConcurrentHashMap<>();
+    private final Map<String, RootProfile.FailedCalls> failedCalls = new ConcurrentHashMap<>();
 
     Profile(String kind, String name, RuntimeListeners listeners) {
         this.kind = kind;
@@ -50,9 +52,26 @@ public final class Profile {
                 sums.deadlines.incrementAndGet();
             }
         }
+        if (!end.time().failedCalls().isEmpty()) {
+            addFailedCalls(end);
+        }
         rest.add(left);
         latencies.add(end.age());
         outcomes.incrementAndGet(end.outcome().index());
+    }
+
+    private void addFailedCalls(RootEnd end) {
+        end.time().failedCalls().forEach((host, call) -> {
+            if (!call.recovered() || end.outcome() != RootEnd.Outcome.SUCCEEDED) {
+                failedCalls.compute(failedCalls.size() < Awaited.MAX || failedCalls.containsKey(host) ? host : "other",
+                        (name, earlier) -> new RootProfile.FailedCalls(
+                                name, earlier == null ? 1 : earlier.roots() + 1, call.failure()));
+            }
+        });
+    }
+
+    long ended() {
+        return IntStream.range(0, OUTCOMES).mapToLong(outcomes::get).sum();
     }
 
     long count(RootEnd.Outcome outcome) {
@@ -90,7 +109,7 @@ public final class Profile {
         Map<Awaited, RootProfile.Wait> sums = new HashMap<>();
         waits.forEach((awaited, sum) -> sums.put(awaited,
                 new RootProfile.Wait(awaited.kind(), awaited.subject(), sum.time.total(), sum.deadlines.get())));
-        return new Reading(counts, latencies.read(), sums, rest.total());
+        return new Reading(counts, latencies.read(), sums, rest.total(), new HashMap<>(failedCalls));
     }
 
     private record Sums(TimeSum time, AtomicLong deadlines) {
@@ -104,18 +123,21 @@ public final class Profile {
     public static final class Reading {
 
         public static final Reading NONE =
-                new Reading(new long[OUTCOMES], new long[Histogram.BUCKETS], Map.of(), Duration.ZERO);
+                new Reading(new long[OUTCOMES], new long[Histogram.BUCKETS], Map.of(), Duration.ZERO, Map.of());
 
         private final long[] outcomes;
         private final long[] latencies;
         private final Map<Awaited, RootProfile.Wait> waits;
         private final Duration rest;
+        private final Map<String, RootProfile.FailedCalls> failedCalls;
 
-        private Reading(long[] outcomes, long[] latencies, Map<Awaited, RootProfile.Wait> waits, Duration rest) {
+        private Reading(long[] outcomes, long[] latencies, Map<Awaited, RootProfile.Wait> waits, Duration rest,
+                Map<String, RootProfile.FailedCalls> failedCalls) {
             this.outcomes = outcomes;
             this.latencies = latencies;
             this.waits = waits;
             this.rest = rest;
+            this.failedCalls = failedCalls;
         }
 
         /** The roots that have ended since {@code earlier}, which was {@code span} nanoseconds ago. */
@@ -136,7 +158,17 @@ public final class Profile {
             return new RootProfile.Figures(
                     Arrays.stream(ends).sum() * 1e9 / Math.max(1, span), ends[0], ends[1], ends[2], ends[3], ends[4],
                     Histogram.quantile(buckets, 0.5), Histogram.quantile(buckets, 0.99), time, List.copyOf(parts),
-                    others);
+                    others, failedCallsSince(earlier));
+        }
+
+        private List<RootProfile.FailedCalls> failedCallsSince(Reading earlier) {
+            return failedCalls.values().stream()
+                    .map(later -> earlier.failedCalls.get(later.host()) instanceof RootProfile.FailedCalls before
+                            ? new RootProfile.FailedCalls(
+                                    later.host(), later.roots() - before.roots(), later.lastFailure())
+                            : later)
+                    .filter(calls -> calls.roots() > 0)
+                    .sorted(Comparator.comparingLong(RootProfile.FailedCalls::roots).reversed()).toList();
         }
 
         private static long[] minus(long[] later, long[] earlier) {

@@ -68,6 +68,11 @@ public final class Profiles {
         return all;
     }
 
+    /** Returns how many roots have ended. */
+    public long ended() {
+        return all.stream().mapToLong(Profile::ended).sum();
+    }
+
     /** Returns true if a root scope of that kind has begun. */
     public boolean hasSeen(String kind) {
         return byKind.get(kind) instanceof OfKind group && group.hasScopes;

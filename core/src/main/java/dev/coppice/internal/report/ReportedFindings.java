@@ -11,18 +11,14 @@ public final class ReportedFindings {
 
     private static final int MAX = 100;
 
-    private final Map<List<Object>, Report> reports = new ConcurrentHashMap<>();
+    private final Map<Finding.Id, Report> reports = new ConcurrentHashMap<>();
 
     public void add(Finding finding) {
-        reports.put(topicOf(finding), new Report(finding, System.nanoTime()));
+        reports.put(finding.id(), new Report(finding, System.nanoTime()));
         if (reports.size() > MAX) {
             reports.entrySet().stream().min(Comparator.comparingLong(report -> report.getValue().at))
                     .ifPresent(oldest -> reports.remove(oldest.getKey(), oldest.getValue()));
         }
-    }
-
-    public static List<Object> topicOf(Finding finding) {
-        return List.of(finding.type(), finding.subject());
     }
 
     public List<Finding> within(long window, long now) {

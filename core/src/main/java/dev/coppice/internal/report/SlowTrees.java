@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class SlowTrees {
 
     private static final int KEPT = 100;
+    private static final int WAITS = 3;
 
     private final long slowNanos;
     private final Supplier<@Nullable String> traceId;
@@ -34,7 +35,8 @@ public final class SlowTrees {
     void offer(RootEnd end) {
         if (end.ran() && (end.unfinished() != null || end.age() >= slowNanos)) {
             Slow entry = new Slow(end.name(), Instant.now(), Duration.ofNanos(end.age()), end.unfinished() != null,
-                    end.traceId(), Objects.requireNonNullElse(end.unfinished(), List.of()));
+                    end.traceId(), Objects.requireNonNullElse(end.unfinished(), List.of()),
+                    end.time().longest(WAITS, end.at()));
             entries.set((int) (recorded.getAndIncrement() % KEPT), entry);
         }
     }

@@ -3,8 +3,16 @@ package dev.coppice.internal.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.internal.thread.Activity;
+import dev.coppice.internal.thread.Wait;
+import dev.coppice.snapshot.TaskDump;
+import dev.coppice.spi.Caller;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +33,8 @@ public final class TreeTime {
     private static final int MAX_DEPTH = 3;
 
     private volatile @Nullable Part parts;
+    /** By host. Replaced under this. */
+    private volatile @Nullable Map<String, FailedCall> failedCalls;
     /** Set before it is shared. */
     private int depth;
 
@@ -89,6 +99,43 @@ public final class TreeTime {
         }
     }
 
+    /** See {@link Caller#noteCallEnded}. Until a call has failed, it takes no lock. */
+    public void noteCallEnded(String host, @Nullable String failure) {
+        if (failure == null && !failedCalls().containsKey(host)) {
+            return;
+        }
+        synchronized (this) {
+            Map<String, FailedCall> next = new HashMap<>(failedCalls());
+            if (failure == null) {
+                next.computeIfPresent(host, (_, earlier) -> new FailedCall(earlier.failure, true));
+            } else if (next.size() < Awaited.MAX || next.containsKey(host)) {
+                next.put(host, new FailedCall(failure, false));
+            }
+            failedCalls = next;
+            if (outer != null) {
+                outer.noteCallEnded(host, failure);
+            }
+        }
+    }
+
+    Map<String, FailedCall> failedCalls() {
+        return Objects.requireNonNullElse(failedCalls, Map.of());
+    }
+
+    /** Returns the waits that took most of its time, largest first. */
+    List<TaskDump.Wait> longest(int limit, long now) {
+        List<TaskDump.Wait> waits = new ArrayList<>();
+        for (Part part = parts; part != null; part = part.next) {
+            waits.add(part.describe(now));
+        }
+        return waits.stream().sorted(Comparator.comparing(TaskDump.Wait::time).reversed()).limit(limit).toList();
+    }
+
+    /** Returns the wait that took over half of {@code age}, unless the tree was in that one at its deadline. */
+    public TaskDump.@Nullable Wait mainWaitBeforeTheDeadline(long age, long now) {
+        return longerThan(age / 2, now) instanceof Part most && !most.metDeadline ? most.describe(now) : null;
+    }
+
     /** Returns what the tree is waiting for. */
     public List<Awaited> openWaits() {
         List<Awaited> waits = new ArrayList<>();
@@ -133,6 +180,9 @@ public final class TreeTime {
         }
     }
 
+    /** A host's last failure, and whether it has served a call since. */
+    record FailedCall(String failure, boolean recovered) {}
+
     /** The tree's waits for one thing. */
     public final class Part {
 
@@ -172,6 +222,10 @@ public final class TreeTime {
             if (inOuter != null) {
                 inOuter.change(by, now);
             }
+        }
+
+        private TaskDump.Wait describe(long now) {
+            return new TaskDump.Wait(awaited.describe(), Duration.ofNanos(nanosAt(now)));
         }
 
         /** With the waits that are still open, as those of an abandoned task may be. */

@@ -21,6 +21,6 @@ public interface Activity {
 
     default String describe() {
         String subject = subject();
-        return subject == null ? kind() : kind() + " '" + Log.printable(subject) + "'";
+        return subject == null || subject.equals(kind()) ? kind() : kind() + " '" + Log.printable(subject) + "'";
     }
 }

@@ -2,6 +2,7 @@ package dev.coppice.internal.thread;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,19 @@ public class HeldResource {
     /** Says whether this call was the first, of any thread's. */
     protected final boolean tryMarkReleased() {
         return RELEASED.compareAndSet(this, false, true);
+    }
+
+    public final Object resource() {
+        return resource;
+    }
+
+    /** Visits the links that have not been released. */
+    public static void forEach(@Nullable HeldResource chain, Consumer<HeldResource> action) {
+        for (HeldResource held = chain; held != null; held = held.outer) {
+            if (!held.released) {
+                action.accept(held);
+            }
+        }
     }
 
     public static boolean anyMatch(@Nullable HeldResource chain, Predicate<Object> wanted) {

@@ -30,6 +30,7 @@ public final class ThreadState extends InterruptHandshake implements Thread.Unca
 
     // This thread only.
     private @Nullable HeldResource holds;
+    private @Nullable HeldResource taken;
     /** The last few failures to leave a shield: they stay failures even in a cancelled node. */
     private @Nullable List<Throwable> escaped;
     private short spent;
@@ -287,6 +288,16 @@ public final class ThreadState extends InterruptHandshake implements Thread.Unca
 
     public void setHeld(@Nullable HeldResource innermost) {
         holds = innermost;
+    }
+
+    /** Lists a permit that is no part of {@link #held}, so that a finding can name its holder. */
+    public void noteTaken(HeldResource permit) {
+        taken = permit.within(taken);
+    }
+
+    /** Returns the last of those. Another thread may get an earlier one. */
+    public @Nullable HeldResource taken() {
+        return taken;
     }
 
     /** Whether this code, or code that spawned it, holds {@code resource}. */

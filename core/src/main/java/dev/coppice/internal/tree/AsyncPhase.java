@@ -160,6 +160,7 @@ final class AsyncPhase implements AsyncRoot {
             reason = root.effects.isAllOrNothing() ? why.force() : why;
         }
         node.context.background().run("Ending " + node.path(), ending::run);
+        why.record(1);
         return true;
     }
 

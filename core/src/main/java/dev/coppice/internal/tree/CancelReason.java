@@ -3,9 +3,11 @@ package dev.coppice.internal.tree;
 import dev.coppice.CancelCause;
 import dev.coppice.DeadlineExceededException;
 import dev.coppice.TaskCancelledException;
+import dev.coppice.internal.report.Jfr;
 import dev.coppice.internal.util.Causes;
 import dev.coppice.internal.util.Log;
 import dev.coppice.internal.util.Nanos;
+import dev.coppice.snapshot.TaskDump;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -103,14 +105,34 @@ public final class CancelReason {
 
     /** Returns what the node whose timeout this is throws. */
     public DeadlineExceededException asTimeout() {
-        String message = origin.path() + " ran past its timeout"
-                + (origin.ownDeadline() instanceof Deadline own ? " of " + Nanos.format(own.timeout) : "") + "."
+        String message = origin.path() + " ran past " + describeTimeout() + "." + describeMainWait()
                 + (unfinished.isEmpty() ? "" : " Unfinished: " + String.join("; ", unfinished) + ".");
         DeadlineExceededException thrown = new DeadlineExceededException(message, unfinished);
         if (origin.rootScope() == null) {
             ScopeRoot.noteRefusalOrTimeout(origin, thrown);
         }
         return thrown;
+    }
+
+    /** A root's deadline has had its wait for a thread taken off, which its setting has not. */
+    private String describeTimeout() {
+        if (origin.rootScope() instanceof ScopeRoot root && root.allowed() != Nanos.FOREVER) {
+            return (root.hasClientsDeadline() ? "its client's" : "its") + " timeout of " + Nanos.format(root.allowed());
+        }
+        return "its timeout" + (origin.ownDeadline() instanceof Deadline own ? " of " + Nanos.format(own.timeout) : "");
+    }
+
+    private String describeMainWait() {
+        return origin.isRoot() && origin.root().time()
+                .mainWaitBeforeTheDeadline(origin.age(), origin.context.timers().now()) instanceof TaskDump.Wait most
+                ? " It spent " + Nanos.format(Nanos.of(most.time())) + " waiting for " + most.waitingFor() + "." : "";
+    }
+
+    /** Tells JFR that it has reached that many tasks and scopes. A failure alone cancels nothing. */
+    void record(int nodes) {
+        if (Jfr.isOn() && (failure == null || nodes > 1)) {
+            Jfr.cancellation(origin, cause, nodes);
+        }
     }
 
     /** Returns true if {@code thrown} reports this conditional reason, as opposed to a failure that came afterwards. */

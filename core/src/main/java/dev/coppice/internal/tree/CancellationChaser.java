@@ -18,6 +18,8 @@ public final class CancellationChaser {
     private final long repeatAfter;
     /** Set after each cancellation, and cleared before each walk. */
     private volatile boolean possible;
+    /** Set during each walk, and after one that has found some. */
+    private volatile boolean found;
     private volatile boolean forcesAll;
     private long lastWalk = System.nanoTime();
 
@@ -41,6 +43,11 @@ public final class CancellationChaser {
         }
     }
 
+    /** Returns false if no live work has been cancelled, which spares a search for it. */
+    public boolean mayHaveWork() {
+        return possible || found; // In this order, the reverse of that in chase().
+    }
+
     boolean forcesAll() {
         return forcesAll;
     }
@@ -52,9 +59,11 @@ public final class CancellationChaser {
     }
 
     private void chase(long quietFor) {
+        found = true;
         possible = false;
         try {
             roots.walk(node -> visit(node, quietFor));
+            found = possible;
         } catch (Error failure) {
             possible = true; // The watchdog outlives it, and must walk again.
             throw failure;

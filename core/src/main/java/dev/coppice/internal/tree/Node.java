@@ -220,9 +220,13 @@ public abstract class Node extends Work {
                 cancelled.add(child);
             }
         };
-        for (Node node = this; node != null; node = cancelled.poll()) {
+        int count = 0;
+        for (Node node = this; node != null; node = cancelled.poll(), count++) {
             node.forEachChild(spread);
             node.onCancelled();
+        }
+        if (reason.origin() == this) {
+            reason.record(count);
         }
         return true;
     }

@@ -247,6 +247,11 @@ public final class NodeCaller implements Caller {
     }
 
     @Override
+    public void noteCallEnded(String host, @Nullable String failure) {
+        node.root().time().noteCallEnded(host, failure);
+    }
+
+    @Override
     public void report(Finding finding) {
         node.context.telemetry().reported().add(finding);
     }

@@ -170,7 +170,7 @@ public final class ScopeRoot extends Root implements RootScope {
         if (cancelled) {
             scope.cancel(CancelReason.of(CancelCause.REQUESTED, scope));
         }
-        long allowed = Math.min(timeout, clientTimeout);
+        long allowed = allowed();
         return scope.<T, X>execute(allowed == Nanos.FOREVER ? allowed : Math.max(0, allowed - queuedFor),
                 TreeObserver.current() instanceof TreeObserver observer
                         ? entered -> observer.<T, X>runRoot(entered, () -> body.apply(entered)) : body);
@@ -253,6 +253,11 @@ public final class ScopeRoot extends Root implements RootScope {
     @Override
     public void rename(String newName) {
         name = requireNonNull(newName, "name");
+    }
+
+    /** Returns its timeout, from when its client sent it. */
+    long allowed() {
+        return Math.min(timeout, clientTimeout);
     }
 
     /** Returns true if its deadline is the client's, and sooner than the service would have allowed. */

@@ -18,6 +18,10 @@ public final class TreeIds {
         return Long.toHexString(top.startedAt) + "-" + Integer.toHexString(System.identityHashCode(top));
     }
 
+    public static boolean mayBeOne(String text) {
+        return text.matches("\\p{XDigit}+-\\p{XDigit}+");
+    }
+
     /** Cancels the tree, and answers its path; or null if no live tree has that id. */
     public static @Nullable String cancel(RootRegistry roots, String id) {
         List<Node> found = new ArrayList<>();

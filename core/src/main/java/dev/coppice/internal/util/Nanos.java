@@ -1,5 +1,7 @@
 package dev.coppice.internal.util;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
@@ -21,13 +23,14 @@ public final class Nanos {
         return sum < 0 ? FOREVER : sum;
     }
 
-    /** Words a span for a message, such as "250 ms" or "2.5 s". */
+    /** Words a span for a message, such as "250 ms" or "2.5 s". Whole milliseconds, as in a setting, are exact. */
     public static String format(long nanos) {
         long millis = TimeUnit.NANOSECONDS.toMillis(nanos);
         if (millis < 1000) {
             return millis + " ms";
         }
-        long tenths = millis % 1000 / 100;
-        return millis / 1000 + (tenths == 0 ? "" : "." + tenths) + " s";
+        int digits = TimeUnit.MILLISECONDS.toNanos(millis) == nanos ? 3 : 1;
+        return BigDecimal.valueOf(millis, 3).setScale(digits, RoundingMode.HALF_UP).stripTrailingZeros().toPlainString()
+                + " s";
     }
 }

@@ -13,9 +13,12 @@ final class CarrierBacklog {
     private static final int LEAST_RUNS = 25;
     private static final long LATE = TimeUnit.MILLISECONDS.toNanos(250);
     private static final int SAMPLES_IN_A_ROW = 3;
+    /** Carriers that are all stalled take no run at all. */
+    private static final double MOST_LOAD = 10;
 
     private long takenBefore;
     private int streak;
+    private double load;
     private volatile @Nullable Seen last;
 
     /** Takes in how many runs are queued, and how many the carriers have ever taken from a queue. */
@@ -23,9 +26,15 @@ final class CarrierBacklog {
         double drain = (double) queued * elapsed / Math.max(1, taken - takenBefore);
         takenBefore = taken;
         streak = queued >= LEAST_RUNS && drain > LATE ? streak + 1 : 0;
+        load = streak == 0 ? 0 : 1 + Math.min(drain / elapsed, MOST_LOAD);
         if (streak >= SAMPLES_IN_A_ROW) {
             last = new Seen(now, queued, (long) drain);
         }
+    }
+
+    /** Returns demand over capacity if the queue was long at the last sample, or else zero. For the watchdog. */
+    double load() {
+        return load;
     }
 
     /** Returns the evidence, if the queue was long within {@code window}. */

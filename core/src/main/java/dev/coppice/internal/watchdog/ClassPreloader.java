@@ -1,5 +1,6 @@
 package dev.coppice.internal.watchdog;
 
+import dev.coppice.internal.report.Jfr;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -22,6 +23,7 @@ final class ClassPreloader {
             return;
         }
         done = true;
+        boolean _ = Jfr.isOn(); // A deadline asks that.
         try (InputStream list = ClassPreloader.class.getResourceAsStream(LIST)) {
             String names = list == null ? "" : new String(list.readAllBytes(), StandardCharsets.UTF_8);
             for (String name : names.lines().toList()) {

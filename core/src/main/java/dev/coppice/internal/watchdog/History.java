@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /**
  * The profiles and the gates at each of the last samples, from which recent figures are differences. The watchdog
@@ -29,18 +30,21 @@ final class History {
         this.profiles = profiles;
         this.settings = settings;
         this.began = settings.now();
-        this.samples = List.of(new Sample(began, Map.of(), Map.of()));
+        this.samples = List.of(new Sample(began, Map.of(), Map.of(), Map.of()));
     }
 
     void sample(long now, List<Bound> bounds) {
         Sample last = samples.getLast();
-        Sample next = new Sample(now, new HashMap<>(), new HashMap<>());
+        Sample next = new Sample(now, new HashMap<>(), new HashMap<>(), new HashMap<>());
         for (Profile profile : profiles.all()) {
             next.profiles.put(profile, profile.read(last.of(profile)));
         }
         for (Bound bound : bounds) {
             if (bound instanceof PermitGate gate) {
-                next.gates.put(gate, Traffic.of(gate.snapshot(), now));
+                Traffic traffic = Traffic.of(gate, now);
+                next.gates.put(gate, traffic);
+                next.usual.put(gate, traffic.showsTroubleSince(last.of(gate))
+                        ? last.usualAt(gate) : last.usualAt(gate).plus(traffic.since(last.of(gate))));
             }
         }
         List<Sample> kept = new ArrayList<>(samples);
@@ -55,7 +59,16 @@ final class History {
 
     /** Those with most recent time first. */
     List<RootProfile> profiles() {
+        return profilesSince(startOfWindow());
+    }
+
+    /** Returns a source of profiles whose recent figures go back to the start of the present window, for good. */
+    Supplier<List<RootProfile>> profilesFromThisWindow() {
         Sample first = startOfWindow();
+        return () -> profilesSince(first);
+    }
+
+    private List<RootProfile> profilesSince(Sample first) {
         long now = settings.now();
         List<RootProfile> all = new ArrayList<>();
         for (Profile profile : profiles.all()) {
@@ -69,8 +82,23 @@ final class History {
 
     /** What has come to {@code gate} within the window. */
     Traffic recentAt(PermitGate gate) {
-        Traffic first = startOfWindow().of(gate);
-        return Traffic.of(gate.snapshot(), settings.now()).since(first);
+        return since(startOfWindow(), gate);
+    }
+
+    /** The same since the last sample but {@code earlier}. */
+    Traffic latestAt(PermitGate gate, int earlier) {
+        List<Sample> kept = samples;
+        return since(kept.get(Math.max(0, kept.size() - 1 - earlier)), gate);
+    }
+
+    private Traffic since(Sample first, PermitGate gate) {
+        return Traffic.of(gate, settings.now()).since(first.of(gate));
+    }
+
+    /** Returns the mean hold of the last few minutes in which nobody waited or went unserved, or zero. */
+    long usualHoldAt(PermitGate gate) {
+        Holds usual = samples.getLast().usualAt(gate);
+        return usual.count < Holds.LEAST ? 0 : Math.max(1, Math.round(usual.seconds * 1e9 / usual.count));
     }
 
     /**
@@ -79,7 +107,7 @@ final class History {
      */
     Traffic troubleAt(PermitGate gate) {
         List<Traffic> series = new ArrayList<>(samples.stream().map(sample -> sample.of(gate)).toList());
-        series.add(Traffic.of(gate.snapshot(), settings.now()));
+        series.add(Traffic.of(gate, settings.now()));
         List<Traffic> spells = new ArrayList<>();
         Traffic start = series.getFirst();
         for (int end = 1; end < series.size(); end++) {
@@ -93,14 +121,31 @@ final class History {
                 .orElseGet(() -> series.getLast().since(series.getFirst()));
     }
 
-    private record Sample(long at, Map<Profile, Profile.Reading> profiles, Map<PermitGate, Traffic> gates) {
+    /** Sums in which older holds count for less. An idle gate forgets none. */
+    private record Holds(double count, double seconds) {
+        static final Holds NONE = new Holds(0, 0);
+        static final int LEAST = 5;
+        static final double FADING = 1 - 1.0 / 300;
+
+        Holds plus(Traffic calm) {
+            return calm.holds() == 0 ? this : new Holds(count * FADING + calm.holds(), seconds * FADING + calm.held());
+        }
+    }
+
+    private record Sample(
+            long at, Map<Profile, Profile.Reading> profiles, Map<PermitGate, Traffic> gates,
+            Map<PermitGate, Holds> usual) {
+        Holds usualAt(PermitGate gate) {
+            return usual.getOrDefault(gate, Holds.NONE);
+        }
+
 
         Profile.Reading of(Profile profile) {
             return profiles.getOrDefault(profile, Profile.Reading.NONE);
         }
 
         Traffic of(PermitGate gate) {
-            return gates.getOrDefault(gate, new Traffic(at, 0, 0, 0, 0, 0, 0));
+            return gates.getOrDefault(gate, Traffic.none(at));
         }
     }
 }

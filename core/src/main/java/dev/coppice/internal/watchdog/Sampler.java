@@ -15,11 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** Samples the figures that mean something only over time. The watchdog writes; anybody may read. */
 final class Sampler {
 
-    /** The weight of a new sample in the saturation's moving average. */
-    private static final double WEIGHT = 0.3;
+    /** For how many samples in a row pressure has to last. */
+    static final int SUSTAINED = 3;
 
     final CarrierBacklog backlog = new CarrierBacklog();
     final History history;
+    final Saturation saturation;
     private final TreeContext context;
     private final WatchSettings settings;
     private final Supplier<List<Bound>> bounds;
@@ -30,7 +31,6 @@ final class Sampler {
     private volatile Map<Bound, Integer> pressedFor = Map.of();
     private volatile Map<Refusals, Seen> refusals = Map.of();
     private volatile List<Long> liveCounts = List.of();
-    private volatile double saturation;
     private volatile Probe probe = new Probe(0);
 
     Sampler(TreeContext context, WatchSettings settings, Supplier<List<Bound>> bounds) {
@@ -38,6 +38,7 @@ final class Sampler {
         this.settings = settings;
         this.bounds = bounds;
         this.history = new History(context.telemetry().profiles(), settings);
+        this.saturation = new Saturation(context.telemetry(), history);
         this.sampledAt = settings.now();
     }
 
@@ -52,6 +53,7 @@ final class Sampler {
         List<Bound> all = bounds.get();
         sampleBounds(all);
         sampleRefusals(all, now);
+        saturation.sample(all, backlog.load());
         history.sample(now, all);
         List<Long> counts = new ArrayList<>(liveCounts);
         counts.add(context.telemetry().tasks().live());
@@ -89,7 +91,6 @@ final class Sampler {
 
     private void sampleBounds(List<Bound> all) {
         Map<Bound, Integer> streaks = new HashMap<>();
-        double tightest = (double) context.telemetry().tasks().live() / context.telemetry().tasks().maxLive();
         for (Bound bound : all) {
             boolean pressed = bound.kind() == Bound.Kind.CHANNEL
                     ? bound.inUse() >= bound.capacity()
@@ -97,13 +98,8 @@ final class Sampler {
             if (pressed) {
                 streaks.put(bound, pressedFor(bound) + 1);
             }
-            if (bound.kind() != Bound.Kind.CHANNEL && bound.kind() != Bound.Kind.CONNECTION) {
-                tightest = Math.max(tightest, bound.load());
-            }
         }
         pressedFor = streaks;
-        double average = saturation;
-        saturation = average + WEIGHT * (tightest - average);
     }
 
     private void sampleRefusals(List<Bound> all, long now) {
@@ -132,18 +128,18 @@ final class Sampler {
         return busyRatios.get(carrier);
     }
 
-    /** In how many samples in a row the bound was under pressure. */
-    int pressedFor(Bound bound) {
+    /** Returns true if its queue has been half full, or its buffer full, at the last few samples. */
+    boolean staysPressed(Bound bound) {
+        return pressedFor(bound) >= SUSTAINED;
+    }
+
+    private int pressedFor(Bound bound) {
         return pressedFor.getOrDefault(bound, 0);
     }
 
     /** The live tasks at each sample of the last window, oldest first. */
     List<Long> liveCounts() {
         return liveCounts;
-    }
-
-    double saturation() {
-        return saturation;
     }
 
     long schedulingDelay() {

@@ -46,10 +46,6 @@ public final class SchedulerView {
                 watchdog.stalls.count(), watchdog.pauses());
     }
 
-    public double saturation() {
-        return watchdog.sampler.saturation();
-    }
-
     private WorkerSnapshot describe(CarrierStats carrier, long threadId, Map<Long, Node> nodes) {
         Node running = nodes.get(threadId);
         boolean stalled = watchdog.stalls.recent().stream().filter(Stalls.Stall::isOngoing)

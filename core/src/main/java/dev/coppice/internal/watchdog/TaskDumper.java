@@ -49,11 +49,13 @@ public final class TaskDumper {
         String wanted = filter.strip().toLowerCase(Locale.ROOT);
         Predicate<String> matches = name -> wanted.isEmpty() || name.toLowerCase(Locale.ROOT).contains(wanted);
         boolean isPath = wanted.contains(" > ");
+        boolean isId = TreeIds.mayBeOne(wanted);
         Collector collector = new Collector(Math.clamp(limit, 1, MAX_SHOWN));
         List<Entry> trees = new ArrayList<>();
         Deque<Node> candidates = new ArrayDeque<>(roots.list());
         for (Node node = candidates.poll(); node != null; node = candidates.poll()) {
-            if (!matches.test(isPath ? node.path() : node.name())) {
+            boolean hasThatId = isId && node.isRoot() && TreeIds.of(node).equals(wanted);
+            if (!hasThatId && !matches.test(isPath ? node.path() : node.name())) {
                 node.forEachChild(candidates::push);
                 continue;
             }

@@ -23,7 +23,7 @@ final class TimeoutFindings {
         return profile.recent().timedOut() > SHARE * profile.recent().ended();
     }
 
-    static Finding of(RootProfile profile) {
+    static void addTo(FindingGraph graph, RootProfile profile) {
         RootProfile.Figures recent = profile.recent();
         List<RootProfile.Wait> awaited = recent.waits().stream().filter(wait -> wait.deadlines() > 0)
                 .sorted(Comparator.comparingLong(RootProfile.Wait::deadlines).reversed()).limit(LISTED).toList();
@@ -32,14 +32,20 @@ final class TimeoutFindings {
                         .collect(Collectors.joining(", "));
         String split = recent.waits().stream().limit(LISTED)
                 .map(wait -> mean(wait.time(), recent) + " on " + describe(wait) + ", ").collect(Collectors.joining());
-        return new Finding(Finding.Type.TIMEOUTS, Log.printable(profile.name()),
+        boolean unseen =
+                awaited.isEmpty() || (2 * awaited.getFirst().deadlines() < recent.timedOut() && isMostlyRest(recent));
+        Finding finding = new Finding(Finding.Type.TIMEOUTS, Log.printable(profile.name()),
                 recent.timedOut() + " of the last " + recent.ended() + " timed out, " + causes
                         + ". They took " + mean(recent.time(), recent) + " on average: " + split
                         + mean(recent.rest(), recent) + " on the rest.",
-                awaited.isEmpty() || (2 * awaited.getFirst().deadlines() < recent.timedOut() && isMostlyRest(recent))
+                unseen
                         ? "The time goes to the code itself, or to a library that is not covered. See its trees and "
                                 + "their stacks at /actuator/runtime/tasks."
                         : remedy(awaited.getFirst()));
+        graph.add(finding);
+        if (!unseen) {
+            graph.blame(finding.id(), new Awaited(awaited.getFirst().kind(), awaited.getFirst().subject()));
+        }
     }
 
     private static boolean isMostlyRest(RootProfile.Figures figures) {
@@ -49,7 +55,7 @@ final class TimeoutFindings {
     private static String remedy(RootProfile.Wait wait) {
         return switch (wait.kind()) {
             case "limit", "pool", "connection", "cpu", "host", "route" -> "They queue for " + describe(wait)
-                    + ". Give it more capacity, or speed up what holds it.";
+                    + ". The finding about that gate says why.";
             case "sql" -> "Look in the database for a slow query, or for a lock that it waits for.";
             default -> "Speed up " + describe(wait) + ". Until then, call it under a limit with a timeout and a "
                     + "circuit breaker, or from an optional task.";

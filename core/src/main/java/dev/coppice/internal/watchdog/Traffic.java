@@ -2,8 +2,6 @@ package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.snapshot.GateSnapshot;
-import java.math.BigDecimal;
-import java.math.MathContext;
 
 /**
  * What has come to a gate, ever or between two moments.
@@ -11,16 +9,25 @@ import java.math.MathContext;
  * @param time the moment, or the nanoseconds between the two
  * @param waiting the callers in its queue, at the later one
  * @param unserved the callers that were refused, or gave up
+ * @param refused those of them that it turned away
  * @param shed those that were refused because of overload, and not of a number that somebody has set
+ * @param cut the holds that a deadline or a failure ended
  * @param held the time of all the holds, in seconds
  */
-record Traffic(long time, long callers, int waiting, long unserved, long shed, long holds, double held) {
+record Traffic(
+        long time, long callers, int waiting, long unserved, long refused, long shed, long holds, long cut,
+        double held) {
 
-    /** With fewer permits than this on top of the average need, chance alone makes a queue. */
-    private static final double HEADROOM = 1.25;
+    /** Once this part of the holds is cut short, their mean says too little. */
+    private static final double MANY_CUT = 0.1;
+
+    static Traffic none(long now) {
+        return new Traffic(now, 0, 0, 0, 0, 0, 0, 0, 0);
+    }
 
     /** Every caller has held a permit, has gone without one, or is still there. */
-    static Traffic of(GateSnapshot gate, long now) {
+    static Traffic of(PermitGate source, long now) {
+        GateSnapshot gate = source.snapshot();
         long unserved = gate.refused() + gate.withdrawn();
         long shed = 0;
         for (GateSnapshot.Refused refused : gate.refusals()) {
@@ -28,8 +35,9 @@ record Traffic(long time, long callers, int waiting, long unserved, long shed, l
                 shed += refused.count();
             }
         }
-        return new Traffic(now, gate.holds() + unserved + gate.inUse() + gate.waiting(), gate.waiting(), unserved, shed,
-                gate.holds(), gate.totalHold().toSeconds() + gate.totalHold().toNanosPart() / 1e9);
+        return new Traffic(now, gate.holds() + unserved + gate.inUse() + gate.waiting(), gate.waiting(), unserved,
+                gate.refused(), shed, gate.holds(), source.cutHolds(),
+                gate.totalHold().toSeconds() + gate.totalHold().toNanosPart() / 1e9);
     }
 
     boolean showsTroubleSince(Traffic earlier) {
@@ -38,29 +46,22 @@ record Traffic(long time, long callers, int waiting, long unserved, long shed, l
 
     Traffic since(Traffic earlier) {
         return new Traffic(Math.max(1, time - earlier.time), callers - earlier.callers, waiting,
-                unserved - earlier.unserved, shed - earlier.shed, holds - earlier.holds, held - earlier.held);
+                unserved - earlier.unserved, refused - earlier.refused, shed - earlier.shed, holds - earlier.holds,
+                cut - earlier.cut, held - earlier.held);
+    }
+
+    /** Returns the callers a second. */
+    double rate() {
+        return Math.max(0, callers) * 1e9 / time;
     }
 
     /**
-     * Words what would serve this traffic, by Little's law, or says why that cannot be told.
+     * Returns the nanoseconds for which a caller needs its permit, or zero if that is not known.
      *
-     * @param wholeHold the least that a hold is taken to need. Behind a long queue, deadlines cut most of them short.
+     * @param wholeHold what stands for it behind a long queue, where deadlines cut most holds short
      */
-    String sizing(String property, int capacity, long wholeHold) {
-        if (holds == 0 && wholeHold == 0) {
-            return "None of its permits has come back yet, so first see what holds them.";
-        }
-        double rate = Math.max(0, callers) * 1e9 / time;
-        double hold = Math.max(wholeHold / 1e9, held / Math.max(1, holds));
-        long needed = Math.clamp((long) Math.ceil(rate * hold * HEADROOM), 1, PermitGate.MAX_PERMITS);
-        String measured = "At " + round(rate) + " callers a second that hold it for " + round(hold * 1000) + " ms, ";
-        return needed > capacity
-                ? measured + "set " + property + " to " + needed + ", which leaves a quarter to spare."
-                : measured + needed + " would do on average, so the callers come in bursts.";
-    }
-
-    /** To three digits. */
-    static String round(double figure) {
-        return new BigDecimal(figure, new MathContext(3)).stripTrailingZeros().toPlainString();
+    long hold(long wholeHold) {
+        long mean = Math.round(held * 1e9 / Math.max(1, holds));
+        return holds == 0 || cut > MANY_CUT * holds ? Math.max(wholeHold, mean) : mean;
     }
 }

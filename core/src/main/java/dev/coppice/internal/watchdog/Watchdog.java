@@ -2,11 +2,13 @@ package dev.coppice.internal.watchdog;
 
 import dev.coppice.SchedulerType;
 import dev.coppice.internal.gate.Bound;
+import dev.coppice.internal.gate.PermitGate;
 import dev.coppice.internal.overload.AdmissionControl;
 import dev.coppice.internal.scheduler.JdkCarriers;
 import dev.coppice.internal.thread.Token;
 import dev.coppice.internal.tree.TreeContext;
 import dev.coppice.internal.util.ErrorSurvival;
+import dev.coppice.snapshot.GateSnapshot;
 import dev.coppice.snapshot.RootProfile;
 import dev.coppice.snapshot.StallSnapshot;
 import java.lang.management.GarbageCollectorMXBean;
@@ -56,8 +58,7 @@ public final class Watchdog implements AutoCloseable {
         this.settings = settings;
         this.stalls = new Stalls(context.background());
         this.sampler = new Sampler(context, settings, bounds);
-        this.diagnosis = new Diagnosis(context.roots(), settings, sampler, stalls, () -> lastPause,
-                new BoundFindings(context.telemetry(), admission, settings, sampler, bounds));
+        this.diagnosis = new Diagnosis(context, admission, settings, sampler, stalls, () -> lastPause, bounds);
         watches.add(new StallWatch(context.roots(), context.scheduler().carriers(), settings, stalls, loading));
         if (context.scheduler().type() != SchedulerType.JDK) {
             // The application's other virtual threads run there.
@@ -148,6 +149,19 @@ public final class Watchdog implements AutoCloseable {
 
     public List<RootProfile> profiles() {
         return sampler.history.profiles();
+    }
+
+    /** See {@link History#profilesFromThisWindow}. */
+    public Supplier<List<RootProfile>> profilesFromThisWindow() {
+        return sampler.history.profilesFromThisWindow();
+    }
+
+    public double saturation() {
+        return sampler.saturation.tightest();
+    }
+
+    public GateSnapshot snapshotOf(PermitGate gate) {
+        return gate.snapshot(sampler.saturation.at(gate));
     }
 
     public List<StallSnapshot> recentStalls() {

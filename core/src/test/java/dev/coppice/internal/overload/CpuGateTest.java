@@ -36,7 +36,7 @@ class CpuGateTest {
         Root tree = TestRoots.request(Priority.NORMAL, null);
         AdmissionTicket ticket = new AdmissionTicket(routes, tree, route, true, 0);
         tree.setTicket(ticket);
-        cpu.pass(tree, true);
+        cpu.pass(tree, "route", true);
         boolean gated = ticket.hasCpuPermit();
         TestRoots.end(tree, now);
         return gated;

@@ -42,13 +42,12 @@ class DiagnosisTest extends Contract {
         Engine engine = Engine.of(runtime);
         TreeContext context = engine.context();
         sampler = new Sampler(context, settings, engine::bounds);
-        diagnosis = new Diagnosis(context.roots(), settings, sampler, new Stalls(context.background()), () -> null,
-                new BoundFindings(context.telemetry(), new AdmissionControl(context), settings, sampler,
-                        engine::bounds));
+        diagnosis = new Diagnosis(context, new AdmissionControl(context), settings, sampler,
+                new Stalls(context.background()), () -> null, engine::bounds);
     }
 
     private List<Finding> diagnose() {
-        return diagnosis.findings(sampler.history.profiles());
+        return diagnosis.findings(sampler.history.profiles(), List.of());
     }
 
     private Stream<Finding.Type> after(int samples) {
@@ -134,7 +133,8 @@ class DiagnosisTest extends Contract {
         after(5);
 
         // Seven callers in six minutes, for ten minutes each, and a quarter more.
-        assertThat(diagnose().getFirst().remedy()).contains("set coppice.limits.one.permits to 15,");
+        assertThat(diagnose().getFirst().remedy()).contains("15 permits would serve them all",
+                "If that time is normal, set coppice.limits.one.permits to 2, and then look again.");
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
+import org.springframework.web.client.HttpServerErrorException;
 
 /** Requests that run out of time, or that come faster than they are served. */
 @Component
@@ -33,6 +34,23 @@ class Deadlines {
     void callASlowService(Scope scope) {
         arrive(scope, CROWD, length.dividedBy(CROWD),
                 request -> request.timeout(PATIENCE).run(_ -> routes.get("/incidents/slow-service")));
+    }
+
+    void callAFailingService() {
+        for (int request = 0; request < CROWD; request++) {
+            try {
+                runtime.rootScope(RootScope.REQUEST, "unlucky").run(_ -> routes.get("/incidents/unavailable"));
+            } catch (HttpServerErrorException unavailable) {
+                // That is the finding.
+            }
+        }
+    }
+
+    /** The limit first learns what is usual. */
+    void callAServiceThatSlowsDown(Scope scope) {
+        arrive(scope, CROWD, HOLD.multipliedBy(3), request -> request.run(_ -> useTheSlowLimit()));
+        arrive(scope, CROWD, HOLD.multipliedBy(3), request -> request.timeout(PATIENCE.multipliedBy(4))
+                .run(_ -> runtime.limit("slow").run(() -> routes.get("/incidents/slow-service"))));
     }
 
     void crowdALimit(Scope scope) {

@@ -100,6 +100,8 @@ class Incidents {
             case SHIELD_IN_TRANSACTION -> _ -> transactions.shieldAWrite();
             case CUT_AFTER_EFFECT -> _ -> cancelHalfWay();
             case RETRY_STORM -> _ -> retryWithoutAPause();
+            case FAILING_DEPENDENCY -> _ -> deadlines.callAFailingService();
+            case SLOW_DEPENDENCY -> deadlines::callAServiceThatSlowsDown;
             case FLEET_UNREACHABLE -> throw new IllegalArgumentException("For that, stop Redis.");
             case FLEET_KEY_EVICTED -> throw new IllegalArgumentException("For that, keep deleting the limit's key.");
         };

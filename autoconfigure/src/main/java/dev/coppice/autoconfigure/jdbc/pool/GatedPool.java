@@ -20,6 +20,7 @@ import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.Advised;
@@ -40,6 +41,7 @@ final class GatedPool extends Pool {
     private final AtomicInteger queued = new AtomicInteger();
 
     private volatile @Nullable ConnectionGate gate;
+    private volatile @Nullable HealthChecks healthChecks;
     private volatile boolean shedding;
     private volatile boolean mxBeanHandedOut;
     private volatile long searchedAt = System.nanoTime() - SEARCH_PERIOD;
@@ -65,7 +67,8 @@ final class GatedPool extends Pool {
     }
 
     /** Until this is called, borrowers go straight to the pool. */
-    void open(ConnectionGate opened, SheddingSwitch order) {
+    void open(ConnectionGate opened, SheddingSwitch order, BooleanSupplier statementsRun) {
+        healthChecks = ownsItsConnections() ? new HealthChecks(this, hikari, statementsRun) : null;
         shedding = order.isOn();
         order.follow(on -> {
             shedding = on;
@@ -152,7 +155,10 @@ final class GatedPool extends Pool {
             searchedAt = began;
             loans.endClosed();
         }
-        if (shedding ? caller == null && isHealthCheck() : borrow != PLAIN_BORROW || mustQueueInHikari()) {
+        if (caller == null && healthChecks instanceof HealthChecks checks && checks.borrow() instanceof Loan spare) {
+            return spare;
+        }
+        if (shedding ? caller == null && HealthChecks.isRunningAny() : borrow != PLAIN_BORROW || mustQueueInHikari()) {
             return ask(open.waitInThePool(), caller, wait, borrow);
         }
         boolean cleanup = JdbcTimeouts.cancellationOf(caller) != null;
@@ -165,12 +171,6 @@ final class GatedPool extends Pool {
         return ask(turn, caller, wait, _ -> ScopedValue.where(HikariMeters.WAITED, waited)
                 .<@Nullable Connection, SQLException>call(
                         () -> waited < NEGLIGIBLE ? borrow.apply(source) : askLate(borrow, waited)));
-    }
-
-    /** A health check goes past the gate. Only its stack tells it on a management port, or over JMX. */
-    private static boolean isHealthCheck() {
-        return StackWalker.getInstance().walk(frames ->
-                frames.anyMatch(frame -> frame.getClassName().startsWith("org.springframework.boot.health.")));
     }
 
     /** Returns true if a queue at the gate would falsify what the application reads of the pool, or its timeout. */

@@ -3,6 +3,7 @@ package dev.coppice.autoconfigure.jdbc.pool;
 import dev.coppice.autoconfigure.jdbc.call.JdbcTimeouts;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.spi.Extensions;
+import dev.coppice.spi.Leaf;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -69,7 +70,9 @@ public final class Pools {
 
     private static void open(Extensions runtime, Pool pool, SheddingSwitch order) {
         if (pool.gateName() instanceof String name) {
-            ((GatedPool) pool).open(runtime.addConnectionGate(name, order.isOn()), order);
+            ((GatedPool) pool).open(runtime.addConnectionGate(name, order.isOn()), order,
+                    () -> runtime.diagnostics().callersInLeaves().stream()
+                            .anyMatch(caller -> caller.leaf() instanceof Leaf leaf && leaf.kind().equals("sql")));
         }
     }
 }

@@ -34,7 +34,7 @@ final class RuleSettings {
 
     private final Extensions extensions;
     private final @Nullable RuleSettings general;
-    private final String gateName;
+    private final @Nullable String pattern;
     private final Setting<Duration> timeout;
     private final Setting<Integer> maxInFlight;
     private final @Nullable Setting<Priority> priority;
@@ -47,12 +47,12 @@ final class RuleSettings {
     private @Nullable Gate gate;
 
     private RuleSettings(
-            Extensions extensions, @Nullable RuleSettings general, String gateName, Setting<Duration> timeout,
+            Extensions extensions, @Nullable RuleSettings general, @Nullable String pattern, Setting<Duration> timeout,
             Setting<Integer> maxInFlight, @Nullable Setting<Priority> priority, Watched watched,
             @Nullable Boolean safe, @Nullable Boolean waitForStreams) {
         this.extensions = extensions;
         this.general = general;
-        this.gateName = gateName;
+        this.pattern = pattern;
         this.timeout = timeout;
         this.maxInFlight = maxInFlight;
         this.priority = priority;
@@ -62,7 +62,7 @@ final class RuleSettings {
     }
 
     static RuleSettings general(WebProperties web, Extensions extensions) {
-        RuleSettings all = new RuleSettings(extensions, null, "requests", REQUEST_TIMEOUT, MAX_IN_FLIGHT, null,
+        RuleSettings all = new RuleSettings(extensions, null, null, REQUEST_TIMEOUT, MAX_IN_FLIGHT, null,
                 web.cancelOnDisconnect() ? Watched.READS : Watched.NONE, null, null);
         all.change(Map.of(TIMEOUT_KEY, web.requestTimeout(), MAX_IN_FLIGHT_KEY, web.maxInFlight()));
         return all;
@@ -72,7 +72,7 @@ final class RuleSettings {
         boolean watchesAll = Boolean.TRUE.equals(given.cancelOnDisconnect());
         Watched ofPath = watchesAll ? Watched.ALL : given.cancelOnDisconnect() != null ? Watched.NONE
                 : (watched == Watched.READS && Boolean.TRUE.equals(given.safe())) ? Watched.ALL : watched;
-        RuleSettings path = new RuleSettings(extensions, this, "requests " + pattern, PATH_TIMEOUT.forEntry(index),
+        RuleSettings path = new RuleSettings(extensions, this, pattern, PATH_TIMEOUT.forEntry(index),
                 PATH_MAX_IN_FLIGHT.forEntry(index), PATH_PRIORITY.forEntry(index), ofPath,
                 (given.safe() == null && watchesAll) ? Boolean.TRUE : given.safe(), given.waitForStreams());
         Map<String, Object> values = new HashMap<>();
@@ -92,13 +92,14 @@ final class RuleSettings {
 
     Tunable asTunable() {
         return new Tunable(priority == null ? List.of(timeout, maxInFlight) : List.of(timeout, maxInFlight, priority),
-                () -> own.values, this::change);
+                () -> own.values, this::change, pattern);
     }
 
     private synchronized void change(Map<String, Object> values) {
         int permits = values.get(maxInFlight.key()) instanceof Integer given ? given : 0;
         if (permits > 0 && gate == null) {
-            gate = extensions.addGate(gateName, permits, maxInFlight.name());
+            gate = extensions.addGate(
+                    pattern == null ? "requests" : "requests " + pattern, permits, maxInFlight.name());
         } else if (gate != null) {
             gate.resize(permits > 0 ? permits : requireNonNull(maxInFlight.max())); // So that it is never the tightest.
         }

@@ -2,11 +2,6 @@
 // Everything from the server enters the page as a text node or an attribute's value, never as markup.
 
 const byId = id => document.getElementById(id);
-const words = constant => constant.toLowerCase().replaceAll("_", " ");
-const joined = (...parts) => parts.filter(Boolean).join(" · ");
-const clock = instant => new Date(instant).toLocaleTimeString();
-const time = millis => millis < 1000 ? `${+millis.toPrecision(3)} ms`
-    : millis < 120000 ? `${(millis / 1000).toFixed(1)} s` : `${Math.round(millis / 60000)} min`;
 
 /** A `data-key` makes it the same element from one refresh to the next. Children that are false are left out. */
 function element(tag, attributes, ...children) {
@@ -44,19 +39,41 @@ function table(headings, rows) {
       ...rows.map(([key, ...cells]) => element("tr", { "data-key": key }, ...cells.map(cell))));
 }
 
+/** Something that unfolds. Its `key` keeps it open from one refresh to the next. */
+const folded = (key, summary, ...children) =>
+    element("details", { "data-key": key }, element("summary", {}, summary), element("div", {}, ...children));
+
 /** Nothing may move under a finger or a key that is down. */
 let pressing = false;
-for (const [type, down] of Object.entries(
-    { pointerdown: true, keydown: true, pointerup: false, pointercancel: false, keyup: false, blur: false })) {
+for (const [type, down] of Object.entries({ pointerdown: true, keydown: true, pointerup: false, pointercancel: false,
+                                            keyup: false, blur: false, contextmenu: false })) {
   addEventListener(type, event => pressing = down && !event.target.matches?.("input, select"));
 }
 
 /** Makes a part of the page show `children`, unless its reader is pressing something or has selected some of it. */
 function show(id, ...children) {
-  const part = byId(id);
   const selection = getSelection();
-  if (!pressing && (selection.isCollapsed || !selection.getRangeAt(0).intersectsNode(part))) {
-    updateChildren(part, children.map(child => typeof child === "string" ? new Text(child) : child));
+  if (!pressing && (selection.isCollapsed || !selection.getRangeAt(0).intersectsNode(byId(id)))) {
+    showNow(id, ...children);
+  }
+}
+
+/** If the button that has the focus goes, its section's heading gets it. */
+function showNow(id, ...children) {
+  const part = byId(id);
+  const focused = part.contains(document.activeElement) && document.activeElement;
+  updateChildren(part, children.filter(Boolean).map(child => typeof child === "string" ? new Text(child) : child));
+  if (focused && focused !== document.activeElement) {
+    (focused.isConnected ? focused : part.closest("main > details")?.firstElementChild)?.focus({ preventScroll: true });
+  }
+}
+
+/** Runs `change`, and scrolls so that `anchor` stays where it is on the screen. */
+function keepInPlace(anchor, change) {
+  const before = anchor?.getBoundingClientRect().top;
+  change();
+  if (anchor?.checkVisibility()) {
+    scrollBy(0, anchor.getBoundingClientRect().top - before);
   }
 }
 

@@ -1,4 +1,4 @@
-// What is wrong: the headline, the findings, the stalls, and what is not covered.
+// What is wrong: the findings, the stalls, and what is not covered.
 
 /** The findings whose subject is a task's path, or a root's name. */
 const ABOUT_TREES = ["STALLED_WORKER", "IGNORED_CANCELLATION", "ABANDONED_TASKS", "TASK_GROWTH", "TIMEOUTS",
@@ -9,23 +9,25 @@ let stalls = new Map();
 const keyOfStall = stall => `${stall.worker} ${stall.startedAt}`;
 const culpritOf = stall => stall.task ?? `Virtual thread ${stall.thread}`;
 
-function showHeadline({ state, findings }) {
-  const troubles = [...state === "RUNNING" ? [] : [`the service is shutting down (${words(state)})`],
-                    ...new Set(findings.map(finding => words(finding.type)))];
-  show("headline", troubles.length
-      ? element("p", { class: "card bad" }, `Needs attention: ${troubles.join(", ")}.`)
-      : element("p", { class: "card good" }, "Nothing is wrong."));
+/** Findings come with each cause before its consequences. Those are shown inside it, with their remedies folded. */
+function findingCards(findings, extras) {
+  const card = (finding, depth) => element("article", { class: depth ? "consequence" : "card finding",
+                                                        "data-key": nameOfFinding(finding) },
+      element("h3", {}, `${depth ? "As a result, " : ""}${words(finding.type)}: `,
+          element("span", {}, finding.subject), ...extras(finding)),
+      element("p", {}, finding.evidence),
+      depth ? folded("remedy", "Remedy", finding.remedy) : element("p", { class: "soft" }, finding.remedy),
+      ...findings.slice(findings.indexOf(finding) + 1)
+          .filter(each => each.causedBy && nameOfFinding(each.causedBy) === nameOfFinding(finding))
+          .map(each => card(each, depth + 1)));
+  return findings.filter(finding => !finding.causedBy).map(finding => card(finding, 0));
 }
 
 function showFindings(runtime) {
-  show("findings", ...runtime.findings.map(({ type, subject, evidence, remedy }) => {
+  show("findings", ...findingCards(runtime.findings, ({ type, subject }) => {
     const stall = type === "STALLED_WORKER" && runtime.stalls.find(each => culpritOf(each) === subject);
-    return element("article", { class: "card finding", "data-key": `${type} ${subject}` },
-        element("h3", {}, `${words(type)}: `, element("span", {}, subject),
-            ABOUT_TREES.includes(type) && button("trees", "filter", subject, `Trees of ${subject}`),
-            stall && button("stack", "stall", keyOfStall(stall), `Stack of ${subject}`)),
-        element("p", {}, evidence),
-        element("p", { class: "soft" }, remedy));
+    return [ABOUT_TREES.includes(type) && button("trees", "filter", subject, `Trees of ${subject}`),
+            stall && button("stack", "stall", keyOfStall(stall), `Stack of ${subject}`)];
   }));
 }
 

@@ -12,18 +12,25 @@ function showConnection(failure) {
   document.body.classList.toggle("lost", Boolean(failure));
   byId("connection").hidden = !failure;
   if (failure) {
-    show("summary", "contact lost");
-    show("headline", element("p", { class: "card bad" }, "The service does not answer."));
+    showLostContact(failure);
     show("connection", `Connection lost (${failure.message}). `
         + (lastAnswer ? `These figures are from ${clock(lastAnswer)}. ` : "") + "Trying again.");
   }
 }
 
 function showRuntime(runtime) {
-  show("summary", joined(words(runtime.state), `${runtime.scheduler.type} scheduler`,
-      `saturation ${runtime.saturation.toFixed(2)}`, `${runtime.scheduler.spares} spare workers`));
-  [showHeadline, showFindings, showProfiles, showGates, showFleet, showTuning, showCharts, showStalls, showCoverage]
-      .forEach(part => part(runtime));
+  showNow("summary", joined(words(runtime.state), `since ${clock(runtime.startedAt)}`,
+      `${runtime.scheduler.type} scheduler`, `saturation ${runtime.saturation.toFixed(2)}`,
+      `${runtime.scheduler.spares} spare workers`));
+  [noteInstance, showHeadline, showFindings, showTimeline, showProfiles, showGates, showFleet, showTuning, showCharts,
+   showStalls, showCoverage, showLinks].forEach(part => part(runtime));
+}
+
+/** Returns the form, if it is in view and being used. Findings come and go above it. */
+function formInUse() {
+  const form = byId("change");
+  const { top, bottom } = form.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight && (scrollY > 0 || form.matches(":focus-within, :hover")) ? form : null;
 }
 
 function showFilteredTasks() {
@@ -38,18 +45,24 @@ async function refresh() {
   const [runtime, dump] = await Promise.all([read(""), readTasks(filter)]);
   const settings = await readTuning(runtime);
   if (!paused) {
-    lastAnswer = Date.now();
     tasks = { dump, filter };
     tuning = settings;
-    showRuntime(runtime);
-    showFilteredTasks();
-    showConnection(null);
+    keepInPlace(formInUse(), () => {
+      showRuntime(runtime);
+      showFilteredTasks();
+      showConnection(null);
+    });
+    if (!lastAnswer) {
+      reveal(location.hash.slice(1));
+    }
+    lastAnswer = Date.now();
+    await refreshIncident(runtime);
   }
 }
 
 async function poll() {
-  if (!paused && !document.hidden && !byId("stack").open) {
-    await refresh().catch(showConnection);
+  if (!paused && !document.hidden) {
+    await refresh().catch(failure => keepInPlace(formInUse(), () => showConnection(failure)));
   }
   setTimeout(poll, PERIOD_MILLIS);
 }
@@ -57,17 +70,14 @@ async function poll() {
 byId("filter").oninput = showFilteredTasks;
 actions.filter = subject => {
   byId("filter").value = subject;
-  byId("filter").scrollIntoView();
+  reveal("tasks");
   showFilteredTasks();
 };
 byId("pause").onclick = event => {
   paused = !paused;
   event.target.ariaPressed = paused;
   event.target.textContent = paused ? "Paused" : "Pause";
+  showFrozen(paused);
 };
-byId("theme").onclick = () => {
-  const style = document.documentElement.style;
-  const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
-};
+document.addEventListener("selectionchange", () => showFrozen(paused));
 poll();

@@ -1,11 +1,23 @@
 // Talks to the endpoints. Every address is relative to the page, so a context path or a proxy's prefix is kept.
 
 const ENDPOINT = location.origin + location.pathname.replace(/\/console\/*$/, "");
-const TIMEOUT_MILLIS = 4000;
+const READ_MILLIS = 4000;
+const WRITE_MILLIS = 30000;
 
-function request(url, { headers, ...options } = {}) {
+/** The service has answered, and has not done what was asked. */
+class Refusal extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** A change has been sent, and nobody knows what came of it. */
+class NoAnswer extends Error {}
+
+function request(url, { headers, millis = READ_MILLIS, ...options } = {}) {
   return fetch(url, { ...options, headers: { Accept: "application/json", ...headers }, redirect: "manual",
-                      signal: AbortSignal.timeout(TIMEOUT_MILLIS) });
+                      signal: AbortSignal.timeout(millis) });
 }
 
 async function answerOf(response) {
@@ -13,25 +25,31 @@ async function answerOf(response) {
     return response.json();
   }
   if (response.status === 401 || response.type === "opaqueredirect") {
-    throw new Error("not signed in; reload the page");
+    throw new Refusal(401, "your session has ended");
   }
   const problem = await response.json().catch(() => ({}));
-  throw new Error(`HTTP ${response.status}${problem.error ? `: ${problem.error}` : ""}`);
+  throw new Refusal(response.status, `HTTP ${response.status}${problem.error ? `: ${problem.error}` : ""}`);
 }
 
 const read = path => request(ENDPOINT + path).then(answerOf);
 
 /** Makes a change beneath `base`, with the CSRF token that reading `base` hands out. */
 async function write(base, method, path, values) {
-  const { headers } = await request(base);
-  const header = headers.get("X-Csrf-Header");
+  const first = await request(base, { millis: WRITE_MILLIS });
+  await answerOf(first);
+  const header = first.headers.get("X-Csrf-Header");
   const send = token => request(`${base}/${path.split("/").map(encodeURIComponent).join("/")}`, {
     method,
+    millis: WRITE_MILLIS,
     headers: { "Content-Type": "application/json", ...header && { [header]: token } },
     body: values && JSON.stringify(values),
   });
-  const response = await send(headers.get("X-Csrf-Value"));
-  // Spring Security's set-up for single-page applications takes only its cookie's value.
-  const cookie = document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]+)/)?.[1];
-  return answerOf(response.status === 403 && header && cookie ? await send(cookie) : response);
+  try {
+    const response = await send(first.headers.get("X-Csrf-Value"));
+    // Spring Security's set-up for single-page applications takes only its cookie's value.
+    const cookie = document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]+)/)?.[1];
+    return await answerOf(response.status === 403 && header && cookie ? await send(cookie) : response);
+  } catch (failure) {
+    throw failure.status < 500 ? failure : new NoAnswer(failure.message); // A 5xx may be a proxy's that gave up.
+  }
 }

@@ -1,4 +1,4 @@
-// The live trees, their totals, the slow ones, and stacks.
+// The live trees, their totals, and stacks.
 
 const MOST_NODES = 200;
 
@@ -44,9 +44,7 @@ function showTasks(dump) {
   show("trees", ...dump.trees.map(treeOf));
   show("groups", table(["Name", "Waits for", "Count"], dump.groups.map(group =>
       [`${group.name} ${group.waitingFor}`, group.name, group.waitingFor, group.count])));
-  show("slow", table(["Name", "Ended", "Took", "Trace", "Unfinished"], dump.slow.map(tree => [tree.endedAt,
-      tree.name, clock(tree.endedAt), joined(time(tree.durationMillis), tree.timedOut && "timed out"), tree.traceId,
-      tree.unfinished.join("; ")])));
+  showSlow(dump.slow);
 }
 
 function showStack(lines) {

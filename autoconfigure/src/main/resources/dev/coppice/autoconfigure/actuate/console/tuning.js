@@ -1,65 +1,86 @@
-// The overrides, and the changes that /actuator/runtimetuning offers where its access is granted.
-
-const OUTCOME_MILLIS = 10000;
+// The overrides, and the form for the changes that /actuator/runtimetuning offers where its access is granted.
 
 /** The endpoint's address, and its last answer unless this reader may not have one. */
 let tuning = {};
-let outcomeTimer;
 
 const mayChange = () => Boolean(tuning.answer?.writable);
 
+/** A poll that fails changes nothing, unless this reader has lost access. */
 async function readTuning(runtime) {
   const url = runtime.tuning && new URL(runtime.tuning.path, `${ENDPOINT}/`).href;
-  return { url, answer: url && await request(url).then(answerOf).catch(() => undefined) };
+  return { url, answer: url && await request(url).then(answerOf)
+      .catch(failure => failure.status === 403 ? undefined : tuning.answer) };
 }
 
-const allSettings = () => (tuning.answer?.targets ?? [])
-    .flatMap(target => target.settings.map(setting => ({ ...setting, path: target.path })));
-const settingNamed = property => allSettings().find(setting => setting.property === property);
+const settingsIn = answer => (answer?.targets ?? [])
+    .flatMap(({ path, appliesTo, settings }) => settings.map(setting => ({ ...setting, path, appliesTo })));
+const settingNamed = (property, answer = tuning.answer) => settingsIn(answer).find(each => each.property === property);
+const labelOf = property => joined(property, settingNamed(property)?.appliesTo);
+const endOf = ({ expiresAt }) => expiresAt
+    ? `${clock(expiresAt)}, in ${time(Math.max(0, between(Date.now(), expiresAt)))}` : "at a restart";
 
 function showTuning(runtime) {
   const overrides = runtime.tuning?.overrides ?? [];
   byId("tuning").hidden = !runtime.tuning;
   byId("change").hidden = !mayChange();
-  const rows = overrides.map(({ property, value, original, by, at, expiresAt }) => [property,
-      [property, mayChange() && button("revert", "revert", property, `Revert ${property}`)],
-      String(value), original?.toString(), `${by}, ${clock(at)}`, expiresAt ? clock(expiresAt) : "at a restart"]);
+  const rows = overrides.map(override => [override.property,
+      [labelOf(override.property),
+       mayChange() && button("revert", "revert", override.property, `Revert ${override.property}`)],
+      String(override.value), override.original?.toString(), `${override.by}, ${clock(override.at)}`, endOf(override)]);
   const yaml = tuning.answer?.yaml ? [element("p", { class: "soft" }, "To keep them, add this to application.yml:"),
                                       element("pre", { class: "card" }, tuning.answer.yaml)] : [];
   show("overrides", ...rows.length ? [table(["Override", "Value", "Was", "By", "Ends"], rows), ...yaml]
       : [element("p", { class: "soft" }, "Nothing is overridden.")]);
-  show("setting", ...allSettings().map(({ property }) => element("option", { "data-key": property }, property)));
+  showChoices();
+}
+
+/** If the chosen setting goes, none is chosen: what was typed must never reach another. */
+function showChoices() {
+  const before = byId("setting").value;
+  show("setting", element("option", { value: "", "data-key": "" }, "Choose…"), ...settingsIn(tuning.answer)
+      .map(({ property }) => element("option", { value: property, "data-key": property }, labelOf(property))));
+  if (byId("setting").value !== before) {
+    byId("setting").value = settingNamed(before) ? before : "";
+  }
   showChosenSetting();
 }
 
 function showChosenSetting() {
-  const chosen = mayChange() && settingNamed(byId("setting").value);
-  show("current", chosen
-      ? joined(`It is ${chosen.value ?? "not set"}`, "min" in chosen && `from ${chosen.min} to ${chosen.max}`) : "");
-}
-
-async function change(method, path, values, success) {
-  const outcome = byId("outcome");
-  const failure = await write(tuning.url, method, path, values).then(() => null, thrown => thrown);
-  outcome.textContent = failure ? `That failed (${failure.message}).` : success;
-  outcome.className = failure ? "card bad" : "card good";
-  outcome.hidden = false;
-  clearTimeout(outcomeTimer);
-  outcomeTimer = setTimeout(() => outcome.hidden = true, OUTCOME_MILLIS);
+  const setting = mayChange() && settingNamed(byId("setting").value);
+  showNow("current", setting && joined(setting.appliesTo && `For ${setting.appliesTo}`,
+      `It is ${setting.value ?? "not set"}`, "min" in setting && `from ${setting.min} to ${setting.max}`));
 }
 
 const lastPartOf = property => property.split(".").at(-1);
+const lacksAUnit = text => /^[\d._]+$/.test(text);
 
-byId("setting").onchange = showChosenSetting;
+/** Repeats the value as the service has understood it. */
+function describeChange(property, answer) {
+  const override = answer.overrides.find(each => each.property === property);
+  return `${labelOf(property)} is now ${override?.value ?? settingNamed(property, answer).value ?? "not set"}.`
+      + (override?.expiresAt ? ` That ends on ${endOf(override)}.` : "");
+}
+
+byId("setting").onchange = () => {
+  byId("value").value = "";
+  showChosenSetting();
+};
+
 byId("change").onsubmit = event => {
   event.preventDefault();
-  const { property, path } = settingNamed(byId("setting").value);
-  const expiry = byId("expiry").value.trim();
-  change("POST", path, { [lastPartOf(property)]: byId("value").value, ...expiry && { "expires-in": expiry } },
-      `${property} has been changed.`);
+  const { property, path, type } = settingNamed(byId("setting").value);
+  const [value, expiry] = ["value", "expiry"].map(id => byId(id).value.trim());
+  const needsAUnit = type === "duration" && Number(value) !== 0;
+  const bare = needsAUnit && lacksAUnit(value) ? "value" : lacksAUnit(expiry) && "expiry";
+  if (bare) {
+    const amount = byId(bare).value.trim();
+    tell("bad", `Nothing was changed. Give ${amount} a unit, such as ${amount} s or ${amount} min.`);
+    byId(bare).focus();
+  } else {
+    change("POST", path, { [lastPartOf(property)]: value, ...expiry && { "expires-in": expiry } },
+        answer => describeChange(property, answer));
+  }
 };
 
 actions.revert = property => change("DELETE", `${settingNamed(property).path}/${lastPartOf(property)}`, undefined,
-    `${property} has been reverted.`);
-actions.cancel = id => confirm("Cancel this tree, with all its tasks?")
-    && change("DELETE", `trees/${id}`, undefined, "The tree has been cancelled.");
+    answer => describeChange(property, answer));

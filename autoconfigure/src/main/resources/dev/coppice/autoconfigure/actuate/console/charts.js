@@ -1,19 +1,16 @@
-// The gates, and the last minute of the workers, the queues and the limits.
+// The last minute of the workers, the queues and the limits.
 
 const POINTS = 60;
 
 let series = new Map();
 
-// The capacity of a host, a route or the heap while it bounds nothing.
-const NO_BOUND = 1_000_000;
-
-function showGates(runtime) {
-  show("gates", table(
-      ["Gate", "State", "In use", "Capacity", "Waiting", "Baseline", "Queue delay", "Shed a second", "Refused"],
-      runtime.gates.map(gate => [`${gate.kind} ${gate.name}`, `${gate.name} (${words(gate.kind)})`,
-          gate.overloaded ? "overloaded" : "normal", gate.inUse,
-          gate.capacity >= NO_BOUND ? "no bound" : gate.capacity, gate.waiting,
-          time(gate.baselineMillis), time(gate.queueDelayMillis), gate.shedRate, gate.refused])));
+/** Each point is a place from 0 to 1, and a value. */
+function lineChart(title, caption, points, top, bad) {
+  const line = points.map(([at, value]) => `${100 * at},${97 - 94 * value / top}`).join(" ");
+  return element("section", { class: "card", "data-key": title },
+      element("h3", {}, title), element("p", { class: "soft" }, caption),
+      element("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true,
+                       class: bad ? "bad" : "good" }, element("polyline", { points: line })));
 }
 
 function showCharts(runtime) {
@@ -22,12 +19,8 @@ function showCharts(runtime) {
   const chart = (title, value, capacity, caption) => {
     const values = [...earlier.get(title) ?? [], value].slice(-POINTS);
     series.set(title, values);
-    const top = Math.max(capacity ?? 1, ...values, 1);
-    const points = values.map((each, at) => `${POINTS - values.length + at},${97 - 94 * each / top}`).join(" ");
-    return element("section", { class: "card", "data-key": title },
-        element("h3", {}, title), element("p", { class: "soft" }, caption),
-        element("svg", { viewBox: `0 0 ${POINTS - 1} 100`, preserveAspectRatio: "none", "aria-hidden": true,
-                         class: value >= capacity ? "bad" : "good" }, element("polyline", { points })));
+    return lineChart(title, caption, values.map((each, at) => [(POINTS - values.length + at) / (POINTS - 1), each]),
+        Math.max(capacity ?? 1, ...values, 1), value >= capacity);
   };
   const fill = (id, charts) => show(id, ...charts.length ? charts : [none()]);
   fill("workers", workerCharts(runtime, chart));
@@ -44,10 +37,10 @@ const workerCharts = (runtime, chart) => runtime.scheduler.workers.map(worker =>
 const queueCharts = ({ scheduler, tasks, blocking, compute, channels }, chart) => [
   chart("Inject queue", scheduler.injectDepth, undefined,
       `${scheduler.injectDepth} queued · delay ${time(scheduler.schedulingDelayMillis)}`),
-  chart("Live tasks", tasks.live, undefined, `${tasks.live} of ${tasks.maxLive}`),
+  chart("Live tasks", tasks.live, undefined, usage(tasks.live, tasks.maxLive)),
   ...[["Blocking pool", blocking], ["Compute pool", compute]].map(([title, pool]) =>
       chart(title, pool.active + pool.queued, pool.maxThreads,
-          `${pool.active} of ${pool.maxThreads} · ${pool.queued} queued · ${pool.refused} refused`)),
+          `${usage(pool.active, pool.maxThreads)} · ${pool.queued} queued · ${pool.refused} refused`)),
   ...Object.entries(channels).map(([name, channel]) =>
       chart(`Channel ${name}`, channel.depth, channel.capacity, `${channel.depth} of ${channel.capacity} · `
           + `waiting: ${channel.waitingSenders} to send, ${channel.waitingReceivers} to receive`)),
@@ -56,8 +49,8 @@ const queueCharts = ({ scheduler, tasks, blocking, compute, channels }, chart) =
 const limitCharts = ({ limits, admission }, chart) => [
   ...Object.entries(limits).map(([name, limit]) =>
       chart(`Limit ${name}`, limit.inUse + limit.waiting, limit.permits,
-          `${limit.inUse} of ${limit.permits} · ${limit.waiting} waiting · ${limit.refused} refused`)),
+          `${usage(limit.inUse, limit.permits)} · ${limit.waiting} waiting · ${limit.refused} refused`)),
   ...Object.entries(admission).map(([name, gate]) =>
       chart(`In-flight ${name}`, gate.inFlight, gate.maxInFlight,
-          `${gate.inFlight} of ${gate.maxInFlight} · ${gate.refused} refused`)),
+          `${usage(gate.inFlight, gate.maxInFlight)} · ${gate.refused} refused`)),
 ];
