@@ -43,7 +43,7 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: Work keeps waiting at a bound on {{ $labels.instance }}.
+          summary: Work keeps waiting or being refused at a gate on {{ $labels.instance }}.
       - alert: CoppiceNearTaskBound
         expr: coppice_tasks_live / coppice_tasks_max > 0.8
         for: 2m

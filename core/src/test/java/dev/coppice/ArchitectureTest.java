@@ -37,7 +37,7 @@ class ArchitectureTest {
     @Test
     void coreNeedsOnlyTheJdkAndJspecify() {
         classes().should().onlyDependOnClassesThat()
-                .resideInAnyPackage("dev.coppice..", "java..", "javax.management..", "com.sun.management",
+                .resideInAnyPackage("dev.coppice..", "java..", "javax.management..", "jdk.jfr", "com.sun.management",
                         "org.jspecify..", "").check(CORE);
     }
 

@@ -11,6 +11,7 @@ import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.autoconfigure.settings.ReferenceTest;
 import dev.coppice.channel.Overflow;
+import dev.coppice.spi.Caller;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
@@ -55,6 +56,7 @@ class PublicNamesTest {
                 "coppice.scheduler.type=coppice",
                 "coppice.limits.one.permits=1", "coppice.limits.shared.fleet-permits=2", "test.with=data.redis",
                 "spring.application.name=shop", "spring.data.redis.url=redis://127.0.0.1:" + redis.port(),
+                "coppice.web.paths[0].pattern=/reports/**",
                 "coppice.web.max-in-flight=10", "coppice.diagnostics.finding-window=2s", "spring.jmx.enabled=true",
                 "management.endpoint.runtimetuning.access=unrestricted",
                 "management.endpoints.jmx.exposure.include=runtime", "management.endpoint.health.show-details=always",
@@ -102,6 +104,7 @@ class PublicNamesTest {
             catchThrowable(() -> runtime.scope("late", ofMillis(1), _ -> waitForever()));
         }
         runtime.limit("one").run(() -> catchThrowable(() -> runtime.limit("one").run(() -> {})));
+        eventually(() -> app.json("/actuator/runtime").get("incidents").findValue("endedAt") != null);
         runtime.spawnRoot("ended", () -> 1).join();
         app.call("POST", "/actuator/runtimetuning/limits/one", "{\"max-wait\": \"1h\", \"expires-in\": \"1h\"}");
         CountDownLatch spinning = new CountDownLatch(1);
@@ -120,6 +123,7 @@ class PublicNamesTest {
         TaskRuntime runtime = app.bean(TaskRuntime.class);
         runtime.limit("one").run(() -> catchThrowable(
                 runtime.root("waiter").timeout(ofMillis(20)).spawn(() -> runtime.limit("one").call(() -> 1))::join));
+        runtime.rootScope("message", "unlucky").run(_ -> Caller.current().noteCallEnded("stock", "503"));
         addFields("tuning ", app.json("/actuator/runtimetuning"));
         addFields("runtime ", app.json("/actuator/runtime"));
         addFields("health ", app.json("/actuator/health").at("/components/coppice/details"));

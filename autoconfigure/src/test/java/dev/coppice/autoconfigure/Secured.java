@@ -28,7 +28,10 @@ public final class Secured {
             if (environment.containsProperty("test.spa")) {
                 http.csrf(csrf -> csrf.spa());
             }
-            return http.httpBasic(Customizer.withDefaults()).formLogin(Customizer.withDefaults())
+            if (!environment.containsProperty("test.basic")) {
+                http.formLogin(Customizer.withDefaults());
+            }
+            return http.httpBasic(Customizer.withDefaults())
                     .userDetailsService(new InMemoryUserDetailsManager(USERS))
                     .authorizeHttpRequests(requests -> requests.requestMatchers("/error").permitAll()
                             .requestMatchers("/actuator/runtimetuning/**").hasRole("OPERATOR")

@@ -131,7 +131,7 @@ final class EngineDiagnostics implements Diagnostics {
     public List<Caller> callersInLeaves() {
         List<Caller> callers = new ArrayList<>();
         context.roots().walk(node -> {
-            if (NodeCaller.of(node) instanceof Caller caller && caller.leaf() != null) {
+            if (NodeCaller.ifInALeaf(node) instanceof Caller caller) {
                 callers.add(caller);
             }
             return true;

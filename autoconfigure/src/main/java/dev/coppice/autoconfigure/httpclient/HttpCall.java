@@ -130,7 +130,7 @@ final class HttpCall implements Leaf {
     /** A call that is cut says nothing of its host. */
     private void noteFailure(Caller caller, Exception failure) {
         if (failure instanceof IOException && caller.pendingCancellation() == null) {
-            caller.noteCallEnded(subject, failure.getClass().getSimpleName());
+            HttpOverload.noteFailure(caller, subject, failure);
         }
     }
 

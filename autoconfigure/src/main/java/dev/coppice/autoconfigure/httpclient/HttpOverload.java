@@ -35,6 +35,14 @@ public final class HttpOverload {
         caller.noteCallEnded(host, isFailure(status.value()) ? Integer.toString(status.value()) : null);
     }
 
+    /** The same for a call that got none. A timeout at the client's own pool says nothing of the host. */
+    static void noteFailure(Caller caller, String host, Throwable failure) {
+        String name = failure.getClass().getSimpleName();
+        if (!name.equals("ConnectionRequestTimeoutException") && !name.startsWith("PoolAcquire")) {
+            caller.noteCallEnded(host, name);
+        }
+    }
+
     /** Describes a response with such a status. */
     static Failure describe(HttpStatusCode status, HttpHeaders headers, Object replay) {
         return new Failure(replay, isSignal(status) ? Integer.toString(status.value()) : null,

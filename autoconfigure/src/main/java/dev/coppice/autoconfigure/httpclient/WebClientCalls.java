@@ -89,7 +89,7 @@ record WebClientCalls(Supplier<ClientPolicies> policies, Supplier<Propagation> p
         return Mono.using(() -> new OpenWait(caller, host), _ -> next.exchange(request), OpenWait::close)
                 .doOnNext(response -> HttpOverload.noteStatus(caller, host, response.statusCode()))
                 .doOnError(WebClientRequestException.class, failure ->
-                        caller.noteCallEnded(host, failure.getMostSpecificCause().getClass().getSimpleName()))
+                        HttpOverload.noteFailure(caller, host, failure.getMostSpecificCause()))
                 .map(response -> response.mutate().body(body -> Flux.using(() -> new OpenWait(caller, host),
                         wait -> body.doOnNext(_ -> wait.renew()), OpenWait::close)).build());
     }

@@ -95,6 +95,15 @@ class ConsoleChangesTest {
     }
 
     @Test
+    void behindHttpBasicWithoutASession() {
+        try (App app = start(Secured.Servlets.class, "test.basic=true")) {
+            BROWSER.open(app.uri(CONSOLE + "/").toString().replace("//", "//ann:secret@"));
+
+            changeRevertAndCancel(app, "ann");
+        }
+    }
+
+    @Test
     void aReaderIsOfferedNoChange() {
         try (App app = start(Secured.Servlets.class, "")) {
             Task<Object> tree = app.bean(TaskRuntime.class).spawnRoot("import", () -> waitForever());
@@ -145,7 +154,7 @@ class ConsoleChangesTest {
                 BROWSER.await("shares", "50 permits in all");
                 eventually(() -> other.json("/actuator/runtime").at("/fleet/limits/price/total").asInt() == 50);
                 BROWSER.click("#overrides button");
-                BROWSER.await("outcome", "fleet-permits is now 30.");
+                BROWSER.await("outcome", "fleet-permits has been reverted to 30.");
                 eventually(() -> other.json("/actuator/runtime").at("/fleet/limits/price/total").asInt() == 30);
             }
         }

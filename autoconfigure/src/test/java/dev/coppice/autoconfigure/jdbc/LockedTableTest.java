@@ -21,8 +21,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.jdbc.health.DataSourceHealthIndicator;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -79,8 +81,7 @@ class LockedTableTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void healthAnswersOnAConnectionOfItsOwnWithThePoolsSettings(boolean shedding) {
-        try (App app = start("coppice.web.shedding.enabled=" + shedding,
-                "spring.datasource.hikari.connection-test-query=select id from ping")) {
+        try (App app = start("coppice.web.shedding.enabled=" + shedding)) {
             whileLocked(app, () -> {
                 assertThat(Stream.generate(() -> app.send("/actuator/health")).limit(2).toList())
                         .allMatch(probe -> probe.join().body().contains("\"UP\""));
@@ -125,7 +126,12 @@ class LockedTableTest {
     }
 
     @EnableAutoConfiguration
-    static class Application {}
+    static class Application {
+        @Bean
+        DataSourceHealthIndicator dbHealthIndicator(DataSource pool) {
+            return new DataSourceHealthIndicator(pool, "select id from ping");
+        }
+    }
 
     @RestController
     record Routes(JdbcTemplate jdbc) {

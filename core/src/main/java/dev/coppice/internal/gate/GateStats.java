@@ -28,6 +28,7 @@ final class GateStats {
     final RecentMean recentHold = new RecentMean();
     final RecentMean wholeHold = new RecentMean();
     final LongAdder cutHolds = new LongAdder();
+    final TimeSum totalCutHold = new TimeSum();
     final Onset onset = new Onset();
     private final LongAdder holds = new LongAdder();
     private final TimeSum totalHold = new TimeSum();
@@ -39,6 +40,8 @@ final class GateStats {
     private final AtomicReference<Second> second = new AtomicReference<>(new Second(0, 0, 0));
     /** When the queue last moved, or began. */
     volatile long movedAt;
+    /** The longest hold since the last whole one. Threads race for it. */
+    volatile long longestCutHold;
 
     void recordGranted(long waited, long now) {
         totalWait.add(waited);
@@ -64,13 +67,18 @@ final class GateStats {
         if (outcome != Permit.Outcome.IGNORED) {
             recentHold.add(held);
         }
-        boolean whole = outcome == Permit.Outcome.SUCCEEDED
-                && !(ThreadState.currentWork() instanceof Work work && work.isCancelled());
-        if (!whole) {
-            cutHolds.increment();
-        }
-        if (whole || held > wholeHold.nanos()) {
+        if (outcome == Permit.Outcome.SUCCEEDED
+                && !(ThreadState.currentWork() instanceof Work work && work.isCancelled())) {
             wholeHold.add(held);
+            if (longestCutHold > 0) {
+                longestCutHold = 0;
+            }
+        } else {
+            cutHolds.increment();
+            totalCutHold.add(held);
+            if (held > longestCutHold) {
+                longestCutHold = held;
+            }
         }
     }
 

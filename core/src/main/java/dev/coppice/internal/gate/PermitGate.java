@@ -356,14 +356,13 @@ public final class PermitGate extends Permits implements Bound {
         return capacity.adapts();
     }
 
-    /** Returns the recent mean hold, or zero. One that a deadline or a failure cut short counts only if it was long. */
+    /** The recent mean of the holds that no deadline or failure cut short, or zero. */
     public long wholeHold() {
         return stats.wholeHold.nanos();
     }
 
-    /** Returns how many holds have been cut short. */
-    public long cutHolds() {
-        return stats.cutHolds.sum();
+    public CutHolds cutHolds() {
+        return new CutHolds(stats.cutHolds.sum(), stats.totalCutHold.total(), stats.longestCutHold);
     }
 
     /** Returns for how long its queue has not moved, or zero if nobody waits. */

@@ -3,7 +3,6 @@ package dev.coppice.internal.report;
 import static java.util.Objects.requireNonNull;
 
 import dev.coppice.internal.thread.Activity;
-import dev.coppice.internal.thread.Wait;
 import dev.coppice.snapshot.TaskDump;
 import dev.coppice.spi.Caller;
 import java.time.Duration;

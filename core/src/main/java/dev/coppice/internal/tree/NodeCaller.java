@@ -39,6 +39,11 @@ public final class NodeCaller implements Caller {
         return node == null ? null : forNode(node);
     }
 
+    /** For a walk of the trees, which must not make one for each node. */
+    public static @Nullable Caller ifInALeaf(Node node) {
+        return node.caller instanceof NodeCaller caller && caller.leaf() != null ? caller : null;
+    }
+
     /** Threads may race to make it, and then have equal ones. */
     static NodeCaller forNode(Node node) {
         NodeCaller caller = node.caller;

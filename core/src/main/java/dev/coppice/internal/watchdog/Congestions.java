@@ -42,9 +42,8 @@ final class Congestions {
             }
         }
         if (!due.isEmpty()) {
-            Occupancy.of(roots, due).forEach((gate, occupancy) -> found.put(gate, add(gate, new Congestion(now,
-                    occupancy, history.latestAt(gate, EARLIER_SAMPLES).hold(gate.wholeHold()),
-                    history.usualHoldAt(gate)))));
+            Occupancy.of(roots, due).forEach((gate, occupancy) -> found.put(gate, add(gate, new Congestion(
+                    now, occupancy, history.latestAt(gate, EARLIER_SAMPLES).hold(gate), history.usualHoldAt(gate)))));
         }
         return found;
     }

@@ -49,8 +49,8 @@ final class DependencyFindings {
         });
     }
 
-    /** Adds a finding about what the holders of a slow gate wait for, unless there is one. */
-    static void addSlow(FindingGraph graph, GateReport report, Awaited awaited) {
+    /** Adds a finding about what the holders of a slow gate wait for, unless there is one, and returns that. */
+    static Finding.Id addSlow(FindingGraph graph, GateReport report, Awaited awaited) {
         PermitGate gate = report.gate();
         String subject = Objects.requireNonNullElse(
                 awaited.subject(), gate.kind() == Bound.Kind.CONNECTION ? gate.name() : awaited.kind());
@@ -61,9 +61,13 @@ final class DependencyFindings {
                 (awaited.kind().equals("sql") ? "Look in the database for a lock or a slow query."
                         : "Find out what has slowed " + Log.printable(subject) + ".")
                         + " More permits, connections or replicas would only add to its load.");
-        if (graph.explain(awaited, finding.id())) {
-            graph.add(finding);
+        Finding.Id first = graph.explain(awaited, finding.id());
+        // The SQL of two pools has one name, though it may go to two databases.
+        if (first != null && (gate.kind() != Bound.Kind.CONNECTION || awaited.subject() != null)) {
+            return first;
         }
+        graph.add(finding);
+        return finding.id();
     }
 
     private record Victim(RootProfile profile, RootProfile.FailedCalls calls) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The findings of one diagnosis, and which follow from which. They are linked by waits: one finding is blamed on a wait
@@ -26,9 +27,9 @@ final class FindingGraph {
         blamed.put(consequence, wait);
     }
 
-    /** Returns false if another finding explains that wait already. */
-    boolean explain(Awaited wait, Finding.Id cause) {
-        return explanations.putIfAbsent(wait, cause) == null;
+    /** Returns the finding that explains that wait already, if there is one. */
+    Finding.@Nullable Id explain(Awaited wait, Finding.Id cause) {
+        return explanations.putIfAbsent(wait, cause);
     }
 
     /** Returns each cause, followed by its consequences. */
@@ -37,7 +38,14 @@ final class FindingGraph {
     }
 
     private Finding linked(Finding finding) {
-        return finding.causedBy() == null && explanations.get(blamed.get(finding.id())) instanceof Finding.Id cause
-                && !cause.equals(finding.id()) ? finding.withCause(cause) : finding;
+        return finding.causedBy() == null && blamed.get(finding.id()) instanceof Awaited wait
+                ? finding.withCause(explanationOf(wait)) : finding;
+    }
+
+    /** A gRPC call is named as "method at host". */
+    private Finding.@Nullable Id explanationOf(Awaited wait) {
+        return !explanations.containsKey(wait) && wait.kind().equals("grpc") && wait.subject() instanceof String call
+                ? explanations.get(DependencyFindings.waitFor(call.replaceFirst(".* at ", "")))
+                : explanations.get(wait);
     }
 }

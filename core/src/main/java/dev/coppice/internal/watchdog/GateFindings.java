@@ -1,7 +1,5 @@
 package dev.coppice.internal.watchdog;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.coppice.RootScope;
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.PermitGate;
@@ -47,7 +45,10 @@ final class GateFindings {
         Finding processors = processors();
         if (processors != null) {
             graph.add(processors);
+            graph.explain(GateReport.CPU, processors.id());
         }
+        boolean cpuIsShort = sampler.backlog.evidence(settings.now(), settings.window()) != null || gates.stream()
+                .anyMatch(gate -> gate.kind() == Bound.Kind.CPU && gate.wasOverloadedWithin(settings.window()));
         Map<PermitGate, List<Symptom>> symptoms = new HashMap<>();
         gates.forEach(gate -> symptoms.put(gate, symptomsOf(gate, timingOut)));
         // A connection pool comes first, since it has a name for the database.
@@ -55,7 +56,7 @@ final class GateFindings {
                 .filter(gate -> !symptoms.getOrDefault(gate, List.of()).isEmpty() || hasStalled(gate))
                 .sorted(Comparator.comparing(gate -> gate.kind() != Bound.Kind.CONNECTION)).toList();
         congestions.at(troubled).forEach((gate, looks) -> add(graph, symptoms.getOrDefault(gate, List.of()),
-                new GateReport(gate, looks, sampler.history, settings.window()), processors));
+                new GateReport(gate, looks, sampler.history, settings.window(), cpuIsShort)));
     }
 
     /** Without deadlines or a flood, a lock in the database shows only as a queue that has stopped. */
@@ -65,25 +66,23 @@ final class GateFindings {
                 && sampler.history.usualHoldAt(gate) > 0 && stalled > 10 * sampler.history.usualHoldAt(gate);
     }
 
-    private static void add(FindingGraph graph, List<Symptom> symptoms, GateReport report,
-            @Nullable Finding processors) {
-        PermitGate gate = report.gate();
-        Congestion worst = report.slowest();
-        Occupancy.Dependency dependency = worst.occupancy().awaited();
-        // Holders that wait for a processor look as if their calls were slow.
-        boolean starved = processors != null && report.isSlow() && !worst.isStuck();
-        if (report.isSlow() && !starved && dependency != null && dependency.remote()) {
-            DependencyFindings.addSlow(graph, report, dependency.awaited());
-        }
+    private static void add(FindingGraph graph, List<Symptom> symptoms, GateReport report) {
+        Awaited inner = report.queuesAt();
+        Awaited call = report.slowest().occupancy().awaited() instanceof Occupancy.Dependency on
+                && on.sort() == Occupancy.Sort.CALL ? on.awaited() : null;
+        Finding.Id cause = inner == null && call != null && report.isSlow()
+                ? DependencyFindings.addSlow(graph, report, call) : null;
         if (symptoms.isEmpty()) {
             return;
         }
-        Finding first = symptoms.getFirst().of(report);
-        graph.add(starved ? first.withCause(requireNonNull(processors).id()) : first);
+        Finding first = symptoms.getFirst().of(report).withCause(cause);
+        graph.add(first);
         symptoms.stream().skip(1).forEach(symptom -> graph.add(symptom.of(report).withCause(first.id())));
-        graph.explain(Occupancy.waitAt(gate), first.id());
-        if (dependency != null && (!dependency.remote() || report.isSlow() || gate.adapts())) {
-            graph.blame(first.id(), dependency.awaited());
+        graph.explain(Occupancy.waitAt(report.gate()), first.id());
+        if (inner != null) {
+            graph.blame(first.id(), inner);
+        } else if (call != null && report.gate().adapts()) { // It shrinks when its host fails.
+            graph.blame(first.id(), call);
         }
     }
 

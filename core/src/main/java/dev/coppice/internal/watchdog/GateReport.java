@@ -2,17 +2,22 @@ package dev.coppice.internal.watchdog;
 
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.report.Awaited;
 import dev.coppice.internal.util.Nanos;
 import java.util.Comparator;
 import java.util.List;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Words the evidence and the remedy for one gate that is in trouble.
  *
  * @param looks at least one
+ * @param cpuIsShort whether threads queue for a processor
  */
-record GateReport(PermitGate gate, List<Congestion> looks, History history, long window) {
+record GateReport(PermitGate gate, List<Congestion> looks, History history, long window, boolean cpuIsShort) {
+
+    static final Awaited CPU = new Awaited("cpu", "cpu");
 
     /** Returns the look at which its permits were held longest. */
     Congestion slowest() {
@@ -22,6 +27,16 @@ record GateReport(PermitGate gate, List<Congestion> looks, History history, long
     /** Returns true if what its holders do explains the trouble. The CPU's and the heap's permits only count roots. */
     boolean isSlow() {
         return hasRealPermits() && slowest().isSlow();
+    }
+
+    /** Returns the gate at which its holders queue in turn, if they do. Without a processor, any call looks slow. */
+    @Nullable Awaited queuesAt() {
+        Congestion worst = slowest();
+        if (cpuIsShort && isSlow() && !worst.isStuck()) {
+            return CPU;
+        }
+        return worst.occupancy().awaited() instanceof Occupancy.Dependency on && on.sort() == Occupancy.Sort.GATE
+                && !on.awaited().equals(Occupancy.waitAt(gate)) ? on.awaited() : null;
     }
 
     private boolean hasRealPermits() {
@@ -50,6 +65,9 @@ record GateReport(PermitGate gate, List<Congestion> looks, History history, long
         if (!hasRealPermits()) {
             return gate.remedy();
         }
+        if (queuesAt() instanceof Awaited inner) {
+            return "Its holders wait for " + inner.describe() + ", so start there.";
+        }
         if (worst.isSlow()) {
             return worst.compareHolds() + " More permits or replicas will not help: find what has slowed its "
                     + "holders.";
@@ -62,7 +80,7 @@ record GateReport(PermitGate gate, List<Congestion> looks, History history, long
                     : " More replicas will not help, since they call the same service.");
         }
         Traffic trouble = history.troubleAt(gate);
-        long hold = trouble.hold(gate.wholeHold());
+        long hold = trouble.hold(gate);
         if (hold == 0) {
             return "None of its permits has come back yet, so first see what holds them.";
         }

@@ -39,11 +39,13 @@ final class History {
         for (Profile profile : profiles.all()) {
             next.profiles.put(profile, profile.read(last.of(profile)));
         }
+        // The holds of an idle service are those of its health checks.
+        boolean idle = next.profiles.equals(last.profiles);
         for (Bound bound : bounds) {
             if (bound instanceof PermitGate gate) {
                 Traffic traffic = Traffic.of(gate, now);
                 next.gates.put(gate, traffic);
-                next.usual.put(gate, traffic.showsTroubleSince(last.of(gate))
+                next.usual.put(gate, idle || traffic.showsTroubleSince(last.of(gate))
                         ? last.usualAt(gate) : last.usualAt(gate).plus(traffic.since(last.of(gate))));
             }
         }
@@ -126,9 +128,12 @@ final class History {
         static final Holds NONE = new Holds(0, 0);
         static final int LEAST = 5;
         static final double FADING = 1 - 1.0 / 300;
+        /** So that one long job does not make a slow database look usual. */
+        static final int OUTLIER = 10;
 
         Holds plus(Traffic calm) {
-            return calm.holds() == 0 ? this : new Holds(count * FADING + calm.holds(), seconds * FADING + calm.held());
+            double held = count < LEAST ? calm.held() : Math.min(calm.held(), OUTLIER * calm.holds() * seconds / count);
+            return calm.holds() == 0 ? this : new Holds(count * FADING + calm.holds(), seconds * FADING + held);
         }
     }
 

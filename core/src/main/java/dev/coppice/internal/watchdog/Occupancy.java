@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,6 +38,8 @@ public record Occupancy(
         long stuckFor) {
 
     private static final int LISTED = 5;
+    /** A request is admitted just before its root begins. */
+    private static final long BEFORE_THE_ROOT = TimeUnit.MILLISECONDS.toNanos(50);
     private static final String UNSEEN = "outside any tree";
 
     /** Looks at some gates, in one walk of the trees. */
@@ -75,10 +78,11 @@ public record Occupancy(
         return new Awaited(gate.kind().word, gate.name());
     }
 
-    /** A pooled thread may list what an earlier request has left open. Admission comes before the root. */
+    /** A pooled thread may list what an earlier request has left open. */
     private static boolean wasTakenFor(Node node, GatePermit permit) {
         PermitGate gate = (PermitGate) permit.resource();
-        return gate.kind() == Bound.Kind.ADMISSION || gate.clock().now() - permit.grantedAt <= node.top().age();
+        long lead = gate.kind() == Bound.Kind.ADMISSION ? BEFORE_THE_ROOT : 0;
+        return gate.clock().now() - permit.grantedAt <= node.top().age() + lead;
     }
 
     /** Returns what a node waits for or, if that is a child, what the first of those does. */
@@ -86,8 +90,7 @@ public record Occupancy(
         List<Dependency> found = new ArrayList<>();
         TreeWalk.from(node, each -> {
             if (each.activity() instanceof Activity activity && !activity.kind().equals("child")) {
-                boolean gate = Stream.of(Bound.Kind.values()).anyMatch(kind -> kind.word.equals(activity.kind()));
-                found.add(new Dependency(Awaited.of(activity), !gate && !(activity instanceof Wait)));
+                found.add(new Dependency(Awaited.of(activity), Sort.of(activity)));
             }
             return found.isEmpty();
         });
@@ -105,12 +108,19 @@ public record Occupancy(
                 .collect(Collectors.joining("; and ")) + ".";
     }
 
-    /**
-     * What a holder waits for.
-     *
-     * @param remote whether that is a call out of the process
-     */
-    record Dependency(Awaited awaited, boolean remote) {}
+    /** What a holder waits for. */
+    record Dependency(Awaited awaited, Sort sort) {}
+
+    /** A gate, a call out of the process, or something else such as a sleep. */
+    enum Sort {
+        GATE, CALL, OTHER;
+
+        static Sort of(Activity activity) {
+            return Stream.of(Bound.Kind.values())
+                    .anyMatch(kind -> kind != Bound.Kind.CHANNEL && kind.word.equals(activity.kind())) ? GATE
+                    : activity instanceof Wait ? OTHER : CALL;
+        }
+    }
 
     private record Holder(String name, @Nullable Dependency dependency) {}
 

@@ -50,7 +50,9 @@ final class Saturation {
                 boolean ofAll = gate.kind() == Bound.Kind.CPU || gate.kind() == Bound.Kind.HEAP;
                 double load = load(gate.load(), ofAll ? roots : traffic.callers(), traffic.refused());
                 next.put(gate, average(at(gate), load));
-                most = Math.max(most, load);
+                if (gate.kind() != Bound.Kind.CONNECTION || load > 1) { // A listener may keep a connection for good.
+                    most = Math.max(most, load);
+                }
             }
         }
         byGate = next;

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,6 +51,7 @@ class CausesTest {
     private final List<Task<?>> requests = new ArrayList<>();
     private volatile Duration latency = USUAL;
     private TaskRuntime runtime;
+    private volatile BooleanSupplier locked = () -> false;
     private ManualClock clock;
     private Sampler sampler;
     private Diagnosis diagnosis;
@@ -94,7 +96,8 @@ class CausesTest {
     private void call(String kind, String subject) {
         catchThrowable(() -> Caller.current().call(new Call(kind, subject), () -> {
             CountDownLatch answer = new CountDownLatch(1);
-            try (var _ = Extensions.of(runtime).scheduler().schedule(latency, answer::countDown)) {
+            Duration time = locked.getAsBoolean() ? HOUR : latency;
+            try (var _ = Extensions.of(runtime).scheduler().schedule(time, answer::countDown)) {
                 answer.await();
             }
             return true;
@@ -138,6 +141,16 @@ class CausesTest {
     }
 
     @Test
+    void soItStaysIfTheDeadlineIsOnlyAFewHoldsLong() {
+        latency = ofMillis(400);
+        send(2, 5, DEADLINE, this::query);
+        latency = HOUR;
+
+        assertThat(send(10, 30, DEADLINE, this::query).subList(2, 30)).map(findings -> findings.getFirst().type())
+                .containsOnly(Finding.Type.SLOW_DEPENDENCY);
+    }
+
+    @Test
     void soItIsWithoutDeadlinesAndWithFewCallers() {
         send(10, 2, HOUR, this::query);
         latency = HOUR;
@@ -176,6 +189,28 @@ class CausesTest {
 
         assertThat(outline(findings))
                 .containsExactly("SATURATED_LIMIT stock", "SATURATED_ADMISSION requests < SATURATED_LIMIT");
+        assertThat(findings.getLast().remedy()).isEqualTo("Its holders wait for limit 'stock', so start there.");
+    }
+
+    @Test
+    void theHealthChecksOfAnIdleServiceAreNotWhatIsUsual() {
+        for (int probe = 0; probe < 10; probe++) {
+            pool.tryEnter(2).release(Permit.Outcome.SUCCEEDED);
+            send(0, 1, HOUR, () -> {});
+        }
+
+        assertThat(send(80, 6, DEADLINE, this::query).getLast().getFirst().remedy())
+                .contains("If that time is normal, set the size of the pool to 5");
+    }
+
+    @Test
+    void aLockThatHoldsUpOnlySomeQueriesIsTheCauseToo() {
+        AtomicInteger queries = new AtomicInteger();
+        send(30, 3, DEADLINE, this::query);
+        locked = () -> queries.incrementAndGet() % 4 == 0;
+
+        assertThat(send(30, 25, DEADLINE, this::query).subList(3, 25)).map(findings -> findings.getFirst().type())
+                .containsOnly(Finding.Type.SLOW_DEPENDENCY);
     }
 
     @Test

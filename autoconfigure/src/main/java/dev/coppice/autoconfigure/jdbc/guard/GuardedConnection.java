@@ -8,6 +8,7 @@ import dev.coppice.autoconfigure.jdbc.delegate.SqlConsumer;
 import dev.coppice.autoconfigure.jdbc.delegate.SqlFunction;
 import dev.coppice.autoconfigure.jdbc.dialect.Dialect;
 import dev.coppice.autoconfigure.jdbc.pool.Loan;
+import dev.coppice.autoconfigure.jdbc.pool.Pool;
 import dev.coppice.internal.util.CancelPoint;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
@@ -63,6 +64,10 @@ public final class GuardedConnection implements DelegatingConnection, DriverCall
         this.fetched = loan.pool().ownsItsConnections();
         transaction.begin(Caller.current()); // A pool may lend it with auto-commit off.
         this.front = DriverInterfaces.keep(Connection.class, this, delegate);
+    }
+
+    Pool pool() {
+        return loan.pool();
     }
 
     /** Returns the connection of a loan, guarded. */

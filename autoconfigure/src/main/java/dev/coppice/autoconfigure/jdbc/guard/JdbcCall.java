@@ -5,6 +5,8 @@ import dev.coppice.autoconfigure.jdbc.call.CallKind;
 import dev.coppice.autoconfigure.jdbc.call.JdbcTimeouts;
 import dev.coppice.autoconfigure.jdbc.delegate.SqlFunction;
 import dev.coppice.autoconfigure.jdbc.dialect.Dialect;
+import dev.coppice.autoconfigure.jdbc.pool.Pool;
+import dev.coppice.autoconfigure.jdbc.pool.PoolStatement;
 import dev.coppice.spi.Caller;
 import dev.coppice.spi.Cancellation;
 import java.sql.SQLException;
@@ -14,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A call that may wait for the server. A connection keeps one, and uses it again until it has been cancelled. */
-final class JdbcCall extends BlockingCall {
+final class JdbcCall extends BlockingCall implements PoolStatement {
 
     /** The grace of a result from before the cancellation: enough for the keys of an insert that has just ended. */
     private static final long TO_READ_ON = TimeUnit.MILLISECONDS.toNanos(200);
@@ -37,6 +39,11 @@ final class JdbcCall extends BlockingCall {
 
     JdbcCall(GuardedConnection connection) {
         this.connection = connection;
+    }
+
+    @Override
+    public Pool pool() {
+        return connection.pool();
     }
 
     /** Says what the next call is, and whether its time counts in the profile. */

@@ -24,12 +24,15 @@ final class HealthChecks {
     private static final Log LOG = LogFactory.getLog(HealthChecks.class);
     /** For two probes that come together. */
     private static final long TURN_MILLIS = 1000;
+    /** Hikari takes a second to report a refusal, which is all the time that a probe may have. */
+    private static final long PAUSE_AFTER_A_REFUSAL = TimeUnit.MINUTES.toNanos(1);
 
     private final Pool pool;
     private final HikariDataSource hikari;
     private final BooleanSupplier statementsRun;
     /** The database gets one more connection at most. */
     private final Semaphore turn = new Semaphore(1, true);
+    private volatile long pausedUntil = System.nanoTime();
 
     HealthChecks(Pool pool, HikariDataSource hikari, BooleanSupplier statementsRun) {
         this.pool = pool;
@@ -50,7 +53,8 @@ final class HealthChecks {
     /** Returns null if the caller is to wait for the full pool, as any other does. */
     @Nullable Loan borrow() {
         if (!isCalledBy("org.springframework.boot.jdbc.health.DataSourceHealthIndicator")
-                || hikari.getHikariPoolMXBean() == null || !statementsRun.getAsBoolean()) {
+                || System.nanoTime() - pausedUntil < 0 || hikari.getHikariPoolMXBean() == null
+                || !statementsRun.getAsBoolean()) {
             return null;
         }
         try {
@@ -67,6 +71,7 @@ final class HealthChecks {
         try {
             loan = new Loan(pool, spare.open(), spare);
         } catch (SQLException | RuntimeException refused) {
+            pausedUntil = System.nanoTime() + PAUSE_AFTER_A_REFUSAL;
             LOG.debug("The health check got no connection of its own, and waits for the pool.", refused);
         } finally {
             if (loan == null) {

@@ -3,7 +3,6 @@ package dev.coppice.autoconfigure.jdbc.pool;
 import dev.coppice.autoconfigure.jdbc.call.JdbcTimeouts;
 import dev.coppice.autoconfigure.settings.SheddingSwitch;
 import dev.coppice.spi.Extensions;
-import dev.coppice.spi.Leaf;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -72,7 +71,7 @@ public final class Pools {
         if (pool.gateName() instanceof String name) {
             ((GatedPool) pool).open(runtime.addConnectionGate(name, order.isOn()), order,
                     () -> runtime.diagnostics().callersInLeaves().stream()
-                            .anyMatch(caller -> caller.leaf() instanceof Leaf leaf && leaf.kind().equals("sql")));
+                            .anyMatch(caller -> caller.leaf() instanceof PoolStatement call && call.pool() == pool));
         }
     }
 }

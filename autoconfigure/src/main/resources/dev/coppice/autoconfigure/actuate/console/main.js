@@ -44,6 +44,7 @@ async function refresh() {
   const filter = byId("filter").value;
   const [runtime, dump] = await Promise.all([read(""), readTasks(filter)]);
   const settings = await readTuning(runtime);
+  hasSignedIn = true;
   if (!paused) {
     tasks = { dump, filter };
     tuning = settings;

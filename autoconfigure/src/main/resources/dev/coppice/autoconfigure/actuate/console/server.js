@@ -15,9 +15,15 @@ class Refusal extends Error {
 /** A change has been sent, and nobody knows what came of it. */
 class NoAnswer extends Error {}
 
+/**
+ * Set once the browser has answered any challenge of HTTP Basic. From then on, Spring Security is asked to send a bare
+ * 401, since a challenge would make the browser prompt for a password each second.
+ */
+let hasSignedIn = false;
+
 function request(url, { headers, millis = READ_MILLIS, ...options } = {}) {
-  return fetch(url, { ...options, headers: { Accept: "application/json", ...headers }, redirect: "manual",
-                      signal: AbortSignal.timeout(millis) });
+  return fetch(url, { ...options, redirect: "manual", signal: AbortSignal.timeout(millis), headers: {
+    Accept: "application/json", ...hasSignedIn && { "X-Requested-With": "XMLHttpRequest" }, ...headers } });
 }
 
 async function answerOf(response) {

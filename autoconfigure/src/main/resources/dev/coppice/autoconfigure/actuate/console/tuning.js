@@ -82,5 +82,8 @@ byId("change").onsubmit = event => {
   }
 };
 
-actions.revert = property => change("DELETE", `${settingNamed(property).path}/${lastPartOf(property)}`, undefined,
-    answer => describeChange(property, answer));
+actions.revert = property => {
+  const original = tuning.answer.overrides.find(each => each.property === property)?.original;
+  change("DELETE", `${settingNamed(property).path}/${lastPartOf(property)}`, undefined,
+      () => `${labelOf(property)} has been reverted${original === undefined ? "" : ` to ${original}`}.`);
+};
