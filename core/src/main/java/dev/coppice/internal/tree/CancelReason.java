@@ -37,6 +37,8 @@ public final class CancelReason {
     private volatile boolean stoppedWork;
     private volatile @Nullable Long callsStoppedAt;
     private volatile boolean stopsResults;
+    /** Guarded by this. */
+    private @Nullable String timeoutMessage;
 
     private CancelReason(
             CancelCause cause, Node origin, @Nullable Throwable failure, List<String> unfinished, boolean conditional) {
@@ -105,13 +107,20 @@ public final class CancelReason {
 
     /** Returns what the node whose timeout this is throws. */
     public DeadlineExceededException asTimeout() {
-        String message = origin.path() + " ran past " + describeTimeout() + "." + describeMainWait()
-                + (unfinished.isEmpty() ? "" : " Unfinished: " + String.join("; ", unfinished) + ".");
-        DeadlineExceededException thrown = new DeadlineExceededException(message, unfinished);
+        DeadlineExceededException thrown = new DeadlineExceededException(timeoutMessage(), unfinished);
         if (origin.rootScope() == null) {
             ScopeRoot.noteRefusalOrTimeout(origin, thrown);
         }
         return thrown;
+    }
+
+    /** Each exception for one timeout says the same, though its tree's times go on. */
+    private synchronized String timeoutMessage() {
+        if (timeoutMessage == null) {
+            timeoutMessage = origin.path() + " ran past " + describeTimeout() + "." + describeMainWait()
+                    + (unfinished.isEmpty() ? "" : " Unfinished: " + String.join("; ", unfinished) + ".");
+        }
+        return timeoutMessage;
     }
 
     /** A root's deadline has had its wait for a thread taken off, which its setting has not. */

@@ -27,7 +27,8 @@ final class Sizing {
         String measured = round(rate) + " callers a second hold a permit for " + format(hold)
                 + (usual > 0 ? "; the usual hold is " + format(usual) + ". " : ". ");
         if (needed <= capacity) {
-            return measured + needed + " permits would do on average, so the callers come in bursts.";
+            return measured + "On average they need " + needed + ", so they come in bursts. To serve those at once, "
+                    + "raise " + property + ".";
         }
         String set = (usual > 0 ? "Set " : "If that time is normal, set ") + property + " to ";
         long sure = onsetRate > 0 ? Math.max(permitsFor(onsetRate, hold), (long) Math.ceil(STEADY * capacity))

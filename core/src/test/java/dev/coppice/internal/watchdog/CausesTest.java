@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -263,13 +264,19 @@ class CausesTest {
         IntStream.range(0, 2)
                 .forEach(_ -> runtime.spawnRoot("holder", () -> stock.run(() -> Tasks.sleep(ofSeconds(4)))));
         clock.awaitIdle();
+        AtomicReference<Throwable> first = new AtomicReference<>();
         Task<Throwable> request = runtime.spawnRoot("server", () -> catchThrowable(() ->
                 runtime.rootScope("request", "page").timeout(ofSeconds(5)).queuedFor(ofMillis(70))
-                        .run(_ -> stock.run(() -> Tasks.sleep(HOUR)))));
-        clock.advance(ofSeconds(5));
+                        .run(_ -> {
+                            catchThrowable(() -> stock.run(() -> Tasks.sleep(HOUR)));
+                            first.set(Caller.current().cancellation().asTimeout());
+                            Tasks.shield(HOUR, () -> Tasks.sleep(ofSeconds(9)));
+                            Tasks.checkpoint();
+                        })));
+        clock.advance(ofSeconds(14));
 
         assertThat(request.join()).hasMessage("server > page ran past its timeout of 5 s. It spent 4 s waiting for "
-                + "limit 'stock'. Unfinished: server > page, waiting for sleep.");
+                + "limit 'stock'. Unfinished: server > page, waiting for sleep.").hasMessage(first.get().getMessage());
         assertThat(Extensions.of(runtime).diagnostics().dumpTasks("page", 1).slow().getFirst().waits())
                 .containsExactly(new TaskDump.Wait("limit 'stock'", ofSeconds(4)));
     }
