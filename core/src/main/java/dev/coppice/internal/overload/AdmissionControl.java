@@ -93,6 +93,12 @@ public final class AdmissionControl implements AdmissionPolicy {
         context.telemetry().listeners().tell(listener -> listener.gateAdded(label.kind(), label.name()));
     }
 
+    /** Returns a root's name or, for a request that waits ahead of the handler mapping, the route that it expects. */
+    public static String nameOf(Root root) {
+        return root.name().equals(root.kind()) && AdmissionTicket.of(root) instanceof AdmissionTicket ticket
+                ? ticket.route.limit.name : root.name();
+    }
+
     /** Returns true if anything has recently asked to be admitted. Shedding can be turned off again. */
     public boolean wasUsedWithin(long span) {
         return running != null && context.timers().now() - lastUse < span + USE_PRECISION;

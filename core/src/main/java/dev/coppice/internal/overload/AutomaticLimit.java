@@ -27,8 +27,8 @@ final class AutomaticLimit {
     private static final int BITS = 24;
     private static final long MASK = (1L << BITS) - 1;
 
+    final String name;
     private final GateSnapshot.Kind kind;
-    private final String name;
     private final AutomaticGates gates;
     private final QueueDetector detector;
     private final AtomicLong calls = new AtomicLong();

@@ -3,6 +3,7 @@ package dev.coppice.internal.watchdog;
 import dev.coppice.internal.gate.Bound;
 import dev.coppice.internal.gate.GatePermit;
 import dev.coppice.internal.gate.PermitGate;
+import dev.coppice.internal.overload.AdmissionControl;
 import dev.coppice.internal.pool.ThreadPool;
 import dev.coppice.internal.report.Awaited;
 import dev.coppice.internal.thread.Activity;
@@ -52,7 +53,7 @@ public record Occupancy(
         Set<HeldResource> seen = new HashSet<>();
         roots.walk(node -> {
             if (node.activity() instanceof Activity activity && byWait.get(Awaited.of(activity)) instanceof Tally at) {
-                at.waiters.merge(node.root().name(), 1, Integer::sum);
+                at.waiters.merge(AdmissionControl.nameOf(node.root()), 1, Integer::sum);
             }
             if (node.isInnermost() && node.thread() instanceof ThreadState thread) {
                 Consumer<HeldResource> count = held -> {
@@ -138,7 +139,7 @@ public record Occupancy(
         }
 
         void addHolder(Node node, HeldResource held) {
-            holders.merge(new Holder(node.root().name(), dependencyOf(node)), 1, Integer::sum);
+            holders.merge(new Holder(AdmissionControl.nameOf(node.root()), dependencyOf(node)), 1, Integer::sum);
             found++;
             youngest = Math.min(youngest, held instanceof GatePermit own ? gate.clock().now() - own.grantedAt : 0);
         }

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.coppice.Limit;
 import dev.coppice.Priority;
+import dev.coppice.RootScope;
 import dev.coppice.Task;
 import dev.coppice.TaskRuntime;
 import dev.coppice.Tasks;
@@ -222,6 +223,19 @@ class CausesTest {
         assertThat(finding.evidence()).contains("2 of GET /page, waiting for http 'stock:8080'");
         assertThat(finding.remedy()).contains("hold a permit for 50 ms; the usual hold is 50 ms. "
                 + "Set coppice.limits.stock.permits to 5,");
+    }
+
+    @Test
+    void aRequestThatHasNoNameYetIsListedByTheRouteThatAdmittedIt() {
+        IntStream.range(0, 3).forEach(_ -> requests.add(runtime.spawnRoot("server", () -> {
+            RootScope root = runtime.rootScope(RootScope.REQUEST, RootScope.REQUEST);
+            catchThrowable(() -> root.run(_ -> {
+                root.admit("GET /report", true);
+                runtime.limit("narrow").run(() -> Tasks.sleep(HOUR));
+            }));
+        })));
+
+        assertThat(send(0, 1, HOUR, () -> {}).getLast().getFirst().evidence()).contains("held by 2 of GET /report");
     }
 
     @Test
