@@ -33,7 +33,7 @@ record ContextConnector(ClientHttpConnector connector, Predicate<ClientHttpReque
         return switch (connector.getClass().getSimpleName()) {
             case "ReactorClientHttpConnector" -> Reactor::isTheFirst;
             case "JettyClientHttpConnector" -> request -> {
-                Transports.Jetty.removeOnceSent(request.getNativeRequest());
+                Transports.Jetty.keepFromRedirects(request.getNativeRequest());
                 return true;
             };
             case String type when type.equals("JdkClientHttpConnector") && coverTheJdks(connector) -> _ -> true;

@@ -34,6 +34,7 @@ final class HttpClientHints extends LibraryHints {
                         "org.springframework.http.client.reactive.HttpComponentsClientHttpConnector",
                         "org.springframework.web.reactive.function.client.DefaultWebClient",
                         "org.springframework.web.reactive.function.client.ExchangeFunctions$DefaultExchangeFunction",
+                        "org.eclipse.jetty.client.transport.HttpRequest",
                         "org.apache.hc.client5.http.impl.classic.InternalHttpClient",
                         "org.apache.hc.client5.http.impl.classic.ExecChainElement",
                         "org.apache.hc.client5.http.impl.classic.RedirectExec",

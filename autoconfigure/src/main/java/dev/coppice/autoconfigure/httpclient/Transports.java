@@ -3,10 +3,14 @@ package dev.coppice.autoconfigure.httpclient;
 import dev.coppice.autoconfigure.propagation.CallContext;
 import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.logging.LogFactory;
 import org.eclipse.jetty.client.Request;
+import org.eclipse.jetty.client.transport.HttpRequest;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpMethod;
@@ -37,7 +41,7 @@ final class Transports {
         HttpHeaders headers = request.getHeaders();
         headers.set(CallContext.HEADER, context);
         switch (type) {
-            case "JettyClientHttpRequest" -> Jetty.removeOnceSent(Aborts.field(own, "request"));
+            case "JettyClientHttpRequest" -> Jetty.keepFromRedirects(Aborts.field(own, "request"));
             case "ReactorClientHttpRequest" -> {
                 headers.remove(CallContext.HEADER);
                 Reactor.addToTheFirstRequest(own, context);
@@ -91,10 +95,22 @@ final class Transports {
 
     static final class Jetty {
 
-        /** A redirect copies the headers that the request has by then. */
-        static void removeOnceSent(Object request) {
-            Request.CommitListener remove = sent -> sent.headers(headers -> headers.remove(CallContext.HEADER));
-            ((Request) request).onRequestCommit(remove).onRequestFailure((failed, _) -> remove.onCommit(failed));
+        private static final Map<Object, Boolean> COVERED = Collections.synchronizedMap(new WeakHashMap<>());
+
+        /**
+         * A redirect copies the request's headers, perhaps while that is still being sent. So the copy loses the
+         * context, and only a listener of the whole client sees the copy.
+         */
+        static void keepFromRedirects(Object request) {
+            COVERED.computeIfAbsent(Aborts.field(request, "client"), client ->
+                    ((org.eclipse.jetty.client.HttpClient) client).getRequestListeners()
+                            .addHeadersListener(Jetty::removeUnlessFirst));
+        }
+
+        private static void removeUnlessFirst(Request request) {
+            if (request instanceof HttpRequest own && own.getConversation().getExchanges().size() > 1) {
+                request.headers(headers -> headers.remove(CallContext.HEADER));
+            }
         }
     }
 
